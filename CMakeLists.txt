@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.20)
 project(fleetcast VERSION 0.1.0 LANGUAGES C)
 
 option(FLEETCAST_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(FLEETCAST_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
+option(FLEETCAST_LTO "Optimize across files; off, it links faster" ON)
 option(FLEETCAST_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -25,6 +27,11 @@ if(FLEETCAST_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+if(FLEETCAST_SANITIZE_THREADS)
+  add_compile_options(-O1 -fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+endif()
+
 # The request path crosses several files, so it gains from inlining across them.
 include(CheckIPOSupported)
 check_ipo_supported(RESULT can_optimize_whole_program)
@@ -37,6 +44,7 @@ find_package(ZLIB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl)
 
 file(GLOB catalog_files CONFIGURE_DEPENDS models/catalog/*.yaml)
 add_custom_command(
@@ -50,13 +58,14 @@ add_library(libfleetcast STATIC ${library_sources} catalog_files.c)
 set_target_properties(libfleetcast PROPERTIES OUTPUT_NAME fleetcast)
 target_include_directories(libfleetcast PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(libfleetcast PUBLIC GSL::gsl PkgConfig::YAML hdf5::hdf5_hl hdf5::hdf5 ZLIB::ZLIB
-                                          Threads::Threads m)
+                                          PkgConfig::YAJL Threads::Threads m)
 
 file(GLOB command_sources CONFIGURE_DEPENDS tools/cli/*.c)
 add_executable(fleetcast ${command_sources})
 target_link_libraries(fleetcast PRIVATE libfleetcast)
 install(TARGETS fleetcast)
-if(can_optimize_whole_program AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT FLEETCAST_SANITIZE)
+if(FLEETCAST_LTO AND can_optimize_whole_program AND CMAKE_C_COMPILER_ID STREQUAL "GNU"
+   AND NOT FLEETCAST_SANITIZE AND NOT FLEETCAST_SANITIZE_THREADS)
   # Fat objects let the tests, and other programs, link the library quickly and with any compiler.
   target_compile_options(libfleetcast PRIVATE -flto -ffat-lto-objects)
   target_link_options(fleetcast PRIVATE -flto=auto)

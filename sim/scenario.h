@@ -1,77 +1,13 @@
 /* A validated scenario. Nothing changes it once it is read, so runs may share it. */
 #pragma once
 
-#include "models/billing/meter.h"
-#include "models/lifecycle/cold_start.h"
-#include "models/market/spot.h"
-#include "models/routing/router.h"
-#include "models/scaling/scaler.h"
-#include "models/workload/sla.h"
-#include "models/workload/traffic.h"
-#include "sim/input/hardware.h"
-
-struct fc_client_retries {
-    int attempts;
-    fc_time backoff, max_backoff;
-    double jitter;
-};
-
-struct fc_workload {
-    const char *name;
-    const struct fc_model *model; /* may be NULL */
-    struct fc_traffic traffic;
-    struct fc_sla sla;
-    fc_time timeout;
-    int retries;
-    int priority;
-    struct fc_client_retries client_retries;
-};
-
-enum fc_purchase { FC_ON_DEMAND, FC_SPOT };
-
-struct fc_pool {
-    const char *name, *label; /* the label is "deployment/pool" */
-    int max;                  /* replicas */
-    enum fc_purchase purchase;
-    double price, replica_price; /* for an hour: of one node, and of a replica on full nodes */
-    struct fc_hardware hardware;
-    int replicas_per_node, nodes_per_replica; /* at least one of them is 1 */
-    int max_concurrency;
-    struct fc_billing billing;
-    struct fc_spot spot;
-    struct fc_cold_start cold_start;
-    struct fc_warm_pool warm_pool;
-    struct fc_launch_rules launch;
-    double crash_rate; /* per replica and second */
-};
-
-static inline bool fc_can_be_reclaimed(const struct fc_pool *pool)
-{
-    return pool->purchase == FC_SPOT && (pool->spot.mean_lifetime || pool->spot.outages.every);
-}
-
-struct fc_deployment {
-    const char *name;
-    const bool *serves; /* by workload */
-    double weight;
-    struct fc_scaling scaling;
-    struct fc_router router;
-    int64_t max_queue; /* INT64_MAX when there is no limit */
-    fc_time failback;  /* 0: replicas stay in the pool where they started */
-    const struct fc_pool *pools;
-    int pool_count;
-};
-
-struct fc_strategy {
-    const char *name;
-    const struct fc_splitter_type *splitter;
-    const struct fc_deployment *deployments;
-    int deployment_count;
-};
+#include "sim/strategy.h"
+#include "sim/workload.h"
 
 struct fc_scenario {
     fc_time start; /* nanoseconds since 1970 */
     fc_time duration, interval;
+    fc_time burn_in; /* a whole number of bins, which the summaries leave out */
     int64_t seed;
     int replications;
     const struct fc_workload *workloads;
@@ -87,16 +23,4 @@ struct fc_scenario {
 static inline int fc_bin_count(const struct fc_scenario *scenario)
 {
     return (int)fc_ceil_div(scenario->duration, scenario->interval);
-}
-
-/* A workload's share that goes to a deployment of a weighted strategy. */
-static inline double fc_weight_share(const struct fc_strategy *strategy, int deployment, int workload)
-{
-    double total = 0;
-    int arms = 0;
-    for (int i = 0; i < strategy->deployment_count; i++) {
-        arms += strategy->deployments[i].serves[workload];
-        total += strategy->deployments[i].serves[workload] ? strategy->deployments[i].weight : 0;
-    }
-    return arms > 1 && total > 0 ? strategy->deployments[deployment].weight / total : 1;
 }

@@ -10,9 +10,12 @@ extern const struct fc_command fc_command_run, fc_command_check, fc_command_show
 extern const struct fc_command fc_command_catalog, fc_command_knee, fc_command_calibrate,
     fc_command_reference;
 
+extern const struct fc_command fc_command_trace __attribute__((weak)), fc_command_merge __attribute__((weak)),
+    fc_command_plan __attribute__((weak));
+
 static const struct fc_command *const commands[] = {
-    &fc_command_run,  &fc_command_check,     &fc_command_show,      &fc_command_catalog,
-    &fc_command_knee, &fc_command_calibrate, &fc_command_reference,
+    &fc_command_run,   &fc_command_check,   &fc_command_plan, &fc_command_show,      &fc_command_merge,
+    &fc_command_trace, &fc_command_catalog, &fc_command_knee, &fc_command_calibrate, &fc_command_reference,
 };
 
 static void print_commands(FILE *stream)
@@ -21,7 +24,8 @@ static void print_commands(FILE *stream)
           "Simulates ways of getting GPUs for LLM traffic, and compares their cost and SLA breaches.\n\n",
           stream);
     for (size_t i = 0; i < FC_COUNT(commands); i++)
-        fprintf(stream, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
+        if (commands[i])
+            fprintf(stream, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`fleetcast COMMAND --help` lists its options, and `fleetcast --version` gives the release.\n",
           stream);
 }
@@ -39,6 +43,8 @@ static enum fc_status dispatch(int argc, char **argv, struct fc_arguments *argum
     }
     struct fc_hint hint = {.wrong = argv[help]};
     for (size_t i = 0; i < FC_COUNT(commands); i++) {
+        if (!commands[i])
+            continue;
         fc_hint_consider(&hint, commands[i]->name);
         if (strcmp(commands[i]->name, hint.wrong) != 0)
             continue;

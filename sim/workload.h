@@ -1,0 +1,23 @@
+/* A scenario's demand. */
+#pragma once
+
+#include "models/catalog/model.h"
+#include "models/workload/sla.h"
+#include "models/workload/traffic.h"
+
+struct fc_client_retries {
+    int attempts;
+    fc_time backoff, max_backoff;
+    double jitter;
+};
+
+struct fc_workload {
+    const char *name;
+    const struct fc_model *model; /* may be NULL */
+    struct fc_traffic traffic;
+    struct fc_sla sla;
+    fc_time timeout;
+    int retries;
+    int priority;
+    struct fc_client_retries client_retries;
+};
