@@ -46,16 +46,22 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl)
 
+function(embed type symbol header)
+  add_custom_command(
+    OUTPUT ${symbol}.c
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${ARGN}" -DTYPE=${type} -DSYMBOL=${symbol} -DHEADER=${header}
+            -DOUTPUT=${symbol}.c -P ${PROJECT_SOURCE_DIR}/tools/cmake/embed.cmake
+    DEPENDS ${ARGN} tools/cmake/embed.cmake
+    VERBATIM)
+endfunction()
+
 file(GLOB catalog_files CONFIGURE_DEPENDS models/catalog/*.yaml)
-add_custom_command(
-  OUTPUT catalog_files.c
-  COMMAND ${CMAKE_COMMAND} -DDIRECTORY=${PROJECT_SOURCE_DIR}/models/catalog -DOUTPUT=catalog_files.c
-          -P ${PROJECT_SOURCE_DIR}/models/catalog/embed.cmake
-  DEPENDS ${catalog_files} models/catalog/embed.cmake)
+embed(fc_catalog_file fc_catalog_files models/catalog/files.h ${catalog_files})
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS models/*.c sim/*.c)
-add_library(libfleetcast STATIC ${library_sources} catalog_files.c)
-set_target_properties(libfleetcast PROPERTIES OUTPUT_NAME fleetcast)
+add_library(libfleetcast STATIC ${library_sources} fc_catalog_files.c)
+set_target_properties(libfleetcast PROPERTIES OUTPUT_NAME fleetcast POSITION_INDEPENDENT_CODE ON)
+target_compile_options(libfleetcast PRIVATE -fno-semantic-interposition)
 target_include_directories(libfleetcast PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(libfleetcast PUBLIC GSL::gsl PkgConfig::YAML hdf5::hdf5_hl hdf5::hdf5 ZLIB::ZLIB
                                           PkgConfig::YAJL Threads::Threads m)

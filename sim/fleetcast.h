@@ -7,6 +7,10 @@
 
 #include "models/base/error.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 const char *fc_version(void);
 
 struct fc_scenario;
@@ -16,6 +20,51 @@ struct fc_scenario;
 struct fc_scenario *fc_scenario_load(const char *path, const char *const *overrides, size_t override_count,
                                      struct fc_error *error);
 void fc_scenario_free(struct fc_scenario *scenario);
+
+/* What an autoscaler of your own sees of its deployment. */
+struct fc_scaler_input {
+    double now;    /* seconds from time 0 */
+    double period; /* seconds between calls: the scenario's `period` */
+    int min, max;
+    int wanted; /* the count in force */
+    int ready, starting;
+    long long in_flight; /* requests now, queued ones included */
+    long long queued;    /* those that no replica has taken */
+    /* Means over the period that has just ended; 0 at time 0. */
+    double arrival_rate, mean_in_flight;
+    const double *settings; /* in the order declared */
+};
+
+/* Written 4, 70%, 5/s and 2m; received as 4, 0.7, 5 and 120. None may be negative. */
+enum fc_setting_kind { FC_SETTING_NUMBER, FC_SETTING_SHARE, FC_SETTING_RATE, FC_SETTING_DURATION };
+
+/* A key under `scaling`. It is checked, recorded and swept like any other. */
+struct fc_scaler_setting {
+    const char *name;
+    enum fc_setting_kind kind;
+    const char *fallback; /* as a user would write it; NULL makes the key required */
+    const char *help;
+};
+
+struct fc_custom_scaler {
+    const char *name;                         /* what `scaling.policy` calls it */
+    const struct fc_scaler_setting *settings; /* NULL, or ends with a row whose name is NULL */
+    size_t state_size;
+    /* How many replicas there should be; the answer is held between `min` and `max`. Called at time 0 and
+     * after each period. `state` starts zeroed, and belongs to one deployment in one run. Runs play on
+     * several threads at once, so change nothing else. */
+    int (*decide)(const struct fc_scaler_input *input, void *state);
+};
+
+/* Members that a later release adds will mean today's behaviour when they are zero. */
+struct fc_load_options {
+    const char *const *overrides;
+    size_t override_count;
+    const struct fc_custom_scaler *const *scalers; /* NULL, or ends with NULL; they outlive the scenario */
+};
+
+struct fc_scenario *fc_scenario_load_with(const char *path, const struct fc_load_options *options,
+                                          struct fc_error *error);
 
 /* The values are the command's exit statuses. */
 enum fc_status { FC_DONE = 0, FC_FAILED = 1, FC_BAD_INPUT = 2, FC_STOPPED = 130 };
@@ -48,3 +97,7 @@ double fc_comparison_value(const struct fc_comparison *comparison, int strategy,
 
 /* The strategy with the least total cost that meets the SLA and is not a bound; -1 when there is none. */
 int fc_comparison_cheapest(const struct fc_comparison *comparison);
+
+#ifdef __cplusplus
+}
+#endif
