@@ -1,0 +1,158 @@
+#include "sim/input/plan_read.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *const fc_plan_policy_names[] = {"fixed", "schedule", "autoscaled", "scale-to-zero", NULL};
+const char *const fc_mitigation_names[] = {"compile-cache", "warm-pool", "sleep", "eager", NULL};
+
+static const struct fc_param savings_params[] = {
+    {FC_FIELD(struct fc_savings_offer, discount, SHARE), .required = true, .positive = true, .max = 0.99,
+     .help = "Off the on-demand price"},
+    {FC_FIELD(struct fc_savings_offer, term, DURATION), .fallback = "1y", .min = 3600,
+     .help = "How long it binds"},
+    {0},
+};
+
+#define FIELD(field, what) FC_FIELD(struct fc_plan_limits, field, what)
+
+const struct fc_param fc_plan_params[] = {
+    {.name = "providers", .help = "A list of the providers to rent from, such as [aws, gcp]. By default all"},
+    {.name = "instances", .help = "A list of the catalog instances to try. By default all"},
+    {.name = "accelerators", .help = "A list of the accelerators to try. By default all"},
+    {.name = "vendors", .help = "A list of their makers, such as [nvidia, amd]. By default all"},
+    {.name = "precisions",
+     .help = "A list of the precisions of the weights that you accept. By default only the scenario's"},
+    {.name = "kv_precisions", .help = "Likewise, for the KV cache"},
+    {.name = "models", .help = "A list of models that you accept in place of the workloads' own"},
+    {.name = "policies",
+     .help = "A list of `fixed`, `schedule`, `autoscaled` and `scale-to-zero`. By default all"},
+    {.name = "mitigations",
+     .help = "A list of `compile-cache`, `warm-pool`, `sleep` and `eager`. By default all"},
+    {FIELD(spot, BOOL), .fallback = "true", .help = "Whether spot nodes may be used"},
+    {FIELD(longest_term, DURATION), .help = "The longest commitment; 0 for none. By default any"},
+    {FIELD(savings_plan, MAP), .fields = savings_params,
+     .help = "A savings plan that you are offered, to weigh against reservations"},
+    {FIELD(budget, PRICE), .positive = true, .help = "The most to spend, such as 20000/month"},
+    {FIELD(nodes_per_replica, INT), .fallback = "4", .min = 1, .max = 64,
+     .help = "The most nodes for a replica of a model that does not fit on one"},
+    {FIELD(confidence, SHARE), .fallback = "95%", .min = 0.5, .max = 0.9999,
+     .help = "How sure it must be that the winner meets every SLA"},
+    {FIELD(finalists, INT), .fallback = "4", .min = 1, .max = 16,
+     .help = "How many strategies are confirmed and stressed, the winner among them"},
+    {FIELD(stress, BOOL), .fallback = "true",
+     .help = "Whether to rerun the finalists with other traffic, spot markets and step times"},
+    {FIELD(horizon, DURATION), .fallback = "1y", .positive = true, .max = 10 * 366 * 86400.0,
+     .help = "How far along a workload's growth the finalists are tried"},
+    {0},
+};
+
+static bool read_list(struct fc_reader *reader, struct fc_node *plan, const char *key, bool may_be_empty,
+                      const struct fc_node **list)
+{
+    struct fc_node *node = fc_node_get(plan, key);
+    if (!node || fc_node_is_null(node))
+        return true;
+    if (node->kind == FC_SCALAR && node->text[0]) {
+        fc_node_append(node, fc_node_scalar(reader->arena, node->text, node->at));
+        node->kind = FC_LIST;
+        node->text = "";
+    }
+    *list = node;
+    return fc_expect(reader, node, FC_LIST) &&
+           (node->count || may_be_empty ||
+            FC_REJECT(reader, node, "%s needs at least one entry; leave it out to allow any", key));
+}
+
+static bool read_choices(struct fc_reader *reader, struct fc_node *plan, const char *key, const char *noun,
+                         const char *const *choices, const struct fc_node **list)
+{
+    const struct fc_param param = {.name = noun, .kind = FC_PARAM_CHOICE, .choices = choices};
+    int index;
+    if (!read_list(reader, plan, key, choices == fc_mitigation_names, list))
+        return false;
+    for (struct fc_node *item = *list ? (*list)->first : NULL; item; item = item->next)
+        if (!fc_bind_value(reader, item, &param, &index))
+            return false;
+    return true;
+}
+
+static bool read_entries(struct fc_reader *reader, const struct fc_catalog *catalog, struct fc_node *plan,
+                         enum fc_section section, const struct fc_node **list)
+{
+    if (!read_list(reader, plan, fc_catalog_params[section].name, false, list))
+        return false;
+    for (struct fc_node *item = *list ? (*list)->first : NULL; item; item = item->next)
+        if (section == FC_MODELS ? !fc_read_model(reader, catalog, item)
+                                 : !fc_catalog_require(reader, catalog, section, item))
+            return false;
+    return true;
+}
+
+/* The distinct values of a section, ending with NULL. */
+static const char **names_in(struct fc_arena *arena, const struct fc_catalog *catalog,
+                             enum fc_section section)
+{
+    const char **names = FC_NEW(arena, const char *, catalog->sections[section]->count + 1);
+    FC_EACH_CHILD (entry, catalog->sections[section]) {
+        const char *name = section == FC_ACCELERATORS
+                               ? fc_node_text(entry, "vendor")
+                               : fc_arena_printf(arena, "%.*s", (int)strcspn(entry->key, "/"), entry->key);
+        const char **slot = names;
+        while (name && *slot && strcasecmp(*slot, name) != 0)
+            slot++;
+        *slot = name ? name : *slot;
+    }
+    return names;
+}
+
+bool fc_read_plan_limits(struct fc_reader *reader, const struct fc_catalog *catalog, struct fc_node *plan,
+                         struct fc_plan_limits *limits)
+{
+    struct fc_arena *arena = reader->arena;
+    *limits = (struct fc_plan_limits){.longest_term = FC_NEVER, .budget = INFINITY};
+    if (!plan || fc_node_is_null(plan))
+        plan = fc_node_new(arena, FC_MAP, FC_NOWHERE);
+    if (!fc_bind(reader, fc_node_copy(arena, plan), fc_plan_params, limits))
+        return false;
+    if (limits->savings_plan.term > limits->longest_term)
+        return FC_REJECT(reader, fc_node_get(plan, "savings_plan"),
+                         "this savings plan binds for longer than longest_term; change one of them");
+    return read_choices(reader, plan, "providers", "provider", names_in(arena, catalog, FC_INSTANCES),
+                        &limits->providers) &&
+           read_entries(reader, catalog, plan, FC_INSTANCES, &limits->instances) &&
+           read_entries(reader, catalog, plan, FC_ACCELERATORS, &limits->accelerators) &&
+           read_choices(reader, plan, "vendors", "vendor", names_in(arena, catalog, FC_ACCELERATORS),
+                        &limits->vendors) &&
+           read_choices(reader, plan, "precisions", "precision", fc_precision_names, &limits->precisions) &&
+           read_choices(reader, plan, "kv_precisions", "KV precision", fc_kv_precision_names,
+                        &limits->kv_precisions) &&
+           read_entries(reader, catalog, plan, FC_MODELS, &limits->models) &&
+           read_choices(reader, plan, "policies", "policy", fc_plan_policy_names, &limits->policies) &&
+           read_choices(reader, plan, "mitigations", "mitigation", fc_mitigation_names, &limits->mitigations);
+}
+
+static bool lists(const struct fc_node *list, const char *name, size_t length)
+{
+    FC_EACH_CHILD (item, list)
+        if (strlen(item->text) == length && strncasecmp(item->text, name, length) == 0)
+            return true;
+    return false;
+}
+
+bool fc_plan_allows(const struct fc_node *list, const char *name)
+{
+    return !list || (name && lists(list, name, strlen(name)));
+}
+
+const char *fc_plan_excludes(const struct fc_plan_limits *limits, const struct fc_instance *instance)
+{
+    const struct fc_accelerator *accelerator = instance->accelerator;
+    if (limits->providers && !lists(limits->providers, instance->name, strcspn(instance->name, "/")))
+        return "providers";
+    if (!fc_plan_allows(limits->instances, instance->name))
+        return "instances";
+    if (!fc_plan_allows(limits->accelerators, accelerator ? accelerator->name : NULL))
+        return "accelerators";
+    return fc_plan_allows(limits->vendors, accelerator ? accelerator->vendor : NULL) ? NULL : "vendors";
+}

@@ -1,0 +1,51 @@
+/* A scenario's `plan` key: what `fleetcast plan` may choose, and how sure it must be. */
+#pragma once
+
+#include "sim/input/bind.h"
+#include "sim/input/catalog.h"
+
+enum fc_plan_policy {
+    FC_PLAN_FIXED,
+    FC_PLAN_SCHEDULE,
+    FC_PLAN_AUTOSCALED,
+    FC_PLAN_SCALE_TO_ZERO,
+    FC_PLAN_POLICIES
+};
+
+enum fc_mitigation { FC_COMPILE_CACHE, FC_WARM_POOL, FC_SLEEP, FC_EAGER, FC_MITIGATIONS };
+
+/* Each ends with NULL. */
+extern const char *const fc_plan_policy_names[], *const fc_mitigation_names[];
+
+struct fc_plan_limits {
+    /* Lists of the scenario; NULL when not stated. */
+    const struct fc_node *providers, *instances, *accelerators, *vendors;
+    const struct fc_node *precisions, *kv_precisions, *models;
+    const struct fc_node *policies, *mitigations;
+
+    bool spot;
+    fc_time longest_term; /* FC_NEVER when there is no limit */
+    struct fc_savings_offer {
+        double discount; /* 0 when there is no offer */
+        fc_time term;
+    } savings_plan;
+    double budget; /* an hour; infinite when there is none */
+    int nodes_per_replica;
+
+    double confidence;
+    int finalists;
+    bool stress;
+    fc_time horizon;
+};
+
+extern const struct fc_param fc_plan_params[];
+
+/* `plan` may be NULL. No default is written into it, so that what the user stated can be told. */
+bool fc_read_plan_limits(struct fc_reader *reader, const struct fc_catalog *catalog, struct fc_node *plan,
+                         struct fc_plan_limits *limits);
+
+/* A list that is not stated allows everything; `name` may be NULL. */
+bool fc_plan_allows(const struct fc_node *list, const char *name);
+
+/* The key that rules the instance out, or NULL. */
+const char *fc_plan_excludes(const struct fc_plan_limits *limits, const struct fc_instance *instance);
