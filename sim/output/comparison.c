@@ -99,6 +99,12 @@ static void recompute_ratios(double *values)
         fc_ratio(values[FC_VAR_COST], values[FC_VAR_OUTPUT_TOKENS] / 1e6);
 }
 
+static bool is_essential(int variable)
+{
+    return variable == FC_VAR_REQUESTS || variable == FC_VAR_BREACHES || variable == FC_VAR_COST ||
+           variable == FC_VAR_TOTAL_COST;
+}
+
 static void read_scope(struct source *source, enum fc_scope scope)
 {
     struct fc_comparison *comparison = source->comparison;
@@ -110,10 +116,11 @@ static void read_scope(struct source *source, enum fc_scope scope)
     struct fc_combined *combined = comparison->combined[scope] =
         FC_NEW(source->arena, struct fc_combined, cells);
     for (int variable = 0; variable < FC_VARIABLES && !source->h5.failure; variable++) {
-        const double *values = fc_scope_has(scope, variable)
-                                   ? read_numbers(source, path_of(source, scope, fc_variables[variable].name),
-                                                  cells * (size_t)replications)
-                                   : NULL;
+        /* A file from an earlier release lacks the variables added since. */
+        const char *path = path_of(source, scope, fc_variables[variable].name);
+        bool stored = fc_scope_has(scope, variable) &&
+                      (is_essential(variable) || H5Lexists(source->h5.file, path, H5P_DEFAULT) > 0);
+        const double *values = stored ? read_numbers(source, path, cells * (size_t)replications) : NULL;
         for (size_t cell = 0; cell < cells; cell++) {
             size_t strategy = cell / (size_t)members, member = cell % (size_t)members;
             combined[cell].values[variable] = NAN;

@@ -4,8 +4,7 @@
 #include <hdf5_hl.h>
 #include <math.h>
 #include <stdlib.h>
-
-#include "models/base/memory.h"
+#include <string.h>
 
 #define CREATION_ORDER (H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED)
 
@@ -146,4 +145,22 @@ void fc_h5_write(struct fc_h5 *h5, hid_t dataset, hid_t type, const hsize_t *sta
     }
     H5Sclose(memory_space);
     H5Sclose(file_space);
+}
+
+void fc_h5_flags(struct fc_h5 *h5, hid_t dataset, const char *const *names, struct fc_arena *arena)
+{
+    size_t count = 0, length = 0;
+    for (; names[count]; count++)
+        length += strlen(names[count]) + 1;
+    int32_t *values = FC_NEW(arena, int32_t, count);
+    char *meanings = FC_NEW(arena, char, length + 1), *end = meanings;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = (int32_t)i;
+        if (i)
+            *end++ = ' ';
+        for (const char *c = names[i]; *c; c++)
+            *end++ = *c == ' ' ? '_' : *c;
+    }
+    fc_h5_attribute(h5, dataset, "flag_values", H5T_NATIVE_INT32, count, values);
+    fc_h5_text(h5, dataset, "flag_meanings", meanings);
 }

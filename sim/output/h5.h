@@ -5,6 +5,8 @@
 #include <hdf5.h>
 #include <stdbool.h>
 
+#include "models/base/memory.h"
+
 struct fc_h5 {
     hid_t file, text;
     int failure; /* the errno of the first call that failed, else 0 */
@@ -43,3 +45,6 @@ hid_t fc_h5_define(struct fc_h5 *h5, hid_t group, const struct fc_h5_variable *v
 /* Writes `count` values along the last axis, from the cell at `start`. */
 void fc_h5_write(struct fc_h5 *h5, hid_t dataset, hid_t type, const hsize_t *start, hsize_t count,
                  const void *values);
+
+/* Gives an integer variable its flag_values and flag_meanings; `names` ends with NULL. */
+void fc_h5_flags(struct fc_h5 *h5, hid_t dataset, const char *const *names, struct fc_arena *arena);

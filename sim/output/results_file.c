@@ -16,7 +16,7 @@ struct fc_results_file {
     const struct fc_scenario *scenario;
     struct fc_labels labels;
     hid_t datasets[FC_SCOPES][FORMS][FC_VARIABLES]; /* 0 where there is none */
-    struct fc_row_tables *tables;
+    struct fc_rows *tables[16];
     struct fc_notes notes;
     double interruptions; /* of the strategy being written */
 };
@@ -185,18 +185,20 @@ struct fc_results_file *fc_results_create(const char *path, const struct fc_scen
         define_group(file, fc_h5_group(h5, parent, "series"), scope, SERIES);
         define_group(file, fc_h5_group(h5, parent, "summary"), scope, SUMMARY);
     }
-    file->tables = fc_row_tables_define(h5, scenario, &file->labels, log_requests, &file->arena);
+    for (int i = 0; fc_row_tables[i]; i++)
+        if (log_requests || !fc_row_tables[i]->on_request)
+            file->tables[i] = fc_rows_define(h5, fc_row_tables[i], &file->labels, &file->arena);
     return file;
 }
 
 void fc_results_add(struct fc_results_file *file, struct fc_run_output *run)
 {
-    const struct fc_strategy *strategy = &file->scenario->strategies[run->strategy];
+    const struct fc_strategy *strategy = run->strategy;
     for (int scope = 0; scope < FC_SCOPES; scope++) {
         for (int member = 0; member < run->result->counts[scope]; member++) {
             const struct fc_figures *figures = &run->result->figures[scope][member];
             const hsize_t start[FC_H5_MAX_RANK] = {
-                (hsize_t)run->strategy, (hsize_t)run->replication,
+                (hsize_t)run->strategy_index, (hsize_t)run->replication,
                 (hsize_t)fc_member_index(&file->labels, strategy, scope, member)};
             for (int i = 0; i < FC_VARIABLES; i++) {
                 if (file->datasets[scope][SUMMARY][i])
@@ -208,7 +210,12 @@ void fc_results_add(struct fc_results_file *file, struct fc_run_output *run)
             }
         }
     }
-    fc_row_tables_add(file->tables, run);
+    run->labels = &file->labels;
+    for (int i = 0; fc_row_tables[i]; i++)
+        if (file->tables[i])
+            fc_rows_add_run(file->tables[i], run);
+    if (!file->h5.failure)
+        file->h5.failure = run->leases.failure ? run->leases.failure : run->requests.spool.failure;
     keep_notes(file, &run->result->notes);
     file->interruptions = (run->replication ? file->interruptions : 0) +
                           run->result->figures[FC_WHOLE]->summary[FC_VAR_INTERRUPTIONS];
@@ -223,7 +230,8 @@ int fc_results_failure(const struct fc_results_file *file)
 
 int fc_results_close(struct fc_results_file *file)
 {
-    fc_row_tables_flush(file->tables);
+    for (int i = 0; fc_row_tables[i]; i++)
+        fc_rows_flush(file->tables[i]);
     write_lines(file, "warnings", &file->notes);
     fc_h5_close(&file->h5);
     int failure = file->h5.failure;

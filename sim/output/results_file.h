@@ -1,7 +1,7 @@
 /* Writes the results file, one run at a time. docs/results.md describes the format. */
 #pragma once
 
-#include "sim/output/row_tables.h"
+#include "sim/output/row_table.h"
 
 enum { FC_FORMAT_VERSION = 1 };
 

@@ -56,13 +56,14 @@ static void play(struct study *study, struct job *job, int64_t index)
     };
     struct fc_run_output *output = &job->output;
     *output = (struct fc_run_output){
-        .strategy = (int)(index / scenario->replications),
+        .strategy_index = (int)(index / scenario->replications),
+        .scenario = scenario,
+        .strategy = &scenario->strategies[index / scenario->replications],
         .replication = (int)(index % scenario->replications),
         .leases = {sizeof(struct fc_lease_record), study->beside},
         .requests.spool = {sizeof(struct fc_request_record), study->beside},
     };
-    output->result = fc_simulate(scenario, &scenario->strategies[output->strategy], output->replication,
-                                 &options, &job->error);
+    output->result = fc_simulate(scenario, output->strategy, output->replication, &options, &job->error);
 }
 
 static void *work(void *context)
