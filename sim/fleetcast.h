@@ -67,7 +67,14 @@ struct fc_scenario *fc_scenario_load_with(const char *path, const struct fc_load
                                           struct fc_error *error);
 
 /* The values are the command's exit statuses. */
-enum fc_status { FC_DONE = 0, FC_FAILED = 1, FC_BAD_INPUT = 2, FC_STOPPED = 130 };
+enum fc_status {
+    FC_DONE = 0,
+    FC_FAILED = 1,
+    FC_BAD_INPUT = 2,
+    FC_INFEASIBLE = 3, /* no strategy meets the constraints */
+    FC_ALARM = 4,      /* a condition of `compare --fail-on` holds */
+    FC_STOPPED = 130
+};
 
 /* Members that a later release adds will mean today's behaviour when they are zero. */
 struct fc_study_options {

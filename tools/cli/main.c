@@ -73,7 +73,8 @@ int main(int argc, char **argv)
     struct fc_error error = {{0}};
     enum fc_status status =
         dispatch(argc - 1, argv + 1, &(struct fc_arguments){.arena = &arena, .error = &error});
-    if (status == FC_DONE && (fflush(stdout) != 0 || ferror(stdout))) {
+    bool answered = status == FC_DONE || status == FC_INFEASIBLE || status == FC_ALARM;
+    if (answered && (fflush(stdout) != 0 || ferror(stdout))) {
         fc_error_set(&error, FC_NOWHERE, "fleetcast: cannot write the output: %s", strerror(errno));
         status = FC_FAILED;
     }
