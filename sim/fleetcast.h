@@ -83,9 +83,14 @@ struct fc_study_options {
     /* Optional. Called on the caller's thread about ten times a second; false stops the study. */
     bool (*on_progress)(void *context, double share_done);
     void *context;
+    /* Plays only the `shard`-th (from 1) of `shards` equal parts, for `fleetcast merge` to join. 0: all. */
+    int shard, shards;
+    /* Optional. Told, on the caller's thread, of runs taken over from an earlier attempt, and of warnings. */
+    void (*on_note)(void *context, const char *text);
 };
 
-/* Runs every strategy and replication. The file at `path` is replaced only when the status is FC_DONE. */
+/* Runs every strategy and replication. The file at `path` is replaced only when the status is FC_DONE.
+ * Finished runs are kept in PATH.partial until then, and the same call carries on from them. */
 enum fc_status fc_run_study(const struct fc_scenario *scenario, const char *path,
                             const struct fc_study_options *options, struct fc_error *error);
 
@@ -102,7 +107,8 @@ const char *fc_comparison_name(const struct fc_comparison *comparison, int strat
 /* `variable` is one of /summary's; NaN when there is no such figure. */
 double fc_comparison_value(const struct fc_comparison *comparison, int strategy, const char *variable);
 
-/* The strategy with the least total cost that meets the SLA and is not a bound; -1 when there is none. */
+/* The strategy with the least total cost that meets the SLA and is not a bound; -1 when there is none, or
+ * when a sweep varies the demand, since costs then do not compare. */
 int fc_comparison_cheapest(const struct fc_comparison *comparison);
 
 #ifdef __cplusplus
