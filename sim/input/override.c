@@ -62,6 +62,9 @@ static bool assign(struct override *self, struct fc_node *parent, const char *pa
     struct fc_arena *arena = self->reader->arena;
     size_t length;
     struct fc_node *child = find_child(parent, path, &length);
+    /* The keys of a sweep are whole paths. */
+    if (!child && depth == 1 && strcmp(parent->key, "sweep") == 0 && strncmp(path, "sample.", 7) != 0)
+        length = strlen(path);
     const char *key = fc_arena_printf(arena, "%.*s", (int)length, path);
     bool holds_names =
         depth == 1 && (strcmp(parent->key, "strategies") == 0 || strcmp(parent->key, "workloads") == 0);
@@ -90,6 +93,14 @@ static bool assign(struct override *self, struct fc_node *parent, const char *pa
     return assign(self, child, path + length + 1, depth + 1);
 }
 
+bool fc_set_path(struct fc_reader *reader, struct fc_node *root, const char *path, struct fc_location at,
+                 struct fc_node *value)
+{
+    struct override self = {reader, at, value, {fc_node_get(root, "defaults")}, 1};
+    value->key_at = at;
+    return assign(&self, root, path, 0);
+}
+
 static void relocate(struct fc_node *node, struct fc_location at)
 {
     node->at = node->key_at = at;
@@ -105,11 +116,11 @@ bool fc_apply_override(struct fc_reader *reader, struct fc_node *root, const cha
     const char *equals = strchr(assignment, '=');
     if (!equals || !equals[1 + strspn(equals + 1, " ")])
         return FC_FAIL(reader->error, at, "expected PATH=VALUE, such as workloads.chat.arrivals.rate=40/s");
-    struct override self = {
-        reader, at, fc_yaml_parse(reader, equals + 1, at.flag), {fc_node_get(root, "defaults")}, 1};
-    if (!self.value || !fc_expect(reader, root, FC_MAP))
+    struct fc_node *value = fc_yaml_parse(reader, equals + 1, at.flag);
+    if (!value || !fc_expect(reader, root, FC_MAP))
         return false;
-    relocate(self.value, at);
-    return assign(&self, root, fc_arena_printf(reader->arena, "%.*s", (int)(equals - assignment), assignment),
-                  0);
+    relocate(value, at);
+    return fc_set_path(reader, root,
+                       fc_arena_printf(reader->arena, "%.*s", (int)(equals - assignment), assignment), at,
+                       value);
 }

@@ -1,7 +1,9 @@
 #include "sim/input/scenario_read.h"
 
+#include <assert.h>
 #include <string.h>
 
+#include "sim/input/plan_read.h"
 #include "sim/input/sections.h"
 #include "sim/input/units.h"
 #include "sim/input/yaml.h"
@@ -9,6 +11,16 @@
 enum { DEFAULT_BINS = 2000, MOST_BINS = 1000000, MOST_WORKLOADS = 1000 };
 
 #define LONGEST_RUN (10 * FC_YEAR)
+
+static const struct fc_param stopping_params[] = {
+    {FC_FIELD(struct fc_stopping_rule, total_cost, SHARE), .positive = true,
+     .help = "Half the width of its 95% interval, as a share of its mean"},
+    {FC_FIELD(struct fc_stopping_rule, attainment, SHARE), .positive = true,
+     .help = "Half the width of its 95% interval, such as 0.1%"},
+    {FC_FIELD(struct fc_stopping_rule, max, INT), .fallback = "100", .min = 3, .max = 100000,
+     .help = "The most replications of one variant"},
+    {0},
+};
 
 const struct fc_param fc_scenario_params[] = {
     {.name = "version", .fallback = "1", .help = "The scenario format"},
@@ -20,14 +32,22 @@ const struct fc_param fc_scenario_params[] = {
      .help = "The date of time 0. By default a trace's own, else 2026-01-05T00:00:00Z, a Monday"},
     {FC_FIELD(struct fc_scenario, interval, DURATION), .min = 0.001,
      .help = "The width of a series bin. By default a round value that gives at most 2,000 bins"},
+    {FC_FIELD(struct fc_scenario, burn_in, DURATION),
+     .help = "The first part of `duration`, left out of the summary and the bill; a whole number of bins"},
     {FC_FIELD(struct fc_scenario, seed, INT64), .fallback = "1",
      .help = "The same seed gives the same numbers"},
     {FC_FIELD(struct fc_scenario, replications, INT), .fallback = "1", .min = 1, .max = 100000,
      .help = "Runs of each strategy, each with its own random numbers"},
+    {FC_FIELD(struct fc_scenario, replicate_until, MAP), .fields = stopping_params,
+     .help = "Add replications to each variant until it is this precise. `replications` is then the least, 5 "
+             "by default"},
     {.name = "catalog", .help = "Your own accelerators, models and instances"},
     {.name = "workloads", .required = true, .help = "The traffic, by name"},
     {.name = "defaults", .help = "Settings that every strategy inherits"},
-    {.name = "strategies", .required = true, .help = "The ways of serving it to compare, by name"},
+    {.name = "strategies",
+     .help = "The ways of serving it to compare, by name. With none, `fleetcast plan` chooses"},
+    {.name = "sweep", .help = "Dotted paths, each with its values; every combination is run"},
+    {.name = "plan", .help = "Limits on what `fleetcast plan` may choose"},
     {0},
 };
 
@@ -43,24 +63,49 @@ bool fc_check_name(struct fc_reader *reader, const char *name, struct fc_locatio
     return true;
 }
 
-static bool read_header(struct fc_reader *reader, struct fc_node *root, struct fc_scenario *scenario)
+void fc_notes_add_all(struct fc_notes *notes, struct fc_arena *arena, const struct fc_notes *more)
+{
+    for (const struct fc_note *note = more->first; note; note = note->next)
+        fc_notes_add(notes, arena, "%s", note->text);
+}
+
+bool fc_check_outline(struct fc_reader *reader, struct fc_node *root)
 {
     if (root->kind != FC_MAP)
         return FC_REJECT(reader, root, "a scenario is a mapping with 'workloads' and 'strategies'");
-    const struct fc_node *version = fc_node_get(root, "version"), *sweep = fc_node_get(root, "sweep");
+    const struct fc_node *version = fc_node_get(root, "version");
     if (version && strcmp(version->text, "1") != 0)
         return FC_REJECT(reader, version, "this release reads scenarios of version 1, got '%.80s'",
                          version->text);
-    if (sweep)
-        return FC_FAIL(reader->error, sweep->key_at,
-                       "this release cannot run a sweep; vary the value with --set");
     /* Keys such as x-engine are places to hang anchors on. */
     for (struct fc_node *child = root->first, *next; child; child = next) {
         next = child->next;
         if (strncmp(child->key, "x-", 2) == 0)
             fc_node_take(root, child->key);
     }
-    return fc_bind(reader, root, fc_scenario_params, scenario);
+    return fc_check_keys(reader, root, &(struct fc_binding){fc_scenario_params}, 1);
+}
+
+static bool read_header(struct fc_reader *reader, struct fc_node *root, struct fc_scenario *scenario)
+{
+    if (!fc_check_outline(reader, root))
+        return false;
+    assert(!fc_node_get(root, "sweep"));
+    const struct fc_node *rule = fc_node_get(root, "replicate_until");
+    if (rule && !fc_node_is_null(rule))
+        fc_node_default(reader->arena, root, "replications", "5");
+    if (!fc_bind(reader, root, fc_scenario_params, scenario))
+        return false;
+    const struct fc_stopping_rule *until = &scenario->replicate_until;
+    if (until->max && until->total_cost == 0 && until->attainment == 0)
+        return FC_REJECT(reader, rule,
+                         "replicate_until needs 'total_cost' or 'attainment', such as {total_cost: 1%%}");
+    if (until->max && (scenario->replications < 3 || scenario->replications > until->max))
+        return FC_REJECT(
+            reader, rule,
+            "replicate_until starts from `replications`, which must be from 3 to its max of %d, got %d",
+            until->max, scenario->replications);
+    return true;
 }
 
 /* Drops the entries set to null, and refuses a section with none left. */
@@ -76,14 +121,30 @@ static bool check_named_section(struct fc_reader *reader, struct fc_node *sectio
     return section->count || FC_REJECT(reader, section, "%s needs at least one entry", section->key);
 }
 
-static fc_time default_interval(fc_time duration)
+static fc_time default_interval(fc_time duration, fc_time burn_in)
 {
     static const int seconds[] = {1,   2,    5,    10,   15,    30,    60,    120,   300,   600,
                                   900, 1800, 3600, 7200, 10800, 21600, 43200, 86400, 172800};
     size_t i = 0;
     while (i + 1 < FC_COUNT(seconds) && fc_ceil_div(duration, seconds[i] * FC_SECOND) > DEFAULT_BINS)
         i++;
+    /* Failing that, the usual one, for the error to name. */
+    for (size_t j = i; j < FC_COUNT(seconds); j++)
+        if (burn_in % (seconds[j] * FC_SECOND) == 0)
+            return seconds[j] * FC_SECOND;
     return seconds[i] * FC_SECOND;
+}
+
+static bool check_burn_in(struct fc_reader *reader, const struct fc_node *node,
+                          const struct fc_scenario *scenario)
+{
+    if (scenario->burn_in >= scenario->duration)
+        return FC_REJECT(reader, node, "burn_in is part of the duration of %s, and must be shorter",
+                         fc_format_duration(scenario->duration).text);
+    return scenario->burn_in % scenario->interval == 0 ||
+           FC_REJECT(reader, node,
+                     "burn_in must be a whole number of bins of %s; change it, or state another 'interval'",
+                     fc_format_duration(scenario->interval).text);
 }
 
 static bool read_duration(struct fc_reader *reader, struct fc_node *root, struct fc_scenario *scenario)
@@ -102,7 +163,7 @@ static bool read_duration(struct fc_reader *reader, struct fc_node *root, struct
     if (!scenario->duration)
         scenario->duration = traced;
     if (!scenario->interval)
-        scenario->interval = default_interval(scenario->duration);
+        scenario->interval = default_interval(scenario->duration, scenario->burn_in);
     fc_node_default(reader->arena, root, "duration", "%s", fc_format_duration(scenario->duration).text);
     fc_node_default(reader->arena, root, "interval", "%s", fc_format_duration(scenario->interval).text);
 
@@ -113,7 +174,7 @@ static bool read_duration(struct fc_reader *reader, struct fc_node *root, struct
     if (fc_ceil_div(scenario->duration, scenario->interval) > MOST_BINS)
         return FC_REJECT(reader, interval, "an interval of %s gives more than %d bins; use a longer one",
                          interval->text, MOST_BINS);
-    return true;
+    return check_burn_in(reader, fc_node_get(root, "burn_in"), scenario);
 }
 
 static bool read_start(struct fc_reader *reader, struct fc_node *root, fc_time trace_date, fc_time *start)
@@ -171,25 +232,39 @@ static bool read_strategies(struct fc_scenario_reader *in, struct fc_node *secti
         struct fc_error *error = in->reader->error;
         return FC_FAIL(error, FC_NOWHERE, "%s\n  in strategy '%s'", error->text, node->key);
     }
-    fc_warn_of_unused_spot(in, defaults, 0);
     return true;
 }
 
 bool fc_read_scenario(struct fc_reader *reader, struct fc_node *root, struct fc_scenario *scenario)
 {
-    struct fc_scenario_reader in = {.reader = reader, .arena = reader->arena, .scenario = scenario};
+    return fc_read_scenario_with(reader, root, &(struct fc_reading){0}, scenario);
+}
+
+bool fc_read_scenario_with(struct fc_reader *reader, struct fc_node *root, const struct fc_reading *reading,
+                           struct fc_scenario *scenario)
+{
+    struct fc_scenario_reader in = {.reader = reader,
+                                    .arena = reader->arena,
+                                    .scenario = scenario,
+                                    .catalog = reading->catalog,
+                                    .cold_starts = reading->cold_starts};
     if (!read_header(reader, root, scenario) ||
-        !(in.catalog = fc_catalog_load(reader, fc_node_get(root, "catalog"))) ||
-        !(in.cold_starts = fc_yaml_builtin(reader, "cold-starts.yaml")))
+        (!in.catalog && !(in.catalog = fc_catalog_load(reader, fc_node_get(root, "catalog")))) ||
+        (!in.cold_starts && !(in.cold_starts = fc_yaml_builtin(reader, "cold-starts.yaml"))) ||
+        !fc_read_plan_limits(reader, in.catalog, fc_node_get(root, "plan"), &(struct fc_plan_limits){0}))
         return false;
 
-    struct fc_node *defaults = fc_node_take(root, "defaults");
+    /* With no strategies to take them in, the defaults stay in the resolved scenario. */
+    struct fc_node *strategies = fc_node_get(root, "strategies");
+    struct fc_node *defaults = strategies ? fc_node_take(root, "defaults") : fc_node_get(root, "defaults");
     if (defaults && !fc_check_defaults(reader, defaults))
         return false;
     defaults = defaults ? fc_lay_over(&in, NULL, defaults) : fc_node_new(in.arena, FC_MAP, root->at);
     if (!defaults || !read_workloads(&in, root, fc_node_take(defaults, "model")) ||
-        !read_strategies(&in, fc_node_get(root, "strategies"), defaults))
+        (strategies && !read_strategies(&in, strategies, defaults)))
         return false;
+    if (strategies && !reading->has_siblings)
+        fc_warn_of_unused_spot(&in, defaults, 0);
 
     struct fc_node *ordered = fc_node_new(in.arena, FC_MAP, root->at);
     for (const struct fc_param *param = fc_scenario_params; param->name; param++)

@@ -126,3 +126,15 @@ void fc_node_wrap(struct fc_arena *arena, struct fc_node *node, const char *key)
     node->text = "";
     fc_node_put(node, key, scalar);
 }
+
+bool fc_node_equal(const struct fc_node *a, const struct fc_node *b)
+{
+    if (!a || !b)
+        return a == b;
+    if (a->kind != b->kind || a->count != b->count || strcmp(a->text, b->text) != 0)
+        return false;
+    for (const struct fc_node *x = a->first, *y = b->first; x; x = x->next, y = y->next)
+        if ((a->kind == FC_MAP && strcmp(x->key, y->key) != 0) || !fc_node_equal(x, y))
+            return false;
+    return true;
+}

@@ -56,3 +56,6 @@ void fc_node_underlay(struct fc_arena *arena, struct fc_node *map, const struct 
 
 /* Turns a scalar, in place, into the mapping {key: scalar}. Other nodes, and NULL, are left alone. */
 void fc_node_wrap(struct fc_arena *arena, struct fc_node *node, const char *key);
+
+/* In keys, order and text, wherever they were written. Either may be NULL. */
+bool fc_node_equal(const struct fc_node *a, const struct fc_node *b);

@@ -209,6 +209,11 @@ enum fc_status fc_run_study(const struct fc_scenario *scenario, const char *path
 {
     struct fc_arena arena = {0};
     struct fc_staged_file staged;
+    if (!scenario->strategy_count) {
+        fc_error_set(error, scenario->resolved->at,
+                     "no strategies: list some, or let `fleetcast plan` choose");
+        return FC_BAD_INPUT;
+    }
     enum fc_status status = fc_stage_file(&staged, path, &scenario->inputs, &arena, error)
                                 ? fill(&staged, scenario, options, &arena, error)
                                 : FC_BAD_INPUT;

@@ -94,7 +94,6 @@ def test_the_stored_scenario_runs_again_to_the_same_numbers(fleetcast):
         ("duration: 1h", "duration: 1y\ninterval: 1s", "more than 1000000 bins"),
         ("duration: 1h", "duration: 1h\nversion: 2", "version 1"),
         ("duration: 1h", "duration: 1h\nstart: 2026-02-30", ":2:8: start must be a date"),
-        ("duration: 1h", "duration: 1h\nsweep: {seed: [1, 2]}", "cannot run a sweep"),
         ("duration: 1h", "duration: &a [*a]", "alias *a"),
         ("rate: 2/s", "rate: 2", ":4:40: rate must be a rate with a unit"),
         ("rate: 2/s", "rate: 2/s, cv: 2", "the poisson process takes no 'cv'"),

@@ -4,35 +4,49 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void print_text(const char *text)
+static FILE *stream_of(const struct fc_json *json)
 {
-    putchar('"');
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        if (*c == '"' || *c == '\\')
-            printf("\\%c", *c);
-        else if (*c < ' ' || *c == 0x7f)
-            printf("\\u%04x", *c);
-        else
-            putchar(*c);
-    }
-    putchar('"');
+    return json->stream ? json->stream : stdout;
 }
 
-static void begin_value(struct fc_json *json, const char *key)
+static void print_text(FILE *stream, const char *text)
 {
-    if (json->depth)
-        printf("%s\n%*s", json->follows_value ? "," : "", 2 * json->depth, "");
+    putc('"', stream);
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        if (*c == '"' || *c == '\\')
+            fprintf(stream, "\\%c", *c);
+        else if (*c < ' ' || *c == 0x7f)
+            fprintf(stream, "\\u%04x", *c);
+        else
+            putc(*c, stream);
+    }
+    putc('"', stream);
+}
+
+static void begin_line(const struct fc_json *json)
+{
+    if (!json->compact)
+        fprintf(stream_of(json), "\n%*s", 2 * json->depth, "");
+}
+
+static FILE *begin_value(struct fc_json *json, const char *key)
+{
+    FILE *stream = stream_of(json);
+    if (json->depth) {
+        fputs(json->follows_value ? "," : "", stream);
+        begin_line(json);
+    }
     if (key) {
-        print_text(key);
-        fputs(": ", stdout);
+        print_text(stream, key);
+        fputs(json->compact ? ":" : ": ", stream);
     }
     json->follows_value = true;
+    return stream;
 }
 
 void fc_json_open(struct fc_json *json, const char *key, char bracket)
 {
-    begin_value(json, key);
-    putchar(bracket);
+    putc(bracket, begin_value(json, key));
     json->depth++;
     json->follows_value = false;
 }
@@ -41,37 +55,39 @@ void fc_json_close(struct fc_json *json, char bracket)
 {
     json->depth--;
     if (json->follows_value)
-        printf("\n%*s", 2 * json->depth, "");
-    printf("%c%s", bracket, json->depth ? "" : "\n");
+        begin_line(json);
+    fprintf(stream_of(json), "%c%s", bracket, json->depth || json->compact ? "" : "\n");
     json->follows_value = true;
 }
 
 void fc_json_text(struct fc_json *json, const char *key, const char *text)
 {
-    begin_value(json, key);
+    FILE *stream = begin_value(json, key);
     if (text)
-        print_text(text);
+        print_text(stream, text);
     else
-        fputs("null", stdout);
+        fputs("null", stream);
+}
+
+struct fc_short_text fc_format_exactly(double value)
+{
+    struct fc_short_text written = {""};
+    for (int digits = 15; isfinite(value) && digits <= 17; digits++) {
+        snprintf(written.text, sizeof written.text, "%.*g", digits, value);
+        if (strtod(written.text, NULL) == value)
+            break;
+    }
+    return written;
 }
 
 void fc_json_number(struct fc_json *json, const char *key, double value)
 {
-    /* The fewest digits that read back exactly. */
-    char text[32] = "null";
-    for (int digits = 15; isfinite(value) && digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (strtod(text, NULL) == value)
-            break;
-    }
-    begin_value(json, key);
-    fputs(text, stdout);
+    fputs(isfinite(value) ? fc_format_exactly(value).text : "null", begin_value(json, key));
 }
 
 void fc_json_bool(struct fc_json *json, const char *key, bool value)
 {
-    begin_value(json, key);
-    fputs(value ? "true" : "false", stdout);
+    fputs(value ? "true" : "false", begin_value(json, key));
 }
 
 void fc_json_tree(struct fc_json *json, const char *key, const struct fc_node *node)

@@ -1,14 +1,18 @@
-/* Indented JSON on standard output. Start from a zeroed value. A key is NULL at the top and inside an array.
+/* Writes JSON. Start from a zeroed value. A key is NULL at the top and inside an array.
  */
 #pragma once
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "sim/input/reader.h"
+#include "sim/input/units.h"
 
 struct fc_json {
     int depth;
     bool follows_value;
+    FILE *stream; /* NULL: standard output */
+    bool compact; /* on one line */
 };
 
 /* `bracket` is one of {}[]. */
@@ -23,3 +27,6 @@ void fc_json_bool(struct fc_json *json, const char *key, bool value);
 /* Scalars become strings. */
 void fc_json_tree(struct fc_json *json, const char *key, const struct fc_node *node);
 void fc_json_notes(struct fc_json *json, const char *key, const struct fc_notes *notes);
+
+/* The fewest digits that read back exactly; "" unless it is finite. */
+struct fc_short_text fc_format_exactly(double value);

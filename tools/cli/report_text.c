@@ -30,16 +30,6 @@ static const char *show_count(const struct report *report, double mean)
     return fc_show_number(report->arena, mean, mean == floor(mean) || mean >= 100 ? 0 : 1);
 }
 
-/* Rounded down, and to as many places as the target has, so that a miss never looks like a hit. */
-static const char *show_attainment(const struct report *report, double attainment, double target)
-{
-    int decimals = 2;
-    while (decimals < 8 && fabs(remainder(target * pow(10, decimals + 2), 1)) > 1e-4)
-        decimals++;
-    double scale = pow(10, decimals + 2);
-    return fc_show_share(report->arena, floor(attainment * scale + 1e-9) / scale, decimals);
-}
-
 static const char *show_target(const struct report *report, double target)
 {
     return fc_arena_printf(report->arena, "%.10g%%", 100 * target);
@@ -90,7 +80,7 @@ static void print_main_table(const struct report *report)
         fc_table_add_all(
             &table, fc_show_money(arena, values[FC_VAR_MONTHLY_COST]),
             fc_show_money(arena, values[FC_VAR_COST_PER_MILLION_TOKENS]),
-            show_attainment(report, weakest[FC_VAR_ATTAINMENT], target), show_target(report, target),
+            fc_show_attainment(arena, weakest[FC_VAR_ATTAINMENT], target), show_target(report, target),
             show_verdict(report, verdict), fc_show_seconds(arena, values[FC_VAR_TTFT_P99]),
             fc_show_share(arena, fc_failed_share(values), 2), show_count(report, values[FC_VAR_COLD_STARTS]),
             fc_show_share(arena, values[FC_VAR_BUSY_SHARE], 0),
@@ -127,7 +117,7 @@ static void print_members(const struct report *report, enum fc_scope scope)
                 continue;
             fc_table_add_all(&table, label(report, i), of->members[scope].names[member],
                              show_count(report, values[FC_VAR_REQUESTS]),
-                             show_attainment(report, values[FC_VAR_ATTAINMENT], target),
+                             fc_show_attainment(arena, values[FC_VAR_ATTAINMENT], target),
                              scope == FC_BY_WORKLOAD ? show_target(report, target)
                                                      : fc_show_money(arena, values[FC_VAR_COST]),
                              fc_show_seconds(arena, values[FC_VAR_TTFT_P99]),

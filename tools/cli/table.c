@@ -119,3 +119,12 @@ const char *fc_show_share(struct fc_arena *arena, double share, int decimals)
         return fc_arena_printf(arena, ">%.*f%%", decimals, 100 - least);
     return fc_arena_printf(arena, "%.*f%%", decimals, percent);
 }
+
+const char *fc_show_attainment(struct fc_arena *arena, double attainment, double target)
+{
+    int decimals = 2;
+    while (decimals < 8 && fabs(remainder(target * pow(10, decimals + 2), 1)) > 1e-4)
+        decimals++;
+    double scale = pow(10, decimals + 2);
+    return fc_show_share(arena, floor(attainment * scale + 1e-9) / scale, decimals);
+}

@@ -1,0 +1,26 @@
+/* 95% confidence intervals over independent replications, by Student's t. Values lie `stride` apart, and a
+ * replication in which any of them is NaN is passed over. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct fc_interval {
+    double mean;
+    double error; /* half the interval's width; NaN from fewer than two values */
+    int count;
+};
+
+struct fc_interval fc_mean_interval(const double *values, int count, size_t stride);
+
+/* Of a - b. Replications with the same number face the same requests, so what they share cancels. */
+struct fc_interval fc_paired_interval(const double *a, const double *b, int count, size_t stride);
+
+/* Of the sum of `amounts` over the sum of `wholes`, as for breaches among requests. */
+struct fc_interval fc_ratio_interval(const double *amounts, const double *wholes, int count, size_t stride);
+
+/* Whether a difference could be 0. False when there is no interval to tell. */
+static inline bool fc_too_close(struct fc_interval difference)
+{
+    return difference.mean <= difference.error && -difference.mean <= difference.error;
+}
