@@ -2,6 +2,25 @@
 
 #include <math.h>
 
+static double value_at(const struct fc_percentile *low, double share)
+{
+    while (low[1].share < share)
+        low++;
+    double part = (share - low->share) / (low[1].share - low->share);
+    return low->value > 0 ? low->value * pow(low[1].value / low->value, part) : low[1].value * part;
+}
+
+double fc_mean_of_percentiles(const struct fc_percentile *percentiles)
+{
+    double mean = 0;
+    for (const struct fc_percentile *low = percentiles; low->share < 1; low++) {
+        double from = low->value, to = low[1].value;
+        mean += (low[1].share - low->share) *
+                (from > 0 && to > from ? (to - from) / log(to / from) : (from + to) / 2);
+    }
+    return mean;
+}
+
 static double draw(const struct fc_distribution *distribution, struct fc_random *random)
 {
     switch (distribution->kind) {
@@ -11,6 +30,8 @@ static double draw(const struct fc_distribution *distribution, struct fc_random 
         return fc_random_exponential(random, distribution->mean);
     case FC_LOGNORMAL:
         return distribution->median * exp(fc_random_normal(random, distribution->sigma));
+    case FC_PERCENTILES:
+        return value_at(distribution->percentiles, fc_random_uniform(random));
     case FC_CONSTANT:
         break;
     }
@@ -29,4 +50,34 @@ int32_t fc_draw_length(const struct fc_distribution *distribution, struct fc_ran
                fc_random_index(random, (int)(distribution->max - distribution->min) + 1);
     double length = draw(distribution, random) + 0.5;
     return length < 1 ? 1 : length > FC_MAX_TOKENS ? FC_MAX_TOKENS : (int32_t)length;
+}
+
+static double share_above(const struct fc_distribution *distribution, double value)
+{
+    if (distribution->kind == FC_EXPONENTIAL)
+        return exp(-value / distribution->mean);
+    if (distribution->kind == FC_LOGNORMAL)
+        return distribution->sigma > 0
+                   ? erfc(log(value / distribution->median) / distribution->sigma / M_SQRT2) / 2
+                   : value <= distribution->median;
+    for (const struct fc_percentile *low = distribution->percentiles; low->share < 1; low++) {
+        if (value <= low->value)
+            return 1 - low->share;
+        if (value < low[1].value)
+            return 1 - low->share -
+                   (low[1].share - low->share) * log(value / low->value) / log(low[1].value / low->value);
+    }
+    return 0;
+}
+
+double fc_mean_length(const struct fc_distribution *distribution)
+{
+    if (distribution->kind == FC_CONSTANT || distribution->kind == FC_UNIFORM)
+        return distribution->mean;
+    double mean = 1, share = 1;
+    for (int length = 2; length <= FC_MAX_TOKENS && share > 1e-12; length++) {
+        share = share_above(distribution, length - 0.5);
+        mean += share;
+    }
+    return mean;
 }

@@ -3,13 +3,20 @@
 
 #include "models/base/random.h"
 
-enum fc_distribution_kind { FC_CONSTANT, FC_UNIFORM, FC_EXPONENTIAL, FC_LOGNORMAL };
+enum fc_distribution_kind { FC_CONSTANT, FC_UNIFORM, FC_EXPONENTIAL, FC_LOGNORMAL, FC_PERCENTILES };
+
+/* That share of the draws is at most `value`. */
+struct fc_percentile {
+    double share, value;
+};
 
 struct fc_distribution {
     enum fc_distribution_kind kind;
     double mean;
     double min, max;      /* uniform */
     double median, sigma; /* lognormal */
+    /* From share 0 to share 1. Between two of them, values rise geometrically; from 0, linearly. */
+    const struct fc_percentile *percentiles;
 };
 
 static inline struct fc_distribution fc_constant(double value)
@@ -25,3 +32,8 @@ fc_time fc_draw_time(const struct fc_distribution *distribution, struct fc_rando
 /* A whole number, at least 1; uniform includes both ends. A draw too long for any replica comes back as
  * FC_MAX_TOKENS, which with the request's other part gets it rejected. */
 int32_t fc_draw_length(const struct fc_distribution *distribution, struct fc_random *random);
+
+/* The mean of fc_draw_length, which rounding moves away from `mean` when that is small. */
+double fc_mean_length(const struct fc_distribution *distribution);
+
+double fc_mean_of_percentiles(const struct fc_percentile *percentiles);

@@ -15,7 +15,12 @@ static uint64_t mix(uint64_t x)
     return x ^ (x >> 31);
 }
 
-static uint64_t mix_text(uint64_t hash, const char *text)
+uint64_t fc_hash(uint64_t hash, uint64_t value)
+{
+    return mix(mix(hash) ^ value);
+}
+
+uint64_t fc_hash_text(uint64_t hash, const char *text)
 {
     for (; *text; text++)
         hash = mix(hash ^ (unsigned char)*text);
@@ -26,8 +31,8 @@ struct fc_random fc_random_stream(struct fc_seed seed, const char *purpose, cons
 {
     struct fc_random random;
     assert(gsl_rng_taus2->size == sizeof random.state);
-    uint64_t hash = mix(mix((uint64_t)seed.seed) ^ (uint64_t)seed.replication);
-    hash = mix_text(mix_text(hash, purpose), owner);
+    uint64_t hash = fc_hash((uint64_t)seed.seed, (uint64_t)seed.replication);
+    hash = fc_hash_text(fc_hash_text(hash, purpose), owner);
 
     /* gsl_rng_set keeps 32 bits of a seed, and streams would collide. Each word must be at least 16. */
     for (int i = 0; i < 3; i++) {

@@ -16,6 +16,17 @@ struct fc_seed {
     int replication;
 };
 
+/* Well-mixed 64-bit hashes, for chance that must depend on a thing's identity and not on the order of draws.
+ */
+uint64_t fc_hash(uint64_t hash, uint64_t value);
+uint64_t fc_hash_text(uint64_t hash, const char *text);
+
+/* In [0, 1). */
+static inline double fc_hash_share(uint64_t hash)
+{
+    return (double)(hash >> 11) * 0x1p-53;
+}
+
 struct fc_random fc_random_stream(struct fc_seed seed, const char *purpose, const char *owner);
 
 /* In [0, 1). */

@@ -1,50 +1,52 @@
-#include "models/workload/traffic.h"
+#include "models/workload/strands.h"
 
 #include <math.h>
 
-/* Shortens `left` to the time that this shape's factor has left. */
-static double shape_factor(struct fc_shape shape, fc_time into_period, fc_time period, fc_time *left)
+static double share_in_bursts(const struct fc_bursts *bursts)
 {
-    if (!shape.count)
-        return 1;
-    fc_wide count = (fc_wide)shape.count, share = into_period * count / period;
-    fc_time share_end = (fc_time)(((share + 1) * period + count - 1) / count);
-    *left = FC_MIN(*left, share_end - into_period);
-    return shape.factors[(size_t)share];
-}
-
-double fc_traffic_factor(const struct fc_traffic *traffic, fc_time at, fc_time *until)
-{
-    fc_time into_week = fc_since_monday(fc_clock_local(&traffic->clock, at, until)), left = FC_LONGEST;
-    double factor = shape_factor(traffic->daily, into_week % FC_DAY, FC_DAY, &left) *
-                    shape_factor(traffic->weekly, into_week, FC_WEEK, &left);
-    *until = FC_MIN(*until, at + left);
-    return factor;
+    return (double)bursts->lasting / (double)(bursts->lasting + bursts->gap);
 }
 
 double fc_traffic_expected(const struct fc_traffic *traffic, fc_time duration)
 {
+    const struct fc_bursts *bursts = &traffic->bursts;
     double expected = 0;
     if (traffic->process == FC_CLOSED)
         return NAN;
-    if (traffic->process == FC_TRACE) {
-        size_t rows = traffic->trace_rows;
-        while (rows && traffic->trace[rows - 1].at >= duration)
-            rows--;
-        return (double)rows;
-    }
+    if (traffic->process == FC_TRACE)
+        return fc_replay_expected(traffic, duration);
     for (fc_time at = 0, until; at < duration; at = until) {
         double factor = fc_traffic_factor(traffic, at, &until);
         expected += traffic->rate * factor * fc_seconds(FC_MIN(until, duration) - at);
     }
+    if (bursts->lasting)
+        expected *= bursts->between + (bursts->factor - bursts->between) * share_in_bursts(bursts);
     return traffic->requests ? fmin(expected, (double)traffic->requests) : expected;
+}
+
+static double burst_factor(struct fc_source *source)
+{
+    const struct fc_bursts *bursts = &source->traffic->bursts;
+    if (source->segment_start == source->spell_end) {
+        source->bursting = source->spell_end ? !source->bursting
+                                             : fc_random_uniform(&source->spells) < share_in_bursts(bursts);
+        source->spell_end +=
+            fc_random_wait(&source->spells, (double)(source->bursting ? bursts->lasting : bursts->gap));
+    }
+    source->segment_end = FC_MIN(source->segment_end, source->spell_end);
+    return source->bursting ? bursts->factor : bursts->between;
 }
 
 static void enter_segment(struct fc_source *source, fc_time start)
 {
-    double rate = source->traffic->rate * fc_traffic_factor(source->traffic, start, &source->segment_end);
+    const struct fc_traffic *traffic = source->traffic;
+    double rate = traffic->rate * fc_traffic_factor(traffic, start, &source->segment_end);
     source->segment_start = start;
     source->segment_end = FC_MIN(source->segment_end, source->duration);
+    if (traffic->bursts.lasting)
+        rate *= burst_factor(source);
+    if (traffic->conversations.streams)
+        rate /= traffic->conversations.mean_turns;
     source->mean_gap = rate > 0 ? (double)FC_SECOND / rate : INFINITY;
 }
 
@@ -66,17 +68,16 @@ static fc_time locate(struct fc_source *source)
     }
 }
 
-static fc_time next_arrival(struct fc_source *source)
+/* When the next request comes, or the next conversation opens, after `earlier` of them. */
+static inline fc_time next_arrival(struct fc_source *source, int64_t earlier)
 {
     const struct fc_traffic *traffic = source->traffic;
-    if (traffic->requests && source->sent == traffic->requests)
-        return FC_NEVER;
     switch (traffic->process) {
     case FC_POISSON:
         source->position += fc_random_exponential(&source->gaps, 1);
         break;
     case FC_EVEN:
-        source->position += source->sent > 0;
+        source->position += earlier > 0;
         break;
     case FC_GAMMA:
         source->position +=
@@ -84,42 +85,76 @@ static fc_time next_arrival(struct fc_source *source)
         break;
     case FC_CLOSED:
         return FC_NEVER;
-    case FC_TRACE:
-        return (size_t)source->sent < traffic->trace_rows &&
-                       traffic->trace[source->sent].at < source->duration
-                   ? traffic->trace[source->sent].at
-                   : FC_NEVER;
+    case FC_TRACE: {
+        fc_time at = (size_t)earlier < traffic->trace_rows
+                         ? traffic->trace[earlier].at - traffic->replay.window.from
+                         : FC_NEVER;
+        return at < source->duration ? at : FC_NEVER;
+    }
     }
     return locate(source);
 }
 
-struct fc_source fc_source_open(const struct fc_traffic *traffic, fc_time duration, struct fc_seed seed,
-                                const char *name)
+struct fc_source fc_source_start(struct fc_arena *arena, const struct fc_traffic *traffic, fc_time duration,
+                                 struct fc_seed seed, const char *name)
 {
+    bool replayed = traffic->process == FC_TRACE;
     struct fc_source source = {
         .traffic = traffic,
         .duration = duration,
+        .plain = replayed ? fc_replay_is_plain(traffic) : !fc_traffic_has_prefixes(traffic),
         .gaps = fc_random_stream(seed, "arrivals", name),
         .inputs = fc_random_stream(seed, "input tokens", name),
         .outputs = fc_random_stream(seed, "output tokens", name),
+        .spells = fc_random_stream(seed, "bursts", name),
+        .turns = fc_random_stream(seed, "conversations", name),
+        .identity = fc_hash_text(0, name),
+        .luck = fc_hash_text(fc_hash((uint64_t)seed.seed, (uint64_t)seed.replication), name),
+        .next_opening = FC_NEVER,
+        .arena = arena,
     };
     enter_segment(&source, 0);
-    source.next = next_arrival(&source);
+    if (replayed && !source.plain)
+        fc_replay_start(&source);
+    else
+        source.next_opening = next_arrival(&source, 0);
+    source.next = FC_MIN(source.next_opening, fc_strands_next(&source));
     return source;
+}
+
+static inline struct fc_arrival draw_lengths(struct fc_source *source)
+{
+    const struct fc_traffic *traffic = source->traffic;
+    if (traffic->pairs)
+        return traffic->pairs[fc_random_index(&source->inputs, (int)traffic->pair_count)];
+    return (struct fc_arrival){0, fc_draw_length(&traffic->input, &source->inputs),
+                               fc_draw_length(&traffic->output, &source->outputs)};
+}
+
+static __attribute__((noinline)) struct fc_arrival take_from_strands(struct fc_source *source)
+{
+    if (source->traffic->process == FC_TRACE)
+        return fc_replay_take(source);
+    if (source->next < fc_strands_next(source)) {
+        fc_conversation_open(source, source->next);
+        source->next_opening = next_arrival(source, source->opened);
+    }
+    return fc_conversation_take(source, draw_lengths(source));
 }
 
 struct fc_arrival fc_source_take(struct fc_source *source)
 {
     const struct fc_traffic *traffic = source->traffic;
     struct fc_arrival arrival;
-    if (traffic->process == FC_TRACE) {
-        arrival = traffic->trace[source->sent];
-    } else {
+    if (source->plain) {
+        arrival = traffic->process == FC_TRACE ? traffic->trace[source->sent] : draw_lengths(source);
         arrival.at = source->next;
-        arrival.input = fc_draw_length(&traffic->input, &source->inputs);
-        arrival.output = fc_draw_length(&traffic->output, &source->outputs);
+        source->next = next_arrival(source, source->sent + 1);
+    } else {
+        arrival = take_from_strands(source);
+        source->next = FC_MIN(source->next_opening, fc_strands_next(source));
     }
-    source->sent++;
-    source->next = next_arrival(source);
+    if (++source->sent == traffic->requests)
+        source->next = FC_NEVER;
     return arrival;
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "models/base/distribution.h"
-#include "models/base/steps.h"
+#include "models/workload/pattern.h"
+#include "models/workload/prefix.h"
 
 enum fc_process { FC_POISSON, FC_EVEN, FC_GAMMA, FC_CLOSED, FC_TRACE };
 
@@ -11,47 +12,127 @@ struct fc_arrival {
     int32_t input, output;
 };
 
-/* Factors that each hold for an equal share of a day or week. With none, the factor is 1. */
-struct fc_shape {
-    const double *factors;
-    size_t count;
+/* Spells of another rate, which start and end at random. */
+struct fc_bursts {
+    fc_time lasting, gap; /* exponential means; 0 when there are no bursts */
+    double factor, between;
+};
+
+/* Tokens that open every prompt: one of `variants` texts. */
+struct fc_shared_prefix {
+    int tokens, variants;
+    bool in_turn;
+    const struct fc_stream *streams; /* by variant; NULL when there is no prefix */
+};
+
+struct fc_conversations {
+    struct fc_distribution turns, gap;
+    double mean_turns;
+    const struct fc_stream *streams; /* by variant of the shared prefix; NULL when requests stand alone */
+};
+
+/* What a recorded prompt shares with others. */
+struct fc_recorded_prefix {
+    uint32_t stream;
+    int32_t tokens;  /* 0 for none */
+    uint32_t family; /* the turns of a conversation have one, and are kept or dropped together */
+};
+
+/* How a trace is played. Zeroed, it is played once as it is. */
+struct fc_replay {
+    struct fc_window window;
+    fc_time shift, spread;
+    bool random_start, repeat_prompts;
+    const struct fc_recorded_prefix *prefixes; /* by row, or NULL */
+    const struct fc_stream *streams;
+    uint64_t copy; /* equal in workloads whose prompts come from one recording */
 };
 
 struct fc_traffic {
     enum fc_process process;
-    double rate; /* per second */
+    double rate; /* per second; 1 with a curve */
     double cv;
     int clients;
     int64_t requests; /* the most that are sent; 0 for no limit */
-    struct fc_shape daily, weekly;
+    double scale;     /* multiplies the load; 0 stands for 1 */
+    struct fc_pattern pattern;
     struct fc_clock clock;
+    struct fc_bursts bursts;
     struct fc_distribution input, output;
+    const struct fc_arrival *pairs; /* when there are any, both lengths are drawn from one of them */
+    size_t pair_count;
+    struct fc_shared_prefix shared_prefix;
+    struct fc_conversations conversations;
 
-    const struct fc_arrival *trace; /* in time order */
+    const struct fc_arrival *trace; /* in time order, all within the replay's window */
     size_t trace_rows;
+    struct fc_replay replay;
 };
 
+static inline double fc_traffic_scale(const struct fc_traffic *traffic)
+{
+    return traffic->scale > 0 ? traffic->scale : 1;
+}
+
 /* The factor on the rate, or on a closed loop's clients; `until` receives the time it may next change. */
-double fc_traffic_factor(const struct fc_traffic *traffic, fc_time at, fc_time *until);
+static inline double fc_traffic_factor(const struct fc_traffic *traffic, fc_time at, fc_time *until)
+{
+    return fc_traffic_scale(traffic) * fc_pattern_factor(&traffic->pattern, &traffic->clock, at, until);
+}
 
 /* How many requests arrive on average before `duration`; NaN for a closed loop. */
 double fc_traffic_expected(const struct fc_traffic *traffic, fc_time duration);
 
-/* A plain value: a copy yields the same requests. */
+/* How long a trace or a rate curve takes to play once; 0 for other traffic. */
+static inline fc_time fc_traffic_span(const struct fc_traffic *traffic)
+{
+    return traffic->process == FC_TRACE ? traffic->replay.window.length : traffic->pattern.window.length;
+}
+
+/* Whether any request can have a prefix. */
+static inline bool fc_traffic_has_prefixes(const struct fc_traffic *traffic)
+{
+    return traffic->replay.prefixes || traffic->shared_prefix.streams || traffic->conversations.streams;
+}
+
+/* How many of the rows, which are in time order, come before `at`. */
+size_t fc_rows_before(const struct fc_arrival *rows, size_t count, fc_time at);
+
 struct fc_source {
-    const struct fc_traffic *traffic;
-    fc_time duration;
     fc_time next; /* FC_NEVER when none is left; in a closed loop the caller sets it */
     int64_t sent;
-    struct fc_random gaps, inputs, outputs;
+    struct fc_prefix prefix; /* of the request last taken */
+
+    const struct fc_traffic *traffic;
+    fc_time duration;
+    bool plain; /* one request at a time, with no prefix to make up and no reshaping */
+    struct fc_random gaps, inputs, outputs, spells, turns;
+    uint64_t identity, luck; /* hashes of the name, and of the name and the seed */
 
     /* The rate is constant within a segment, and `position` counts mean gaps from its start. */
-    fc_time segment_start, segment_end;
+    fc_time segment_start, segment_end, spell_end;
     double mean_gap, position;
+    bool bursting;
+
+    fc_time next_opening; /* of a conversation */
+    int64_t opened;
+    struct fc_arena *arena;
+    struct fc_strand *strands; /* a heap of the conversations, or the copies of a trace, under way */
+    size_t strand_count, strand_capacity;
 };
 
-struct fc_source fc_source_open(const struct fc_traffic *traffic, fc_time duration, struct fc_seed seed,
-                                const char *name);
+/* The source takes what memory it needs from `arena`. */
+struct fc_source fc_source_start(struct fc_arena *arena, const struct fc_traffic *traffic, fc_time duration,
+                                 struct fc_seed seed, const char *name);
+
+static inline struct fc_source fc_source_open(const struct fc_traffic *traffic, fc_time duration,
+                                              struct fc_seed seed, const char *name)
+{
+    return fc_source_start(NULL, traffic, duration, seed, name);
+}
+
+/* A second source that yields the same requests from here on. */
+struct fc_source fc_source_fork(const struct fc_source *source);
 
 /* The request due at `next`. */
 struct fc_arrival fc_source_take(struct fc_source *source);

@@ -26,7 +26,7 @@ static const struct quantity {
                             1e18},
 };
 
-bool fc_expect(struct fc_reader *reader, const struct fc_node *node, enum fc_node_kind kind)
+static bool is_of_kind(struct fc_reader *reader, const struct fc_node *node, enum fc_node_kind kind)
 {
     static const char *const names[] = {"a single value", "a list", "a mapping of keys to values"};
     const char *subject = node->key ? node->key : "this";
@@ -37,6 +37,11 @@ bool fc_expect(struct fc_reader *reader, const struct fc_node *node, enum fc_nod
     if (node->kind == FC_SCALAR)
         return FC_REJECT(reader, node, "%s must be %s, got '%.80s'", subject, names[kind], node->text);
     return FC_REJECT(reader, node, "%s must be %s, got %s", subject, names[kind], names[node->kind]);
+}
+
+bool fc_expect(struct fc_reader *reader, const struct fc_node *node, enum fc_node_kind kind)
+{
+    return fc_well_formed(reader, is_of_kind(reader, node, kind));
 }
 
 static bool check_range(struct fc_reader *reader, const struct fc_node *node, const struct fc_param *param,
@@ -149,7 +154,8 @@ static bool bind_list(struct fc_reader *reader, const struct fc_node *node, cons
     return true;
 }
 
-bool fc_bind_value(struct fc_reader *reader, struct fc_node *node, const struct fc_param *param, void *field)
+static bool bind_value(struct fc_reader *reader, struct fc_node *node, const struct fc_param *param,
+                       void *field)
 {
     switch (param->kind) {
     case FC_PARAM_CUSTOM:
@@ -178,6 +184,11 @@ bool fc_bind_value(struct fc_reader *reader, struct fc_node *node, const struct 
     }
 }
 
+bool fc_bind_value(struct fc_reader *reader, struct fc_node *node, const struct fc_param *param, void *field)
+{
+    return fc_well_formed(reader, bind_value(reader, node, param, field));
+}
+
 static bool check_key(struct fc_reader *reader, const struct fc_node *map, const struct fc_node *child,
                       const struct fc_binding *bindings, size_t count)
 {
@@ -200,7 +211,8 @@ bool fc_check_keys(struct fc_reader *reader, const struct fc_node *map, const st
     if (!fc_expect(reader, map, FC_MAP))
         return false;
     FC_EACH_CHILD (child, map)
-        if (!fc_node_is_null(child) && !check_key(reader, map, child, bindings, count))
+        if (!fc_node_is_null(child) &&
+            !fc_well_formed(reader, check_key(reader, map, child, bindings, count)))
             return false;
     return true;
 }
@@ -213,7 +225,7 @@ static bool bind_param(struct fc_reader *reader, struct fc_node *map, const stru
         fc_node_take(map, param->name);
         node = NULL;
     }
-    if (!node && param->required)
+    if (!fc_well_formed(reader, node || !param->required))
         return FC_REJECT(reader, map, "%s needs '%s': %s", map->key ? map->key : "this mapping", param->name,
                          param->help);
     if (!node && param->fallback)

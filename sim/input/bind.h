@@ -31,3 +31,7 @@ bool fc_expect(struct fc_reader *reader, const struct fc_node *node, enum fc_nod
 struct fc_distribution;
 bool fc_bind_distribution(struct fc_reader *reader, struct fc_node *node, const struct fc_param *param,
                           struct fc_distribution *distribution);
+
+/* Both go by fc_distribution_kind; the names end with NULL. */
+extern const char *const fc_distribution_names[];
+extern const struct fc_param fc_distribution_params[][5];

@@ -85,7 +85,7 @@ char *fc_read_text(struct fc_reader *reader, const char *path, struct fc_locatio
     size_t size;
     const char *problem;
     char *text = read_bytes(path, &size, &problem);
-    if (!text) {
+    if (!fc_well_formed(reader, text)) {
         fc_error_set(reader->error, from, "cannot read %s: %s", path, problem);
         return NULL;
     }
@@ -94,7 +94,7 @@ char *fc_read_text(struct fc_reader *reader, const char *path, struct fc_locatio
 
     if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
         text = from_utf16(text, &size);
-    if (!text || strlen(text) != size) {
+    if (!fc_well_formed(reader, text && strlen(text) == size)) {
         int line = 1;
         for (const char *c = text ? text : ""; *c; c++)
             line += *c == '\n';
@@ -111,6 +111,9 @@ char *fc_read_text(struct fc_reader *reader, const char *path, struct fc_locatio
 const char *fc_node_path(struct fc_reader *reader, struct fc_node *node)
 {
     const char *path = node->text;
+    struct fc_note *note = FC_NEW(reader->arena, struct fc_note, 1);
+    *note = (struct fc_note){path, reader->paths.first};
+    reader->paths.first = note;
     const char *slash = node->at.file ? strrchr(node->at.file, '/') : NULL;
     if (path[0] != '/' && slash)
         path = fc_arena_printf(reader->arena, "%.*s/%s", (int)(slash - node->at.file), node->at.file, path);

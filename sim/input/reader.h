@@ -19,10 +19,20 @@ struct fc_reader {
     struct fc_error *error;
     struct fc_notes warnings;
     struct fc_notes inputs; /* "crc32:HEX bytes:N PATH" for each file read */
+    struct fc_notes paths;  /* the very texts that fc_node_path was given, latest first */
+    bool malformed;         /* the error is a slip in the writing, which no other setting could put right */
+    struct fc_input_cache *cache; /* may be NULL; see input_cache.h */
 };
 
 #define FC_REJECT(reader, node, ...) FC_FAIL((reader)->error, (node)->at, __VA_ARGS__)
 #define FC_WARN(reader, ...) fc_notes_add(&(reader)->warnings, (reader)->arena, __VA_ARGS__)
+
+/* Passes on the result of a check, noting a failure as `malformed`. */
+static inline bool fc_well_formed(struct fc_reader *reader, bool passed)
+{
+    reader->malformed |= !passed;
+    return passed;
+}
 
 /* Adds a warning that opens with the place, as an error does. */
 void fc_warn_at(struct fc_reader *reader, struct fc_location at, const char *format, ...)

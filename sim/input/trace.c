@@ -148,5 +148,6 @@ bool fc_read_trace(struct fc_reader *reader, const char *path, struct fc_locatio
     traffic->process = FC_TRACE;
     traffic->trace = trace.rows;
     traffic->trace_rows = trace.count;
+    traffic->replay.window.length = fc_next_tick(trace.rows[trace.count - 1].at, FC_SECOND);
     return true;
 }

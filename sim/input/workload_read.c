@@ -1,4 +1,5 @@
 #include "sim/input/sections.h"
+#include "sim/input/traffic_read.h"
 
 static const char *const processes[] = {"poisson", "even", "gamma", "closed", NULL};
 
@@ -55,6 +56,14 @@ const struct fc_param fc_workload_params[] = {
      .kind = FC_PARAM_LENGTH,
      .offset = offsetof(struct fc_workload, traffic.output),
      .help = "Output length"},
+    {FC_INNER_FIELD(struct fc_workload, traffic, scale, REAL), .positive = true, .max = 100000,
+     .help = "Multiplies the load, whatever its source, without stretching the day"},
+    {.name = "shared_prefix",
+     .fields = fc_shared_prefix_params,
+     .help = "Tokens that open every prompt, such as a system prompt: a number, or a mapping"},
+    {.name = "conversation",
+     .fields = fc_conversation_params,
+     .help = "Makes requests turns of conversations, each prompt holding the turns before it"},
     {FC_FIELD(struct fc_workload, sla, MAP), .fallback = "{}", .fields = fc_sla_params,
      .help = "What users are promised"},
     {FC_FIELD(struct fc_workload, timeout, DURATION), .fallback = "10m", .positive = true,
@@ -85,9 +94,8 @@ static bool read_shape(struct fc_reader *reader, const struct fc_node *node, str
     return true;
 }
 
-/* The key must be there exactly when it is `needed`. */
-static bool check_presence(struct fc_reader *reader, const struct fc_node *map, const char *key, bool needed,
-                           const char *subject)
+bool fc_check_presence(struct fc_reader *reader, const struct fc_node *map, const char *key, bool needed,
+                       const char *subject)
 {
     const struct fc_node *node = fc_node_get(map, key);
     if (node && !needed)
@@ -108,17 +116,17 @@ static bool read_arrivals(struct fc_reader *reader, struct fc_node *node, struct
     if (!fc_bind(reader, node, fc_arrival_params, traffic))
         return false;
     const char *subject = fc_arena_printf(reader->arena, "the %s process", processes[traffic->process]);
-    if (!check_presence(reader, node, "rate", traffic->process != FC_CLOSED, subject) ||
-        !check_presence(reader, node, "clients", traffic->process == FC_CLOSED, subject) ||
-        !check_presence(reader, node, "cv", traffic->process == FC_GAMMA, subject) ||
-        !read_shape(reader, fc_node_get(node, "daily"), &traffic->daily) ||
-        !read_shape(reader, fc_node_get(node, "weekly"), &traffic->weekly))
+    if (!fc_check_presence(reader, node, "rate", traffic->process != FC_CLOSED, subject) ||
+        !fc_check_presence(reader, node, "clients", traffic->process == FC_CLOSED, subject) ||
+        !fc_check_presence(reader, node, "cv", traffic->process == FC_GAMMA, subject) ||
+        !read_shape(reader, fc_node_get(node, "daily"), &traffic->pattern.daily) ||
+        !read_shape(reader, fc_node_get(node, "weekly"), &traffic->pattern.weekly))
         return false;
-    if (!traffic->daily.count && !traffic->weekly.count &&
-        !check_presence(reader, node, "timezone", false, "traffic with no daily or weekly shape"))
+    if (!traffic->pattern.daily.count && !traffic->pattern.weekly.count &&
+        !fc_check_presence(reader, node, "timezone", false, "traffic with no daily or weekly shape"))
         return false;
-    double peak =
-        (traffic->rate + traffic->clients) * highest_factor(traffic->daily) * highest_factor(traffic->weekly);
+    double peak = (traffic->rate + traffic->clients) * highest_factor(traffic->pattern.daily) *
+                  highest_factor(traffic->pattern.weekly);
     return peak <= 1e7 ||
            FC_REJECT(reader, node, "the peak rate or number of clients is %g; at most 1e7 is supported",
                      peak);
@@ -140,12 +148,13 @@ bool fc_read_workload(struct fc_scenario_reader *in, struct fc_node *node, struc
         return false;
 
     const char *subject = trace ? "a workload with a trace" : "a workload with no trace";
-    if (!check_presence(reader, node, "arrivals", !trace, subject) ||
-        !check_presence(reader, node, "input_tokens", !trace, subject) ||
-        !check_presence(reader, node, "output_tokens", !trace, subject))
+    if (!fc_check_presence(reader, node, "arrivals", !trace, subject) ||
+        !fc_check_presence(reader, node, "input_tokens", !trace, subject) ||
+        !fc_check_presence(reader, node, "output_tokens", !trace, subject))
         return false;
     if (!trace)
-        return read_arrivals(reader, fc_node_get(node, "arrivals"), &workload->traffic);
+        return read_arrivals(reader, fc_node_get(node, "arrivals"), &workload->traffic) &&
+               fc_read_prompts(reader, node, &workload->traffic);
     return fc_expect(reader, trace, FC_SCALAR) &&
            fc_read_trace(reader, fc_node_path(reader, trace), trace->at, &workload->traffic, date);
 }
