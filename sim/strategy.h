@@ -6,6 +6,7 @@
 #include "models/market/spot.h"
 #include "models/routing/router.h"
 #include "models/scaling/scaler.h"
+#include "models/serving/kv_tiers.h"
 #include "sim/input/hardware.h"
 
 enum fc_purchase { FC_ON_DEMAND, FC_SPOT };
@@ -31,6 +32,12 @@ static inline bool fc_can_be_reclaimed(const struct fc_pool *pool)
     return pool->purchase == FC_SPOT && (pool->spot.mean_lifetime || pool->spot.outages.every);
 }
 
+struct fc_kv_transfer {
+    const char *to;
+    double bandwidth;
+    fc_time latency;
+};
+
 struct fc_deployment {
     const char *name;
     const bool *serves; /* by workload */
@@ -41,7 +48,18 @@ struct fc_deployment {
     fc_time failback;  /* 0: replicas stay in the pool where they started */
     const struct fc_pool *pools;
     int pool_count;
+
+    struct fc_kv_tiers kv_tiers;
+    /* With disaggregation, each half names the other. The decoder serves no workload itself. */
+    struct fc_kv_transfer kv_transfer;
+    const struct fc_deployment *decoder, *prefiller;
 };
+
+/* Where its requests come in. */
+static inline const struct fc_deployment *fc_entry_of(const struct fc_deployment *deployment)
+{
+    return deployment->prefiller ? deployment->prefiller : deployment;
+}
 
 struct fc_strategy {
     const char *name;

@@ -5,16 +5,11 @@
 #include "models/base/memory.h"
 
 extern const struct fc_router_type fc_router_least_outstanding, fc_router_round_robin, fc_router_random,
-    fc_router_power_of_two, fc_router_least_kv, fc_router_packing;
+    fc_router_power_of_two, fc_router_least_kv, fc_router_packing, fc_router_prefix_affinity;
 
 const struct fc_router_type *const fc_routers[] = {
-    &fc_router_least_outstanding,
-    &fc_router_round_robin,
-    &fc_router_random,
-    &fc_router_power_of_two,
-    &fc_router_least_kv,
-    &fc_router_packing,
-    NULL,
+    &fc_router_least_outstanding, &fc_router_round_robin, &fc_router_random,          &fc_router_power_of_two,
+    &fc_router_least_kv,          &fc_router_packing,     &fc_router_prefix_affinity, NULL,
 };
 
 extern const struct fc_splitter_type fc_splitter_least_outstanding, fc_splitter_weighted,

@@ -41,13 +41,21 @@ struct fc_replica_load {
 
 struct fc_router {
     const struct fc_router_type *type;
-    int fill; /* packing */
+    int fill;           /* packing */
+    double load_factor; /* prefix-affinity */
 };
+
+/* Whether a replica may take one more, where `mean` counts that one too. */
+static inline bool fc_within_load_bound(const struct fc_router *router, int64_t outstanding, double mean)
+{
+    return (double)outstanding < router->load_factor * mean;
+}
 
 struct fc_router_type {
     const char *name, *help;
     const struct fc_param *params; /* of struct fc_router; may be NULL */
     bool ranks_by_kv;
+    bool follows_prefixes; /* the engine may pass over the lowest rank for a replica that has the prompt */
     /* Not negative. NULL ranks by outstanding requests. */
     int64_t (*rank)(const struct fc_router *router, struct fc_replica_load load);
     /* There is at least one candidate. NULL picks the lowest rank, and of those the lowest slot. */

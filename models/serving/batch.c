@@ -1,11 +1,10 @@
-#include "models/serving/batch_stretch.h"
+#include "models/serving/batch_reuse.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
-#include "models/base/memory.h"
-
-#define SEQUENCE(item) FC_OWNER(item, struct fc_sequence, link)
+#include "models/serving/batch_decoders.h"
+#include "models/serving/batch_whole.h"
 
 void fc_batch_init(struct fc_batch *batch, const struct fc_engine *engine, bool stepwise)
 {
@@ -24,92 +23,23 @@ void fc_batch_free(struct fc_batch *batch)
     free(batch->growth.by_phase);
 }
 
-static int32_t known_tokens(const struct fc_sequence *sequence)
+/* When the first of those that wait could be admitted, if that is after `after`. */
+static inline fc_time next_eligible(const struct fc_batch *batch, fc_time after)
 {
-    return sequence->input + sequence->generated;
-}
-
-/* Puts `decoder` in the heap, starting from the hole at `at`. */
-static inline void place_decoder(struct fc_batch *batch, int at, struct fc_decoder decoder)
-{
-    struct fc_decoder *heap = batch->decoders;
-    for (; at && heap[(at - 1) / 2].due > decoder.due; at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = decoder;
-}
-
-/* Adds (sign 1) or removes (sign -1) a decoding request's part in the batch's sums. */
-static inline void count_decoder(struct fc_batch *batch, const struct fc_sequence *sequence, int sign)
-{
-    const struct fc_kv_layout *kv = &batch->engine->kv;
-    int32_t computed = (int32_t)(batch->steps_done - sequence->origin);
-    int units = kv->full_units;
-    batch->context += sign * (int64_t)computed;
-    if (kv->window_tokens != FC_NO_WINDOW) {
-        batch->window_context += sign * (int64_t)FC_MIN(computed, kv->window_tokens);
-        /* Judged as it was when pushed: it is pushed again once it fills its window. */
-        if (sequence->computed < kv->window_tokens) {
-            batch->within_window += sign;
-            units += kv->window_units;
-        }
-    }
-    fc_kv_change(&batch->growth, fc_kv_phase(&batch->growth, computed), sign * units);
-}
-
-static inline void push_decoder(struct fc_batch *batch, struct fc_sequence *sequence)
-{
-    int32_t computed = sequence->computed;
-    int32_t window = batch->engine->kv.window_tokens, last = sequence->input + sequence->output - 1;
-    if ((size_t)batch->decoding == batch->decoder_capacity)
-        batch->decoders = fc_reserve(batch->decoders, &batch->decoder_capacity, (size_t)batch->decoding + 1,
-                                     sizeof *batch->decoders);
-    sequence->origin = batch->steps_done - computed;
-    int64_t due = sequence->origin + (computed < window ? FC_MIN(window, last) : last);
-    place_decoder(batch, batch->decoding++, (struct fc_decoder){due, sequence});
-    count_decoder(batch, sequence, 1);
-}
-
-/* Brings the sequence's counts up to date. It keeps its blocks. */
-static inline struct fc_sequence *pop_decoder(struct fc_batch *batch, int at)
-{
-    struct fc_decoder *heap = batch->decoders;
-    struct fc_sequence *sequence = heap[at].sequence;
-    int count = --batch->decoding;
-    /* The hole sinks to a leaf, where the last entry fills it: fewer unpredictable branches. */
-    for (int child; (child = 2 * at + 1) < count; at = child) {
-        child += heap[child + 1].due < heap[child].due;
-        heap[at] = heap[child];
-    }
-    if (at < count)
-        place_decoder(batch, at, heap[count]);
-
-    count_decoder(batch, sequence, -1);
-    sequence->computed = (int32_t)(batch->steps_done - sequence->origin);
-    sequence->generated = sequence->computed - sequence->input + 1;
-    return sequence;
-}
-
-static inline void count_waiting(struct fc_batch *batch, const struct fc_sequence *sequence, int sign,
-                                 fc_time now)
-{
-    batch->usage.waiting_ns += (fc_wide)(now - batch->waiting_since) * batch->waiting_count;
-    batch->waiting_since = now;
-    batch->waiting_count += sign;
-    batch->waiting_tokens += sign * (int64_t)known_tokens(sequence);
+    fc_time next = FC_NEVER;
+    if (batch->waiting.first && FC_SEQUENCE(batch->waiting.first)->eligible > after)
+        next = FC_SEQUENCE(batch->waiting.first)->eligible;
+    if (batch->reuse && batch->reuse->loading.first &&
+        FC_SEQUENCE(batch->reuse->loading.first)->eligible > after)
+        next = FC_MIN(next, FC_SEQUENCE(batch->reuse->loading.first)->eligible);
+    return next;
 }
 
 /* Ends the stretch with the first step after which the head of the queue could be admitted. */
 static inline void make_way_for_head(struct fc_batch *batch, fc_time now)
 {
-    if (batch->end == FC_NEVER)
-        return;
-    fc_time at = batch->waiting.first ? FC_MAX(now, SEQUENCE(batch->waiting.first)->eligible) : now;
-    if (batch->steps == 0) {
-        batch->end = at;
-    } else if (batch->steps > 1 && at < batch->end) {
-        batch->steps = fc_stretch_steps_until(batch, at);
-        batch->end = fc_stretch_end(batch, batch->steps);
-    }
+    fc_time at = batch->waiting.first ? next_eligible(batch, -1) : now;
+    fc_stretch_cut(batch, FC_MAX(at, now));
 }
 
 void fc_batch_add(struct fc_batch *batch, struct fc_sequence *sequence, fc_time now)
@@ -121,39 +51,49 @@ void fc_batch_add(struct fc_batch *batch, struct fc_sequence *sequence, fc_time 
         now + engine->front_end + engine->front_end_per_token * sequence->input / FC_PICOS_PER_NS;
 
     struct fc_link *successor = NULL;
-    for (struct fc_link *link = batch->waiting.last; link && SEQUENCE(link)->priority > sequence->priority;
+    for (struct fc_link *link = batch->waiting.last; link && FC_SEQUENCE(link)->priority > sequence->priority;
          link = link->previous)
         successor = link;
     fc_list_insert(&batch->waiting, &sequence->link, successor);
-    count_waiting(batch, sequence, 1, now);
-    if (batch->waiting.first == &sequence->link)
+    fc_count_waiting(batch, sequence, 1, now);
+    if (batch->waiting.first == &sequence->link || engine->batching.policy)
         make_way_for_head(batch, now);
 }
 
 void fc_batch_remove(struct fc_batch *batch, struct fc_sequence *sequence, fc_time now)
 {
     assert(sequence->generated == 0);
-    if (sequence->computed) {
-        int64_t units = fc_kv_units(&batch->engine->kv, sequence->computed);
+    if (sequence->loading) {
+        sequence->loading = false;
+        fc_list_remove(&batch->reuse->loading, &sequence->link);
+        fc_count_waiting(batch, sequence, -1, now);
+        fc_batch_let_go(batch, sequence,
+                        (struct fc_holding){.reserved = sequence->input, .held = sequence->held}, now);
+    } else if (sequence->computed) {
         fc_list_remove(&batch->prefilling, &sequence->link);
-        if (batch->end == FC_NEVER)
-            batch->kv_used -= units;
-        else
-            batch->kv_abandoned += units;
-        return;
+        if (!batch->engine->batching.policy)
+            fc_batch_let_go(batch, sequence, fc_holding_of(sequence), now);
+    } else {
+        bool was_head = batch->waiting.first == &sequence->link;
+        fc_list_remove(&batch->waiting, &sequence->link);
+        fc_count_waiting(batch, sequence, -1, now);
+        if (was_head || batch->engine->batching.policy)
+            make_way_for_head(batch, now);
     }
-    bool was_head = batch->waiting.first == &sequence->link;
-    fc_list_remove(&batch->waiting, &sequence->link);
-    count_waiting(batch, sequence, -1, now);
-    if (was_head)
-        make_way_for_head(batch, now);
+}
+
+static inline void free_blocks(struct fc_batch *batch, const struct fc_sequence *sequence)
+{
+    batch->kv_used -= fc_kv_units(&batch->engine->kv, sequence->computed);
+    if (batch->reuse)
+        batch->kv_used += fc_reuse_release(batch, sequence, fc_holding_of(sequence));
 }
 
 static void preempt_last_admitted(struct fc_batch *batch, fc_time now)
 {
     struct fc_sequence *victim;
     if (batch->prefilling.first) {
-        victim = SEQUENCE(batch->prefilling.first);
+        victim = FC_SEQUENCE(batch->prefilling.first);
         fc_list_remove(&batch->prefilling, &victim->link);
     } else {
         int last = 0;
@@ -162,23 +102,18 @@ static void preempt_last_admitted(struct fc_batch *batch, fc_time now)
                 last = i;
         victim = pop_decoder(batch, last);
     }
-    batch->kv_used -= fc_kv_units(&batch->engine->kv, victim->computed);
+    free_blocks(batch, victim);
     victim->computed = 0;
     victim->preemptions++;
     victim->eligible = now;
     fc_list_insert(&batch->waiting, &victim->link, batch->waiting.first);
-    count_waiting(batch, victim, 1, now);
-}
-
-static inline int64_t free_units(const struct fc_batch *batch)
-{
-    return batch->engine->kv.capacity - batch->kv_used - fc_kv_next_step(&batch->growth);
+    fc_count_waiting(batch, victim, 1, now);
 }
 
 static inline int32_t next_chunk(const struct fc_batch *batch, const struct fc_sequence *sequence,
                                  int scheduled)
 {
-    return FC_MIN(known_tokens(sequence) - sequence->computed,
+    return FC_MIN(fc_known_tokens(sequence) - sequence->computed,
                   batch->engine->max_num_batched_tokens - scheduled);
 }
 
@@ -196,11 +131,11 @@ static inline bool make_room(struct fc_batch *batch, fc_time now)
     for (bool preempted = false;; preempted = true) {
         int64_t needed = 0;
         if (batch->prefilling.first) {
-            const struct fc_sequence *partial = SEQUENCE(batch->prefilling.first);
+            const struct fc_sequence *partial = FC_SEQUENCE(batch->prefilling.first);
             needed =
                 units_for_chunk(&batch->engine->kv, partial, next_chunk(batch, partial, batch->decoding));
         }
-        if (needed <= free_units(batch))
+        if (needed <= fc_free_units(batch))
             return preempted;
         preempt_last_admitted(batch, now);
     }
@@ -223,18 +158,28 @@ static inline void schedule_chunk(struct fc_batch *batch, struct fc_sequence *se
     }
     batch->kv_used += units_for_chunk(kv, sequence, chunk);
     sequence->computed += chunk;
+    if (batch->reuse)
+        fc_reuse_publish(batch, sequence);
+}
+
+static inline struct fc_sequence *take_head(struct fc_batch *batch, fc_time now)
+{
+    struct fc_sequence *head = FC_SEQUENCE(batch->waiting.first);
+    if (head->eligible > now || fc_kv_units(&batch->engine->kv, fc_known_tokens(head)) > fc_free_units(batch))
+        return NULL;
+    fc_list_remove(&batch->waiting, &head->link);
+    return head;
 }
 
 static inline void admit_waiting(struct fc_batch *batch, struct fc_step_shape *shape, fc_time now)
 {
     const struct fc_engine *engine = batch->engine;
-    while (batch->waiting.first && shape->tokens < engine->max_num_batched_tokens &&
+    while (batch->waiting_count && shape->tokens < engine->max_num_batched_tokens &&
            shape->sequences < engine->max_num_seqs) {
-        struct fc_sequence *head = SEQUENCE(batch->waiting.first);
-        if (head->eligible > now || fc_kv_units(&engine->kv, known_tokens(head)) > free_units(batch))
+        struct fc_sequence *head = batch->reuse ? fc_reuse_admit(batch, now) : take_head(batch, now);
+        if (!head)
             return;
-        fc_list_remove(&batch->waiting, &head->link);
-        count_waiting(batch, head, -1, now);
+        fc_count_waiting(batch, head, -1, now);
         fc_list_append(&batch->prefilling, &head->link);
         head->admission = batch->admissions++;
         head->scheduled = FC_MIN(head->scheduled, now);
@@ -245,11 +190,7 @@ static inline void admit_waiting(struct fc_batch *batch, struct fc_step_shape *s
 /* Free blocks and seats only dwindle during a leap, so a head that lacks them now stays blocked. */
 static inline void plan_leap(struct fc_batch *batch, bool preempted)
 {
-    const struct fc_decode_cost *cost = &batch->engine->cost.decode[batch->decoding];
-    batch->first_step = cost->fixed + cost->per_context_token * batch->context +
-                        cost->per_window_token * batch->window_context;
-    batch->step_growth =
-        cost->per_context_token * batch->decoding + cost->per_window_token * batch->within_window;
+    fc_stretch_price(batch, batch->decoding, batch->context, batch->window_context, batch->within_window);
     int limit = preempted || batch->first_step > FC_LEAPABLE_STEP ? 1 : batch->longest_leap;
     limit = (int)FC_MIN(batch->decoders[0].due - batch->steps_done, limit);
     batch->steps = fc_kv_steps_within(&batch->growth, batch->engine->kv.capacity - batch->kv_used, limit);
@@ -257,14 +198,21 @@ static inline void plan_leap(struct fc_batch *batch, bool preempted)
 
 void fc_batch_begin(struct fc_batch *batch, fc_time now)
 {
+    if (batch->engine->batching.policy) {
+        fc_whole_begin(batch, now);
+        return;
+    }
+    if (batch->reuse)
+        fc_count_idle_kv(batch, now);
     bool preempted = make_room(batch, now);
     struct fc_step_shape shape = {.tokens = batch->decoding,
                                   .sequences = batch->decoding,
                                   .context = batch->context,
                                   .window_context = batch->window_context};
     if (batch->prefilling.first)
-        schedule_chunk(batch, SEQUENCE(batch->prefilling.first), &shape);
-    if (!preempted)
+        schedule_chunk(batch, FC_SEQUENCE(batch->prefilling.first), &shape);
+    /* Loads may have crowded out every running request. */
+    if (!preempted || !shape.sequences)
         admit_waiting(batch, &shape, now);
     batch->start = now;
     batch->sequences = shape.sequences;
@@ -276,16 +224,13 @@ void fc_batch_begin(struct fc_batch *batch, fc_time now)
     } else if (batch->decoding) {
         plan_leap(batch, preempted);
     } else {
-        batch->steps = 0;
-        batch->carry = 0;
-        batch->end = batch->waiting.first ? SEQUENCE(batch->waiting.first)->eligible : FC_NEVER;
-        assert(batch->end > now);
+        fc_stretch_pause(batch, next_eligible(batch, now));
         return;
     }
     batch->end = fc_stretch_end(batch, batch->steps);
     assert(batch->end > now);
-    if (batch->waiting.first && SEQUENCE(batch->waiting.first)->eligible > now)
-        make_way_for_head(batch, now);
+    if (batch->waiting_count)
+        fc_stretch_cut(batch, next_eligible(batch, now));
 }
 
 /* For a sequence that has just emitted a token and is in neither the heap nor a list. */
@@ -296,7 +241,7 @@ static inline void decode_or_finish(struct fc_batch *batch, struct fc_sequence *
         push_decoder(batch, sequence);
         return;
     }
-    batch->kv_used -= fc_kv_units(&batch->engine->kv, sequence->computed);
+    free_blocks(batch, sequence);
     listener->finished(context, sequence);
 }
 
@@ -313,6 +258,13 @@ void fc_batch_finish(struct fc_batch *batch, const struct fc_batch_listener *lis
     batch->carry = fc_stretch_picos(batch, steps) - (end - batch->start) * FC_PICOS_PER_NS;
     batch->kv_used = held - batch->kv_abandoned;
     batch->kv_abandoned = 0;
+    batch->start = end;
+    if (batch->engine->batching.policy) {
+        fc_whole_finish(batch, listener, context);
+        return;
+    }
+    if (batch->reuse)
+        fc_reuse_trim(batch, batch->kv_used);
     batch->steps_done += steps;
     batch->context += (int64_t)steps * batch->decoding;
     batch->window_context += (int64_t)steps * batch->within_window;
@@ -322,10 +274,14 @@ void fc_batch_finish(struct fc_batch *batch, const struct fc_batch_listener *lis
         decode_or_finish(batch, pop_decoder(batch, 0), listener, context);
 
     FC_EACH_LINK (link, &batch->prefilling) {
-        struct fc_sequence *sequence = SEQUENCE(link);
-        if (sequence->computed < known_tokens(sequence))
+        struct fc_sequence *sequence = FC_SEQUENCE(link);
+        if (sequence->computed < fc_known_tokens(sequence))
             break;
         fc_list_remove(&batch->prefilling, link);
+        if (batch->reuse && batch->reuse->hands_over) {
+            listener->prefilled(context, sequence);
+            continue;
+        }
         if (++sequence->generated == 1)
             listener->first_token(context, sequence);
         decode_or_finish(batch, sequence, listener, context);
@@ -338,6 +294,12 @@ void fc_batch_evacuate(struct fc_batch *batch, struct fc_list *list)
         fc_list_append(list, &batch->decoders[i].sequence->link);
     FC_EACH_LINK (link, &batch->prefilling)
         fc_list_append(list, link);
+    if (batch->reuse) {
+        FC_EACH_LINK (link, &batch->reuse->loading) {
+            FC_SEQUENCE(link)->loading = false;
+            fc_list_append(list, link);
+        }
+    }
     FC_EACH_LINK (link, &batch->waiting)
         fc_list_append(list, link);
 }

@@ -1,5 +1,5 @@
 /* One replica's scheduler: vLLM V1's continuous batching, with chunked prefill, paged KV blocks and
- * preemption by recompute.
+ * preemption by recompute; or a batcher of whole requests.
  *
  * It works in stretches. A stretch is one step that holds prefill, or a leap over decode steps in which the
  * batch does not change, or a pause until the front end hands over a request. The caller begins a stretch,
@@ -9,6 +9,7 @@
 #include "models/base/list.h"
 #include "models/serving/engine.h"
 #include "models/serving/kv_growth.h"
+#include "models/serving/prefix_cache.h"
 
 /* A request as the scheduler sees it. The caller owns it, and sets the first three members. */
 struct fc_sequence {
@@ -25,6 +26,35 @@ struct fc_sequence {
         int64_t origin;   /* decoding: steps_done less its computed tokens */
     };
     int64_t admission; /* its place in the running order */
+
+    /* For a batch with `reuse`, the caller sets the next two, and zeroes `hits`. */
+    int64_t serial;
+    struct fc_prefix prefix;
+    int32_t hits[FC_KV_PLACES]; /* prompt tokens that its first admission found */
+    int32_t held;               /* its first blocks, which it holds in the prefix cache */
+    bool loading;
+};
+
+/* The KV of a request that is leaving, in tokens; `held` is the sequence's. */
+struct fc_holding {
+    int32_t reserved, computed, held;
+};
+
+static inline struct fc_holding fc_holding_of(const struct fc_sequence *sequence)
+{
+    return (struct fc_holding){sequence->computed, sequence->computed, sequence->held};
+}
+
+/* What spares a continuous batch from computing KV. The caller owns it, and sets all but `loading`. */
+struct fc_reuse {
+    bool caches;
+    bool hands_over; /* it computes prompts only, and keeps their blocks until fc_batch_let_go */
+    struct fc_prefix_cache cache;
+    /* May be NULL. Raises `computed` by what it starts to load, and returns when that ends; `now` for
+     * nothing. */
+    fc_time (*fetch)(void *context, struct fc_sequence *sequence, const struct fc_path *path, fc_time now);
+    void *context;
+    struct fc_list loading; /* by `eligible`; they hold their blocks, and count as waiting */
 };
 
 /* Running totals. */
@@ -36,6 +66,7 @@ struct fc_batch_usage {
 
 struct fc_batch {
     const struct fc_engine *engine;
+    struct fc_reuse *reuse; /* NULL unless the caller sets it */
     int longest_leap;
 
     fc_time start, end; /* of the stretch; `end` is FC_NEVER between stretches */
@@ -62,12 +93,21 @@ struct fc_batch {
     int64_t kv_abandoned; /* held until the step ends for requests that have left */
     struct fc_kv_growth growth;
     struct fc_batch_usage usage; /* without this stretch */
+
+    struct fc_whole_batch {
+        int rows;
+        int32_t longest_input;
+        int64_t tokens, tokens_left; /* of its prompts, with any padding */
+        double pairs, window_pairs;
+    } whole;
 };
 
 struct fc_batch_listener {
     void (*first_token)(void *context, struct fc_sequence *sequence);
-    /* The batch has let go of the sequence. Neither callback may change the batch. */
+    /* The batch has let go of the sequence. No callback may change the batch. */
     void (*finished)(void *context, struct fc_sequence *sequence);
+    /* In place of both, for a batch that hands over. */
+    void (*prefilled)(void *context, struct fc_sequence *sequence);
 };
 
 /* `stepwise` never leaps: the reference that leaping must equal. */
@@ -86,6 +126,10 @@ void fc_batch_add(struct fc_batch *batch, struct fc_sequence *sequence, fc_time 
 /* For a sequence that has no first token yet. */
 void fc_batch_remove(struct fc_batch *batch, struct fc_sequence *sequence, fc_time now);
 
+/* Frees the blocks of a sequence that the batch has handed over; during a step, once that ends. */
+void fc_batch_let_go(struct fc_batch *batch, const struct fc_sequence *sequence, struct fc_holding holding,
+                     fc_time now);
+
 /* Leaves `end` at FC_NEVER when there is nothing to do. */
 void fc_batch_begin(struct fc_batch *batch, fc_time now);
 void fc_batch_finish(struct fc_batch *batch, const struct fc_batch_listener *listener, void *context);
@@ -97,3 +141,4 @@ void fc_batch_evacuate(struct fc_batch *batch, struct fc_list *list);
 struct fc_batch_usage fc_batch_usage(const struct fc_batch *batch, fc_time now);
 int64_t fc_batch_kv_used(const struct fc_batch *batch, fc_time now);
 fc_time fc_batch_busy(const struct fc_batch *batch, fc_time now);
+int32_t fc_batch_cached_tokens(struct fc_batch *batch, const struct fc_path *path, int32_t most, fc_time now);

@@ -7,6 +7,49 @@
 #define FC_LONGEST_LEAP 2048
 #define FC_LEAPABLE_STEP (INT64_C(1) << 40)
 
+#define FC_SEQUENCE(item) FC_OWNER(item, struct fc_sequence, link)
+
+static inline int32_t fc_known_tokens(const struct fc_sequence *sequence)
+{
+    return sequence->input + sequence->generated;
+}
+
+static inline int64_t fc_free_units(const struct fc_batch *batch)
+{
+    return batch->engine->kv.capacity - batch->kv_used - fc_kv_next_step(&batch->growth);
+}
+
+static inline void fc_count_waiting(struct fc_batch *batch, const struct fc_sequence *sequence, int sign,
+                                    fc_time now)
+{
+    batch->usage.waiting_ns += (fc_wide)(now - batch->waiting_since) * batch->waiting_count;
+    batch->waiting_since = now;
+    batch->waiting_count += sign;
+    batch->waiting_tokens += sign * (int64_t)fc_known_tokens(sequence);
+}
+
+static inline bool fc_is_stepping(const struct fc_batch *batch)
+{
+    return batch->end != FC_NEVER && batch->steps > 0;
+}
+
+/* Sets the times of a leap in which `rows` decode. */
+static inline void fc_stretch_price(struct fc_batch *batch, int rows, int64_t context, int64_t window_context,
+                                    int64_t within_window)
+{
+    const struct fc_decode_cost *cost = &batch->engine->cost.decode[rows];
+    batch->first_step =
+        cost->fixed + cost->per_context_token * context + cost->per_window_token * window_context;
+    batch->step_growth = cost->per_context_token * rows + cost->per_window_token * within_window;
+}
+
+static inline void fc_stretch_pause(struct fc_batch *batch, fc_time until)
+{
+    batch->steps = 0;
+    batch->carry = 0;
+    batch->end = until;
+}
+
 /* From `start` to the end of the first `steps` steps. */
 static inline fc_picos fc_stretch_picos(const struct fc_batch *batch, int64_t steps)
 {
@@ -31,6 +74,26 @@ static inline int fc_stretch_steps_until(const struct fc_batch *batch, fc_time a
             too_few = guess;
     }
     return (int)enough;
+}
+
+/* Ends the stretch with the step that is under way at `at`, or a pause then. */
+static inline void fc_stretch_cut(struct fc_batch *batch, fc_time at)
+{
+    if (batch->end == FC_NEVER || at >= batch->end)
+        return;
+    if (batch->steps == 0) {
+        batch->end = at;
+    } else if (batch->steps > 1) {
+        batch->steps = fc_stretch_steps_until(batch, at);
+        batch->end = fc_stretch_end(batch, batch->steps);
+    }
+}
+
+/* Blocks that are being loaded or handed over are in use while no step runs. */
+static inline void fc_add_idle_kv(const struct fc_batch *batch, fc_time now, struct fc_batch_usage *usage)
+{
+    usage->kv_unit_picos += (fc_wide)batch->kv_used * (now - batch->start) * FC_PICOS_PER_NS;
+    usage->kv_peak = FC_MAX(usage->kv_peak, batch->kv_used);
 }
 
 /* Adds the KV use of the first `steps` steps to `usage`, and returns the units held in the last of them. */

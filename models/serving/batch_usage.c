@@ -1,13 +1,8 @@
 #include "models/serving/batch_stretch.h"
 
-static bool is_stepping(const struct fc_batch *batch)
-{
-    return batch->end != FC_NEVER && batch->steps > 0;
-}
-
 int64_t fc_batch_kv_used(const struct fc_batch *batch, fc_time now)
 {
-    if (!is_stepping(batch))
+    if (!fc_is_stepping(batch))
         return batch->kv_used;
     return batch->kv_used + fc_kv_sums(&batch->growth, fc_stretch_steps_until(batch, now)).last;
 }
@@ -16,8 +11,10 @@ struct fc_batch_usage fc_batch_usage(const struct fc_batch *batch, fc_time now)
 {
     struct fc_batch_usage usage = batch->usage;
     usage.waiting_ns += (fc_wide)(now - batch->waiting_since) * batch->waiting_count;
-    if (!is_stepping(batch))
+    if (!fc_is_stepping(batch)) {
+        fc_add_idle_kv(batch, now, &usage);
         return usage;
+    }
 
     int steps = fc_stretch_steps_until(batch, now);
     int64_t held = fc_stretch_add_kv(batch, steps, &usage);
@@ -32,5 +29,5 @@ struct fc_batch_usage fc_batch_usage(const struct fc_batch *batch, fc_time now)
 
 fc_time fc_batch_busy(const struct fc_batch *batch, fc_time now)
 {
-    return batch->usage.busy + (is_stepping(batch) ? now - batch->start : 0);
+    return batch->usage.busy + (fc_is_stepping(batch) ? now - batch->start : 0);
 }

@@ -18,12 +18,26 @@ struct fc_kv_layout {
     int32_t window_tokens; /* a multiple of block_size, or FC_NO_WINDOW */
 };
 
+/* Where KV that need not be computed was found. */
+enum fc_kv_place { FC_IN_GPU, FC_IN_HOST, FC_IN_NVME, FC_IN_SHARED, FC_KV_PLACES };
+
+struct fc_batching {
+    enum { FC_CONTINUOUS, FC_DYNAMIC, FC_STATIC } policy;
+    /* For the other two, which batch whole requests. */
+    bool padding;
+    fc_time max_queue_delay; /* FC_NEVER waits for a full batch */
+    const bool *preferred;   /* by size, up to max_num_seqs; may be NULL */
+};
+
 struct fc_engine {
     int max_num_seqs;
     int max_num_batched_tokens; /* at least max_num_seqs */
     int max_model_len;          /* at most FC_MAX_TOKENS */
     struct fc_kv_layout kv;
     struct fc_step_cost cost;
+    struct fc_batching batching;
+    bool caches_prefixes;
+    double kv_bytes_per_token; /* one copy, over all layers and GPUs; 0 when unknown */
 
     /* The front end (HTTP, tokenising) holds a request this long before the scheduler may admit it. */
     fc_time front_end;

@@ -35,3 +35,20 @@ double fc_estimate_work(const struct fc_engine *engine, int concurrency, int32_t
     prefill -= (double)steps * own_share * (sequences - 1);
     return (FC_MAX(prefill, own_share) + decode * (output - 1)) / FC_PICOS_PER_NS;
 }
+
+double fc_estimate_recompute(const struct fc_engine *engine, int32_t computed, int32_t tokens)
+{
+    int steps = (int)fc_ceil_div(tokens, engine->max_num_batched_tokens),
+        chunk = (int)fc_ceil_div(tokens, steps);
+    double mean_keys = computed + tokens / 2.0;
+    struct fc_step_shape shape = {.tokens = chunk,
+                                  .sequences = 1,
+                                  .longest_chunk = chunk,
+                                  .context = computed + (tokens - chunk) / 2,
+                                  .pairs = chunk * mean_keys};
+    if (engine->kv.window_tokens != FC_NO_WINDOW) {
+        shape.window_context = FC_MIN(shape.context, engine->kv.window_tokens);
+        shape.window_pairs = chunk * FC_MIN(mean_keys, (double)engine->kv.window_tokens);
+    }
+    return steps * (double)engine->cost.prefill(engine->cost.model, &shape) / FC_PICOS_PER_NS;
+}

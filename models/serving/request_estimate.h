@@ -1,4 +1,4 @@
-/* Closed-form estimates that routers and autoscalers plan with. Results never come from them. */
+/* Closed-form estimates that routers and autoscalers plan with. Times in results never come from them. */
 #pragma once
 
 #include "models/serving/engine.h"
@@ -9,3 +9,6 @@ double fc_estimate_work(const struct fc_engine *engine, int concurrency, int32_t
 
 /* Nanoseconds to prefill `tokens` beside `decoding` other requests. */
 double fc_estimate_prefill(const struct fc_engine *engine, int decoding, int64_t tokens);
+
+/* To compute `tokens` more of one prompt, `computed` of which are there, with nothing else in the batch. */
+double fc_estimate_recompute(const struct fc_engine *engine, int32_t computed, int32_t tokens);

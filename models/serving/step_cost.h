@@ -1,6 +1,9 @@
 /* How long one forward pass takes. Every step lasts at least 1 ns and at most FC_LONGEST_STEP. */
 #pragma once
 
+#include <stdbool.h>
+
+#include "models/base/memory.h"
 #include "models/base/time.h"
 
 #define FC_LONGEST_STEP INT64_C(1000000000000000000)
@@ -25,3 +28,7 @@ struct fc_step_cost {
     fc_picos (*prefill)(const void *model, const struct fc_step_shape *shape);
     const void *model;
 };
+
+/* Multiplies every step time. False when a step could then last too long. */
+struct fc_engine;
+bool fc_scale_step_cost(struct fc_arena *arena, struct fc_engine *engine, double factor);

@@ -1,5 +1,5 @@
 /* Asks the policy what it wants, after the arrivals of the instant, and sleeps through idle stretches. */
-#include "sim/engine/engine.h"
+#include "sim/engine/kv.h"
 
 #include <assert.h>
 #include <math.h>
@@ -27,8 +27,12 @@ uint64_t fc_work_of(const struct fc_live_deployment *deployment, int32_t input, 
     double target =
         fmin(scaling->work_target, FC_MIN(pool->max_concurrency, pool->hardware.engine.max_num_seqs));
     double concurrency = ceil(target);
-    double stay = concurrency * fc_estimate_work(&pool->hardware.engine, (int)concurrency, input, output);
-    return (uint64_t)fmin(stay / target, (double)FC_LONGEST);
+    const struct fc_engine *engine = &pool->hardware.engine;
+    double work = fc_estimate_work(engine, (int)concurrency, input, deployment->spec->decoder ? 1 : output);
+    if (deployment->spec->prefiller)
+        work = fc_estimate_work(engine, (int)concurrency, input, output + 1) -
+               fc_estimate_work(engine, (int)concurrency, input, 1);
+    return (uint64_t)fmin(concurrency * work / target, (double)FC_LONGEST);
 }
 
 static uint64_t work_before(void *context, fc_time at)
@@ -36,10 +40,11 @@ static uint64_t work_before(void *context, fc_time at)
     struct fc_live_deployment *deployment = context;
     struct fc_autoscaler *self = &deployment->autoscaler;
     const struct fc_run *run = deployment->run;
+    const struct fc_deployment *entry = fc_entry_of(deployment->spec);
     for (int i = 0; i < run->scenario->workload_count; i++) {
-        if (!deployment->spec->serves[i])
+        if (!entry->serves[i])
             continue;
-        double share = fc_weight_share(run->strategy, deployment->index, i);
+        double share = fc_weight_share(run->strategy, (int)(entry - run->strategy->deployments), i);
         while (self->future[i].next < at) {
             struct fc_arrival arrival = fc_source_take(&self->future[i]);
             if (arrival.input + arrival.output <= deployment->longest_request)
@@ -203,7 +208,7 @@ void fc_open_autoscaler(struct fc_run *run, struct fc_live_deployment *deploymen
     if (scaling->type->sees_future) {
         self->future = FC_NEW(&run->arena, struct fc_source, (size_t)run->scenario->workload_count);
         for (int i = 0; i < run->scenario->workload_count; i++)
-            self->future[i] = run->workloads[i].source;
+            self->future[i] = fc_source_fork(&run->workloads[i].source);
     }
     read_calendars(run, deployment);
     deployment->wanted = scaling->initial >= 0 ? scaling->initial : FC_MAX(scaling->min, self->floor);

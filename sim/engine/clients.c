@@ -1,6 +1,7 @@
-#include "sim/engine/engine.h"
+#include "sim/engine/kv.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { REQUESTS_PER_SLAB = 256 };
 
@@ -57,9 +58,11 @@ static void unwatch_deadline(struct fc_run *run, struct fc_request *request)
 
 static void resend(struct fc_run *run, struct fc_request *request, bool after_kill)
 {
-    struct fc_live_deployment *deployment = run->strategy->splitter->weighted
-                                                ? &run->deployments[request->deployment]
-                                                : fc_choose_deployment(run, request);
+    struct fc_live_deployment *deployment =
+        run->strategy->splitter->weighted
+            ? fc_live(run, fc_entry_of(run->deployments[request->deployment].spec))
+            : fc_choose_deployment(run, request);
+    memset(request->sequence.hits, 0, sizeof request->sequence.hits);
     watch_deadline(run, request);
     fc_deployment_receive(run, deployment, request, after_kill);
 }
@@ -91,20 +94,21 @@ static inline void end_request(struct fc_run *run, struct fc_request *request, e
                                enum fc_cause cause)
 {
     struct fc_request_record record = {
-        .serial = request->serial,
+        .serial = request->sequence.serial,
         .arrival = request->arrival,
         .first_token = outcome == FC_COMPLETED ? request->first_token : FC_NEVER,
         .finish = run->now,
         .input = request->sequence.input,
         .output = request->sequence.output,
         .workload = request->workload,
-        .deployment = request->deployment,
+        .deployment = run->deployments[request->deployment].reports_as,
         .replica = outcome == FC_COMPLETED ? request->replica->index : -1,
         .retries = request->platform_retries + request->client_retries,
         .preemptions = request->sequence.preemptions,
         .outcome = outcome,
         .cause = cause,
     };
+    memcpy(record.hits, request->sequence.hits, sizeof record.hits);
     fc_request_ledger_end(&run->ledger, request->bin, &record);
     if (run->options->on_request)
         run->options->on_request(run->options->context, &record);
@@ -142,7 +146,8 @@ static inline enum fc_cause cause_of_wait(const struct fc_run *run, const struct
     const struct fc_live_deployment *deployment = &run->deployments[request->deployment];
     fc_time half = (FC_MIN(request->sequence.scheduled, run->now) - request->sent) / 2;
     if (fc_stopwatch_read(&deployment->loss, run->now) - request->loss_clock > half)
-        return deployment->loss_cause;
+        return deployment->loss_cause ? deployment->loss_cause
+                                      : fc_live(run, fc_entry_of(deployment->spec))->loss_cause;
     if (fc_stopwatch_read(&deployment->cold, run->now) - request->cold_clock > half)
         return FC_CAUSE_COLD_START;
     return FC_CAUSE_QUEUEING;
@@ -196,8 +201,12 @@ void fc_request_arrives(struct fc_run *run, struct fc_live_workload *workload)
     request->sequence.output = arrival.output;
     request->sequence.priority = workload->priority_level;
     request->sequence.preemptions = 0;
+    if (run->reuses_kv) {
+        request->sequence.prefix = workload->source.prefix;
+        memset(request->sequence.hits, 0, sizeof request->sequence.hits);
+    }
     request->arrival = request->sent = run->now;
-    request->serial = run->arrived++;
+    request->sequence.serial = run->arrived++;
     request->bin = fc_request_ledger_arrive(&run->ledger);
     request->workload = workload->index;
     request->platform_retries = request->client_retries = request->setback = 0;
@@ -267,7 +276,8 @@ static void change_clients(struct fc_run *run, struct fc_timer *timer)
 void fc_open_workload(struct fc_run *run, struct fc_live_workload *workload, struct fc_seed seed)
 {
     const struct fc_workload *spec = workload->spec;
-    workload->source = fc_source_open(&spec->traffic, run->scenario->duration, seed, spec->name);
+    workload->source =
+        fc_source_start(&run->arena, &spec->traffic, run->scenario->duration, seed, spec->name);
     workload->splits = fc_random_stream(seed, "splits", spec->name);
     workload->jitter = fc_random_stream(seed, "jitter", spec->name);
     workload->timeout = (struct fc_timer){.fire = time_out, .at = FC_NEVER};

@@ -1,4 +1,4 @@
-#include "sim/engine/engine.h"
+#include "sim/engine/kv.h"
 
 static inline void count_in_flight(struct fc_run *run, struct fc_live_deployment *deployment, int change)
 {
@@ -68,9 +68,12 @@ struct fc_replica *fc_best_ranked(struct fc_run *run, struct fc_live_deployment 
 static inline void assign(struct fc_run *run, struct fc_live_deployment *deployment,
                           struct fc_request *request)
 {
-    int (*pick)(struct fc_candidates *) = deployment->spec->router.type->pick;
-    struct fc_replica *replica =
-        pick ? deployment->replicas.items[pick(&deployment->candidates)] : fc_best_ranked(run, deployment);
+    const struct fc_router_type *router = deployment->spec->router.type;
+    struct fc_replica *replica = router->pick
+                                     ? deployment->replicas.items[router->pick(&deployment->candidates)]
+                                 : router->follows_prefixes && deployment->kv.has_prefixes
+                                     ? fc_pick_by_prefix(run, deployment, &request->sequence)
+                                     : fc_best_ranked(run, deployment);
     request->replica = replica;
     replica->outstanding++;
     if (replica->idle_expired)
@@ -92,7 +95,7 @@ static void enqueue(struct fc_run *run, struct fc_live_deployment *deployment, s
 {
     struct fc_list *queue = &deployment->queues[request->sequence.priority];
     struct fc_link *successor = again ? queue->first : NULL;
-    while (successor && FC_REQUEST(successor)->serial < request->serial)
+    while (successor && FC_REQUEST(successor)->sequence.serial < request->sequence.serial)
         successor = successor->next;
     fc_sum_queue(run, deployment);
     deployment->queued++;
@@ -153,13 +156,28 @@ void fc_dispatch_queue(struct fc_run *run, struct fc_live_deployment *deployment
     }
 }
 
+void fc_vacate(struct fc_run *run, struct fc_live_deployment *deployment, struct fc_replica *replica)
+{
+    count_in_flight(run, deployment, -1);
+    if (replica) {
+        replica->outstanding--;
+        replica->node->last_active = run->now;
+    }
+}
+
+void fc_request_left(struct fc_run *run, struct fc_replica *replica)
+{
+    fc_batch_changed(run, replica);
+    fc_rank_replica(run, replica);
+    if (!replica->outstanding)
+        fc_replica_emptied(run, replica);
+}
+
 void fc_deployment_release(struct fc_run *run, struct fc_request *request)
 {
-    count_in_flight(run, &run->deployments[request->deployment], -1);
-    if (request->replica) {
-        request->replica->outstanding--;
-        request->replica->node->last_active = run->now;
-    }
+    fc_vacate(run, &run->deployments[request->deployment], request->replica);
+    if (request->sender)
+        fc_end_handover(run, request);
 }
 
 void fc_deployment_withdraw(struct fc_run *run, struct fc_request *request)
@@ -171,8 +189,5 @@ void fc_deployment_withdraw(struct fc_run *run, struct fc_request *request)
         return;
     }
     fc_batch_remove(&replica->batch, &request->sequence, run->now);
-    fc_batch_changed(run, replica);
-    fc_rank_replica(run, replica);
-    if (!replica->outstanding)
-        fc_replica_emptied(run, replica);
+    fc_request_left(run, replica);
 }

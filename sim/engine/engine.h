@@ -21,6 +21,10 @@ void fc_deployment_receive(struct fc_run *run, struct fc_live_deployment *deploy
 /* For a request that has no first token; fc_deployment_release alone is for one that no batch holds. */
 void fc_deployment_withdraw(struct fc_run *run, struct fc_request *request);
 void fc_deployment_release(struct fc_run *run, struct fc_request *request);
+/* The two halves of a request's leaving: its counts, and once its batch has let go, what follows. The second
+ * may free the replica. */
+void fc_vacate(struct fc_run *run, struct fc_live_deployment *deployment, struct fc_replica *replica);
+void fc_request_left(struct fc_run *run, struct fc_replica *replica);
 void fc_dispatch_queue(struct fc_run *run, struct fc_live_deployment *deployment);
 void fc_rank_replica(struct fc_run *run, struct fc_replica *replica);
 /* There must be a candidate. */

@@ -1,4 +1,4 @@
-#include "sim/engine/engine.h"
+#include "sim/engine/kv.h"
 
 #include <stdlib.h>
 
@@ -111,6 +111,7 @@ void fc_replica_ready(struct fc_run *run, struct fc_replica *replica)
         replica->node->last_active = run->now;
     replica->deployment->unreplaced -= replica->deployment->unreplaced > 0;
     fc_batch_init(&replica->batch, replica->batch.engine, run->options->stepwise);
+    fc_open_replica_kv(replica);
     change_state(run, replica, FC_SERVING);
     if (pool->spec->crash_rate > 0)
         fc_set_timer(run, &replica->crash_timer,
@@ -160,6 +161,7 @@ void fc_drain_replica(struct fc_run *run, struct fc_replica *replica)
 void fc_kill_replica(struct fc_run *run, struct fc_replica *replica, enum fc_cause cause)
 {
     struct fc_list requests = {0};
+    fc_recall_handovers(run, replica, &requests);
     fc_batch_evacuate(&replica->batch, &requests);
     FC_EACH_LINK (link, &requests)
         fc_deployment_release(run, FC_REQUEST(link));

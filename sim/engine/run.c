@@ -1,10 +1,10 @@
 /* Sets a run up, and plays it one instant at a time. */
-#include "sim/engine/engine.h"
+#include "sim/engine/kv.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
-enum { INSTANTS_BETWEEN_CHECKS = 1 << 14 };
+enum { INSTANTS_BETWEEN_CHECKS = 1 << 10 };
 
 /* Any of its pools may get a request, so the shortest limit holds. */
 static int longest_request(const struct fc_deployment *deployment)
@@ -17,7 +17,8 @@ static int longest_request(const struct fc_deployment *deployment)
             accepted &= fc_engine_accepts(&deployment->pools[i].hardware.engine, tokens - 1, 1);
         *(accepted ? &fits : &too_long) = tokens;
     }
-    return fits;
+    int decodable = deployment->decoder ? longest_request(deployment->decoder) : fits;
+    return FC_MIN(fits, decodable);
 }
 
 static void open_deployment(struct fc_run *run, int index, struct fc_live_pool *pools, struct fc_seed seed)
@@ -28,6 +29,7 @@ static void open_deployment(struct fc_run *run, int index, struct fc_live_pool *
         .spec = spec,
         .run = run,
         .index = (int16_t)index,
+        .reports_as = (int16_t)(spec->decoder ? spec->decoder - run->strategy->deployments : index),
         .longest_request = longest_request(spec),
         .pools = pools,
         .candidates = {.last_pick = -1,
@@ -37,6 +39,7 @@ static void open_deployment(struct fc_run *run, int index, struct fc_live_pool *
         .queued_ns = &run->bin_queued_ns[index],
     };
     fc_candidates_resize(&deployment->candidates, 1);
+    fc_open_deployment_kv(run, deployment);
     for (int i = 0; i < spec->pool_count; i++) {
         pools[i] = (struct fc_live_pool){
             .spec = &spec->pools[i], .deployment = deployment, .index = (int)(&pools[i] - run->pools)};
@@ -90,6 +93,7 @@ static void free_run(struct fc_run *run)
     for (int i = 0; i < run->strategy->deployment_count; i++) {
         free(run->deployments[i].replicas.items);
         fc_candidates_free(&run->deployments[i].candidates);
+        fc_free_deployment_kv(&run->deployments[i]);
     }
     free(run->replicas.items);
     free(run->stretch_ends.tree);

@@ -1,7 +1,7 @@
 /* The state of a run, shared by the engine's files. Each `fc_live_x` is the changing side of an `fc_x`. */
 #pragma once
 
-#include "models/serving/batch.h"
+#include "sim/engine/kv_state.h"
 #include "sim/engine/run.h"
 #include "sim/engine/timers.h"
 #include "sim/output/fleet_report.h"
@@ -12,14 +12,15 @@ struct fc_request {
     struct fc_link deadline_link;
     fc_time arrival, first_token;
     fc_time sent; /* where its time-out runs from */
-    int64_t serial;
     struct fc_open_bin *bin;
     struct fc_replica *replica;     /* NULL while it is queued */
     fc_time cold_clock, loss_clock; /* the deployment's, when it got there */
     int16_t workload, deployment;
     uint8_t platform_retries, client_retries;
-    uint8_t wait_cause; /* what it mainly waited for */
-    uint8_t setback;    /* why its first failed attempt failed */
+    uint8_t wait_cause;        /* what it mainly waited for */
+    uint8_t setback;           /* why its first failed attempt failed */
+    struct fc_replica *sender; /* the prefill replica that still has its KV, or NULL */
+    struct fc_handover handover;
 };
 
 #define FC_REQUEST(item) FC_OWNER(item, struct fc_request, sequence.link)
@@ -95,6 +96,7 @@ struct fc_replica {
     double bytes_left, load_speed;
 
     struct fc_batch_usage collected; /* the part of the batch's usage that the pool has */
+    struct fc_replica_kv *kv;        /* may be NULL */
 };
 
 /* From a link in a pool's list of nodes, and in a node's list of replicas. */
@@ -155,6 +157,7 @@ struct fc_live_deployment {
     const struct fc_deployment *spec;
     struct fc_run *run;
     int16_t index;
+    int16_t reports_as; /* a prefill deployment's requests count as its decoder's */
     int longest_request;
     struct fc_live_pool *pools;
     struct fc_slots replicas;
@@ -177,6 +180,8 @@ struct fc_live_deployment {
     struct fc_stopwatch cold, loss;
     int unreplaced;
     enum fc_cause loss_cause;
+
+    struct fc_deployment_kv kv;
 };
 
 struct fc_run {
@@ -196,6 +201,7 @@ struct fc_run {
     struct fc_slots replicas;
     struct fc_tournament stretch_ends, arrivals; /* by replica slot; by workload */
     struct fc_list to_dispatch, to_begin;        /* later in this instant */
+    bool reuses_kv, shares_links;
 
     int64_t arrived, unfinished;
     struct fc_link *free_requests;

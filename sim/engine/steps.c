@@ -1,8 +1,24 @@
-#include "sim/engine/engine.h"
+#include "sim/engine/kv.h"
+
+static inline void store_in_tiers(const struct fc_request *request)
+{
+    struct fc_replica_kv *kv = request->replica->kv;
+    if (kv && kv->tiers.tiers)
+        fc_tiers_store(&kv->tiers, &request->sequence);
+}
 
 static void first_token(void *run, struct fc_sequence *sequence)
 {
-    fc_request_first_token(run, FC_OWNER(sequence, struct fc_request, sequence));
+    struct fc_request *request = FC_OWNER(sequence, struct fc_request, sequence);
+    store_in_tiers(request);
+    fc_request_first_token(run, request);
+}
+
+static void prefilled(void *run, struct fc_sequence *sequence)
+{
+    struct fc_request *request = FC_OWNER(sequence, struct fc_request, sequence);
+    store_in_tiers(request);
+    fc_hand_over(run, request);
 }
 
 static void finished(void *context, struct fc_sequence *sequence)
@@ -17,10 +33,17 @@ static void finished(void *context, struct fc_sequence *sequence)
 
 static inline void begin_later(struct fc_run *run, struct fc_replica *replica)
 {
-    if (!replica->begins_now) {
-        replica->begins_now = true;
-        fc_list_append(&run->to_begin, &replica->begin_link);
-    }
+    if (replica->begins_now)
+        return;
+    /* Replicas take their turns on a shared link by slot, and not by the order of the instant's events, which
+     * leaping changes. */
+    struct fc_link *successor = NULL;
+    for (struct fc_link *link = run->to_begin.last;
+         run->shares_links && link && FC_OWNER(link, struct fc_replica, begin_link)->slot > replica->slot;
+         link = link->previous)
+        successor = link;
+    replica->begins_now = true;
+    fc_list_insert(&run->to_begin, &replica->begin_link, successor);
 }
 
 static inline void begin(struct fc_run *run, struct fc_replica *replica)
@@ -39,7 +62,7 @@ static inline bool is_alone_in_instant(const struct fc_run *run)
 
 void fc_end_stretch(struct fc_run *run, struct fc_replica *replica)
 {
-    static const struct fc_batch_listener listener = {first_token, finished};
+    static const struct fc_batch_listener listener = {first_token, finished, prefilled};
     int outstanding = replica->outstanding;
     fc_batch_finish(&replica->batch, &listener, run);
     if (replica->outstanding != outstanding || replica->deployment->spec->router.type->ranks_by_kv)
@@ -81,6 +104,7 @@ void fc_stop_batch(struct fc_run *run, struct fc_replica *replica)
     replica->begins_now = false;
     fc_tournament_set(&run->stretch_ends, replica->slot, FC_NEVER);
     fc_batch_free(&replica->batch);
+    fc_free_replica_kv(replica);
     replica->batch = (struct fc_batch){.engine = replica->batch.engine, .end = FC_NEVER};
     replica->collected = (struct fc_batch_usage){0};
 }

@@ -16,8 +16,12 @@ void fc_expand_shorthand(struct fc_arena *arena, struct fc_node *node)
         return;
     if (strcmp(node->key, "instance") == 0 || strcmp(node->key, "model") == 0)
         fc_node_wrap(arena, node, "name");
-    else if (strcmp(node->key, "router") == 0)
+    else if (strcmp(node->key, "router") == 0 || strcmp(node->key, "batching") == 0)
         fc_node_wrap(arena, node, "policy");
+    else if (is_one_of(node->key, (const char *const[]){"trace", "curve", "lengths", NULL}))
+        fc_node_wrap(arena, node, "file");
+    else if (strcmp(node->key, "shared_prefix") == 0)
+        fc_node_wrap(arena, node, "tokens");
     else if (strcmp(node->key, "scaling") == 0)
         fc_node_wrap(arena, node, strchr(node->text, '.') ? "manifest" : "policy");
     else if (strcmp(node->key, "weights") == 0 && node->text[0] > '9')
@@ -40,8 +44,8 @@ static bool replaces(const struct fc_node *base, const struct fc_node *layer)
 {
     static const char *const identities[] = {"policy", "process",     "distribution",
                                              "name",   "accelerator", "medium"};
-    static const char *const of_distributions[] = {"distribution", "value",  "min",   "max",
-                                                   "mean",         "median", "sigma", NULL};
+    static const char *const of_distributions[] = {"distribution", "value", "min",    "max", "mean",
+                                                   "median",       "sigma", "values", NULL};
     for (size_t i = 0; i < FC_COUNT(identities); i++)
         if (names_another(base, layer, identities[i]))
             return true;

@@ -156,8 +156,8 @@ static bool use_catalog(struct fc_reader *reader, const struct fc_catalog *catal
     return fc_catalog_constants(reader, set, &hardware->constants);
 }
 
-bool fc_read_step_cost(struct fc_reader *reader, const struct fc_catalog *catalog,
-                       const struct fc_engine_settings *settings, struct fc_hardware *hardware)
+static bool read_step_times(struct fc_reader *reader, const struct fc_catalog *catalog,
+                            const struct fc_engine_settings *settings, struct fc_hardware *hardware)
 {
     if (!read_eager(reader, settings, hardware))
         return false;
@@ -182,4 +182,17 @@ bool fc_read_step_cost(struct fc_reader *reader, const struct fc_catalog *catalo
     return fc_roofline_cost(reader->arena, &hardware->sharding, &hardware->instance, &hardware->constants,
                             hardware->eager, &hardware->engine) ||
            too_long(reader, settings->node);
+}
+
+bool fc_read_step_cost(struct fc_reader *reader, const struct fc_catalog *catalog,
+                       const struct fc_engine_settings *settings, struct fc_hardware *hardware)
+{
+    double factor = settings->step_time_factor;
+    if (!read_step_times(reader, catalog, settings, hardware))
+        return false;
+    if (factor == 0 || factor == 1)
+        return true;
+    FC_ADD_FIT(reader, hardware, "step times: multiplied by %g", factor);
+    return fc_scale_step_cost(reader->arena, &hardware->engine, factor) ||
+           too_long(reader, fc_engine_key(settings, "step_time_factor"));
 }

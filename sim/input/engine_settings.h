@@ -17,6 +17,9 @@ struct fc_engine_settings {
     bool enforce_eager;
     fc_picos eager_step_floor;
     double eager_slowdown;
+    double step_time_factor;
+    bool enable_prefix_caching;
+    double kv_bytes_per_token;
 };
 
 /* For an error: the key's value, or the whole mapping when it is not stated. */

@@ -3,7 +3,7 @@
 #include "models/base/distribution.h"
 #include "sim/input/bind.h"
 #include "sim/input/catalog.h"
-#include "sim/input/engine_settings.h"
+#include "sim/input/serving_read.h"
 
 #define FIELD(field, what) FC_FIELD(struct fc_engine_settings, field, what)
 
@@ -36,6 +36,16 @@ const struct fc_param fc_engine_params[] = {
     {FIELD(eager_step_floor, PICOS),
      .help = "In eager mode, the least a step takes before its context; default 0.8ms a layer"},
     {FIELD(eager_slowdown, SHARE), .help = "In eager mode, what going uncompiled adds to a step; default 4%"},
+    {FIELD(step_time_factor, REAL), .min = 0.01, .max = 100,
+     .help = "Multiplies every step time, to try the model's error; default 1"},
+    {.name = "batching",
+     .fields = fc_batching_params,
+     .help = "How requests are batched; default continuous"},
+    {FIELD(enable_prefix_caching, BOOL),
+     .help = "Keep computed blocks for later prompts that start alike; default true, where a workload says "
+             "what its prompts share"},
+    {FIELD(kv_bytes_per_token, BYTES), .positive = true,
+     .help = "What a token's KV takes in a tier or a transfer; default the model's"},
     {0},
 };
 
@@ -114,6 +124,7 @@ static bool read_engine(struct fc_reader *reader, const struct fc_catalog *catal
            read_sharding(reader, model, &settings, hardware) &&
            read_batch_limits(reader, &settings, hardware) &&
            fc_size_pool(reader, catalog, &settings, hardware) &&
+           fc_read_batching(reader, &settings, hardware) &&
            fc_read_step_cost(reader, catalog, &settings, hardware);
 }
 

@@ -34,7 +34,8 @@ const struct fc_param fc_pool_params[] = {
      .help = "How nodes are bought"},
     {.name = "engine", .help = "The serving engine's settings"},
     {FC_FIELD(struct fc_pool, max_concurrency, INT), .min = 1,
-     .help = "Requests that one replica is given at a time. By default `max_num_seqs`"},
+     .help = "Requests that one replica is given at a time. By default `max_num_seqs`, or twice that with "
+             "static or dynamic batching"},
     {.name = "billing", .help = "The provider's rule; a catalog instance brings its own"},
     {.name = "spot", .help = "The spot market"},
     {.name = "cold_start", .help = "How long each phase of a start takes"},
@@ -105,8 +106,9 @@ bool fc_read_pool(struct fc_scenario_reader *in, struct fc_node *node, const str
     pool->replicas_per_node = FC_MAX(hardware->instance.gpus / hardware->engine.gpus, 1);
     pool->nodes_per_replica = (int)fc_ceil_div(hardware->engine.gpus, hardware->instance.gpus);
     pool->replica_price = fc_replica_price(&hardware->instance, pool->price, hardware->engine.gpus);
+    /* A batcher of whole requests forms its next batch while one runs. */
     if (!pool->max_concurrency)
-        pool->max_concurrency = hardware->engine.max_num_seqs;
+        pool->max_concurrency = (hardware->engine.batching.policy ? 2 : 1) * hardware->engine.max_num_seqs;
     if (!fc_bind(reader, fc_node_section(in->arena, node, "billing"), fc_billing_params, &pool->billing) ||
         !read_spot(in, node, earlier, pool) || !fc_read_cold_start(in, node, pool))
         return false;

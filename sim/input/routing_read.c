@@ -70,8 +70,9 @@ static bool check_workload(struct fc_scenario_reader *in, const struct fc_node *
             arms++;
             total += deployment->weight;
             unweighted = fc_node_get(node, "weight") ? unweighted : node;
-            foresighted = deployment->scaling.type->sees_future ? fc_node_get(node, "scaling") : foresighted;
         }
+        if (fc_entry_of(deployment)->serves[workload] && deployment->scaling.type->sees_future)
+            foresighted = fc_node_get(node, "scaling");
         deployment++;
     }
     if (!arms)

@@ -86,15 +86,19 @@ bool fc_apply_preset(struct fc_scenario_reader *in, struct fc_node *settings)
     return true;
 }
 
-static bool find_policy(struct fc_reader *reader, const struct fc_node *node,
+static bool find_policy(struct fc_scenario_reader *in, const struct fc_node *node,
                         const struct fc_scaler_type **found)
 {
+    struct fc_reader *reader = in->reader;
+    const struct fc_scaler_type *const *lists[] = {fc_scalers, in->scenario->custom_scalers};
     const struct fc_node *policy = fc_node_get(node, "policy");
     struct fc_hint hint = {.wrong = policy ? policy->text : ""};
-    for (const struct fc_scaler_type *const *type = fc_scalers; (*found = *type); type++) {
-        if (strcasecmp((*type)->name, hint.wrong) == 0)
-            return true;
-        fc_hint_consider(&hint, (*type)->name);
+    for (size_t i = 0; i < FC_COUNT(lists); i++) {
+        for (const struct fc_scaler_type *const *type = lists[i]; type && (*found = *type); type++) {
+            if (strcasecmp((*type)->name, hint.wrong) == 0)
+                return true;
+            fc_hint_consider(&hint, (*type)->name);
+        }
     }
     if (policy)
         return FC_REJECT(reader, policy, "unknown scaling policy '%.80s'; %s", policy->text,
@@ -159,7 +163,7 @@ bool fc_read_scaling(struct fc_scenario_reader *in, struct fc_node *node, int st
     struct fc_reader *reader = in->reader;
     struct fc_scaling *scaling = &deployment->scaling;
     *scaling = (struct fc_scaling){.max = DEFAULT_MAX, .initial = -1, .idle_timeout = -1};
-    if (!fc_expect(reader, node, FC_MAP) || !find_policy(reader, node, &scaling->type))
+    if (!fc_expect(reader, node, FC_MAP) || !find_policy(in, node, &scaling->type))
         return false;
     scaling->params = fc_arena_alloc(in->arena, 1, scaling->type->params_size);
     if (scaling->type->preset)

@@ -1,5 +1,5 @@
 /* Runs the cascade from a strategy down to its pools. */
-#include "sim/input/sections.h"
+#include "sim/input/serving_read.h"
 
 #include <string.h>
 
@@ -21,6 +21,8 @@ const struct fc_param fc_deployment_params[] = {
          "The most requests that wait for a replica; beyond it, the newest of the least urgent is rejected"},
     {FC_FIELD(struct fc_deployment, failback, DURATION), .min = 1,
      .help = "How often to try moving the last pool's replicas to an earlier one. By default they stay"},
+    {FC_FIELD(struct fc_deployment, kv_tiers, MAP), .fields = fc_kv_tiers_params,
+     .help = "Where prompts' KV is kept below the GPU"},
     {.name = "pools", .help = "A list: where replicas come from, in order of preference. By default one"},
     {0},
 };
@@ -30,6 +32,8 @@ const struct fc_param fc_deployment_only_params[] = {
     {.name = "serves", .help = "A list of workloads. By default those of its model, else all"},
     {FC_FIELD(struct fc_deployment, weight, SHARE),
      .help = "Its share of each workload under the weighted router"},
+    {FC_FIELD(struct fc_deployment, kv_transfer, MAP), .fields = fc_kv_transfer_params,
+     .help = "Makes it compute prompts only, and hand them to another deployment to decode"},
     {0},
 };
 
@@ -320,5 +324,5 @@ bool fc_read_strategy(struct fc_scenario_reader *in, const struct fc_node *defau
         fc_warn_of_unused_spot(in, entry, earlier_spot_pools);
     }
     fc_warn_of_unused_spot(in, &stated, spot_pools);
-    return fc_check_split(in, resolved, strategy);
+    return fc_connect_kv(in, resolved, strategy, deployments) && fc_check_split(in, resolved, strategy);
 }

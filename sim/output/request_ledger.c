@@ -63,6 +63,8 @@ static void merge_tally(struct fc_request_tally *into, const struct fc_request_t
         into->causes[i] += from->causes[i];
     for (int i = 0; i < FC_LATENCIES; i++)
         fc_histogram_merge(&into->latencies[i], &from->latencies[i]);
+    for (int i = 0; i < FC_KV_PLACES; i++)
+        into->hits[i] += from->hits[i];
     into->input_tokens += from->input_tokens;
     into->output_tokens += from->output_tokens;
     into->retries += from->retries;
@@ -80,12 +82,23 @@ static int64_t count_breaches(const struct fc_request_tally *tally)
 static void report_latency(struct fc_figures *figures, int bin, int mean,
                            const struct fc_histogram *histogram)
 {
-    static const double shares[] = {0.5, 0.95, 0.99};
+    static const double shares[] = {0.5, 0.9, 0.95, 0.99, 0.999};
     fc_figures_set(figures, bin, mean,
                    fc_ratio((double)histogram->sum, (double)histogram->count) / FC_SECOND);
     for (int i = 0; i < (int)FC_COUNT(shares); i++)
         if (bin == FC_SUMMARY || figures->series[mean + 1 + i])
             fc_figures_set(figures, bin, mean + 1 + i, fc_histogram_quantile(histogram, shares[i]));
+}
+
+static void report_hits(struct fc_figures *figures, int bin, const struct fc_request_tally *tally)
+{
+    int64_t hits = 0;
+    for (int place = 0; place < FC_KV_PLACES; place++) {
+        hits += tally->hits[place];
+        fc_figures_set(figures, bin, FC_VAR_PREFIX_HIT_RATE_GPU + place,
+                       fc_ratio((double)tally->hits[place], (double)tally->input_tokens));
+    }
+    fc_figures_set(figures, bin, FC_VAR_PREFIX_HIT_RATE, fc_ratio((double)hits, (double)tally->input_tokens));
 }
 
 static void report_tally(struct fc_figures *figures, int bin, const struct fc_request_tally *tally)
@@ -103,6 +116,7 @@ static void report_tally(struct fc_figures *figures, int bin, const struct fc_re
     fc_figures_set(figures, bin, FC_VAR_OUTPUT_TOKENS, (double)tally->output_tokens);
     fc_figures_set(figures, bin, FC_VAR_RETRIES, (double)tally->retries);
     fc_figures_set(figures, bin, FC_VAR_KV_PREEMPTIONS, (double)tally->preemptions);
+    report_hits(figures, bin, tally);
     report_latency(figures, bin, FC_VAR_TTFT_MEAN, &tally->latencies[FC_TTFT]);
     report_latency(figures, bin, FC_VAR_TPOT_MEAN, &tally->latencies[FC_TPOT]);
     report_latency(figures, bin, FC_VAR_E2E_MEAN, &tally->latencies[FC_E2E]);
@@ -163,6 +177,8 @@ void fc_request_ledger_end(struct fc_request_ledger *ledger, struct fc_open_bin 
     tally->retries += record->retries;
     tally->preemptions += record->preemptions;
     if (record->outcome == FC_COMPLETED) {
+        for (int i = 0; i < FC_KV_PLACES; i++)
+            tally->hits[i] += record->hits[i];
         tally->input_tokens += record->input;
         tally->output_tokens += record->output;
         fc_histogram_add(&tally->latencies[FC_TTFT], record->first_token - record->arrival);

@@ -8,7 +8,7 @@ enum { FC_TTFT, FC_TPOT, FC_E2E, FC_LATENCIES };
 
 struct fc_request_tally {
     int64_t outcomes[FC_OUTCOMES], causes[FC_CAUSES];
-    int64_t input_tokens, output_tokens, retries, preemptions;
+    int64_t input_tokens, output_tokens, retries, preemptions, hits[FC_KV_PLACES];
     struct fc_histogram latencies[FC_LATENCIES];
 };
 

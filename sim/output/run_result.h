@@ -25,6 +25,7 @@ struct fc_request_record {
     int workload, deployment;
     int replica; /* its index in the deployment; -1 when it ended at none */
     int retries, preemptions;
+    int32_t hits[FC_KV_PLACES]; /* prompt tokens that its last attempt did not have to compute */
     enum fc_outcome outcome;
     enum fc_cause cause;
 };

@@ -43,8 +43,9 @@ static inline void put(struct writer *writer, const char *text)
 static inline void write_workload(struct writer *writer, const char *name, bool open)
 {
     fprintf(writer->out, "  %s:\n    arrivals: {", name);
-    put(writer, open || roll(writer, 2) ? "process: <poisson|even|gamma, cv: 3>, rate: <0.05|0.5|2|5>/s"
-                                        : "process: closed, clients: <1|6>, requests: 900");
+    open = open || roll(writer, 2);
+    put(writer, open ? "process: <poisson|even|gamma, cv: 3>, rate: <0.05|0.5|2|5>/s"
+                     : "process: closed, clients: <1|6>, requests: 900");
     /* The run starts at 11:57, so a shape changes three minutes in, and may again every two. */
     if (roll(writer, 3)) {
         fputs(", daily: [", writer->out);
@@ -61,7 +62,11 @@ static inline void write_workload(struct writer *writer, const char *name, bool 
                 "    timeout: <300ms|2s|20s|5m>\n"
                 "    retries: <0|1|2>\n"
                 "    priority: <0|1>\n"
-                "<||    client_retries: {attempts: 2, jitter: <0|50%>}\n>");
+                "<||    client_retries: {attempts: 2, jitter: <0|50%>}\n>"
+                "<||    shared_prefix: {tokens: <20|130>, variants: <1|5>}\n>");
+    if (open)
+        put(writer,
+            "<||    conversation: {turns: <2|4>, gap: <1s|{distribution: exponential, mean: 8s}>}\n>");
 }
 
 static inline void write_scaling(struct writer *writer, bool open)
@@ -94,13 +99,36 @@ static inline void write_scaling(struct writer *writer, bool open)
     put(writer, "}\n");
 }
 
-static inline void write_deployment(struct writer *writer, const char *name, bool open)
+enum role { WHOLE, PREFILL, DECODE };
+
+static inline void write_tiers(struct writer *writer)
 {
+    put(writer, "        kv_tiers: {chunk_size: <16|50>, load: <if-sooner|always>, <|host: {capacity: "
+                "<300MB|10GB>, bandwidth: <10|100>GB/s, price: 0.10/h}, >"
+                "<nvme: {capacity: 5GB, bandwidth: <1|10>GB/s, latency: <0|10ms>}|shared: {capacity: "
+                "<1GB|1TB>, bandwidth: <1|100>GB/s, price: 1/h<|, replica_bandwidth: 5GB/s>}>}\n");
+}
+
+static inline void write_transfer(struct writer *writer)
+{
+    put(writer, "        kv_transfer: {to: two, bandwidth: <1|10|1000>GB/s, latency: <0|10ms>}\n");
+}
+
+static inline void write_deployment(struct writer *writer, const char *name, bool open, enum role role)
+{
+    bool whole_requests = role == WHOLE && !roll(writer, 5);
     fprintf(writer->out, "      - name: %s\n", name);
     write_scaling(writer, open);
+    if (role == PREFILL)
+        write_transfer(writer);
+    if (role != DECODE)
+        put(writer, "<||        max_queue: <0|5>\n>");
+    if (role != DECODE && !whole_requests && !roll(writer, 3))
+        write_tiers(writer);
     put(writer,
-        "        router: <least-outstanding|round-robin|random|power-of-two|least-kv|packing>\n"
-        "<||        max_queue: <0|5>\n>"
+        "        router: "
+        "<least-outstanding|round-robin|random|power-of-two|least-kv|packing|prefix-affinity|prefix-affinity>"
+        "\n"
         "<||        max_concurrency: <1|3|50>\n>"
         "<||        crash_rate: 1/2m\n>"
         "<||        failback: 20s\n>"
@@ -118,7 +146,11 @@ static inline void write_deployment(struct writer *writer, const char *name, boo
         "          block_size: <1|16|16|32>, kv_cache_tokens: <512|1024|100000>,\n"
         "          step_time: <{base: 10ms, per_token: 0, per_context_token: 0}|{base: 7ms, per_token: 33us, "
         "per_context_token: 1.237ns}|"
-        "{base: 20ms, per_token: 0.1ms, per_context_token: 5us}>}\n"
+        "{base: 20ms, per_token: 0.1ms, per_context_token: 5us}>,\n");
+    put(writer, whole_requests ? "          batching: {policy: <static|dynamic<|, preferred_batch_size: "
+                                 "[1]>>, padding: <true|false><|, max_queue_delay: <20ms|1s>>}}\n"
+                               : "          kv_bytes_per_token: 1MB<||||, enable_prefix_caching: false>}\n");
+    put(writer,
         "        spot: {mean_lifetime: <40s|5m>, notice: <0|1s|10s><|, outages: {every: 2m, lasting: 30s}>}\n"
         "        pools: <[{name: a}]|[{name: a, purchase: spot}]|[{name: a, max: 1}, {name: b, purchase: "
         "spot}]|"
@@ -126,18 +158,26 @@ static inline void write_deployment(struct writer *writer, const char *name, boo
 }
 
 /* Real models bring sliding windows, a front end and attention costs. */
-static inline void write_catalog_deployment(struct writer *writer, bool open)
+static inline void write_catalog_deployment(struct writer *writer, const char *name, bool open,
+                                            enum role role)
 {
-    put(writer, "      - name: only\n");
+    bool whole_requests = role == WHOLE && !roll(writer, 4);
+    fprintf(writer->out, "      - name: %s\n", name);
     write_scaling(writer, open);
-    put(writer, "        model: <llama-3.1-8b|gpt-oss-20b|mistral-7b-v0.1>\n"
-                "        instance: aws/p5.48xlarge\n"
+    if (role == PREFILL)
+        write_transfer(writer);
+    if (role != DECODE && !whole_requests && !roll(writer, 3))
+        write_tiers(writer);
+    put(writer, "        instance: aws/p5.48xlarge\n"
                 "        purchase: <on-demand|spot>\n"
                 "        spot: {mean_lifetime: 3m, notice: 200ms}\n"
-                "        router: <least-outstanding|least-kv>\n"
+                "        router: <least-outstanding|least-kv|prefix-affinity>\n"
                 "        engine: {tensor_parallel: <1|4>, kv_cache_tokens: <1024|50000>, enforce_eager: "
-                "<false|true>}\n"
-                "        cold_start: {provision: 2s, container: 1s, warmup: {engine: 1s, compile: 1s, "
+                "<false|true>");
+    put(writer, whole_requests
+                    ? ", batching: {policy: dynamic, padding: <true|false>, max_queue_delay: <0|50ms>}}\n"
+                    : "}\n");
+    put(writer, "        cold_start: {provision: 2s, container: 1s, warmup: {engine: 1s, compile: 1s, "
                 "capture: 1s}, weights: host-memory}\n");
 }
 
@@ -154,18 +194,20 @@ static inline char *random_scenario(int seed)
     if (roll(&writer, 2))
         write_workload(&writer, "second", open);
     put(&writer, "strategies:\n  only:\n");
-    int shape = roll(&writer, 8);
+    int shape = roll(&writer, 11);
+    bool splits = shape >= 8, from_catalog = shape == 3 || shape == 8;
+    void (*write)(struct writer *, const char *, bool, enum role) =
+        from_catalog ? write_catalog_deployment : write_deployment;
     if (shape < 2)
         put(&writer, "    router: <overflow|cheapest-first|least-outstanding>\n");
+    if (from_catalog)
+        put(&writer, "    model: <llama-3.1-8b|gpt-oss-20b|mistral-7b-v0.1>\n");
     put(&writer, "    deployments:\n");
-    if (shape == 3)
-        write_catalog_deployment(&writer, open);
-    else
-        write_deployment(&writer, "one", open && shape >= 2);
+    write(&writer, "one", open && shape >= 2, splits ? PREFILL : WHOLE);
     if (shape == 2)
         put(&writer, "        weight: 70%\n");
-    if (shape <= 2)
-        write_deployment(&writer, "two", open && shape >= 2);
+    if (shape <= 2 || splits)
+        write(&writer, "two", open && shape >= 2, splits ? DECODE : WHOLE);
     if (shape == 2)
         put(&writer, "        weight: 30%\n");
     fclose(writer.out);

@@ -91,16 +91,21 @@ static void assert_requests_conserved(const struct fc_scenario *scenario, const 
 {
     const double *summary = log->result->figures[FC_WHOLE]->summary;
     double breaches = 0, penalty = 0;
+    struct fc_arena arena = {0};
     for (int w = 0; w < scenario->workload_count; w++) {
         const struct fc_workload *workload = &scenario->workloads[w];
-        struct fc_source source = fc_source_open(&workload->traffic, scenario->duration,
-                                                 (struct fc_seed){scenario->seed, 0}, workload->name);
+        struct fc_source source = fc_source_start(&arena, &workload->traffic, scenario->duration,
+                                                  (struct fc_seed){scenario->seed, 0}, workload->name);
         for (size_t i = 0; i < log->request_count; i++) {
             const struct fc_request_record *request = &log->requests[i];
             assert_true(request->output > 0 && request->arrival < scenario->duration &&
                         request->finish >= request->arrival);
             if (request->workload != w)
                 continue;
+            int hits = 0;
+            for (int place = 0; place < FC_KV_PLACES; place++)
+                hits += request->hits[place];
+            assert_in_range(hits, 0, request->input - 1);
             if (workload->traffic.process != FC_CLOSED)
                 assert_int_equal(fc_source_take(&source).at, request->arrival);
             bool met = request->outcome == FC_COMPLETED &&
@@ -113,6 +118,7 @@ static void assert_requests_conserved(const struct fc_scenario *scenario, const 
         }
         assert_true(source.next == FC_NEVER);
     }
+    fc_arena_free(&arena);
     assert_close(summary[FC_VAR_REQUESTS], (double)log->request_count, 0);
     assert_close(sum(summary, FC_VAR_COMPLETED, FC_VAR_LOST), (double)log->request_count, 0);
     assert_close(summary[FC_VAR_BREACHES], breaches, 0);
@@ -222,7 +228,8 @@ static void random_scenarios_keep_the_invariants(void **current)
                                      FC_VAR_CRASHES,
                                      FC_VAR_LAUNCH_FAILURES,
                                      FC_VAR_GPU_HOURS_DRAINING,
-                                     FC_VAR_BREACHES_SPOT_LOSS};
+                                     FC_VAR_BREACHES_SPOT_LOSS,
+                                     FC_VAR_PREFIX_HIT_RATE_GPU};
     const char *wanted = getenv("FLEETCAST_SCENARIOS");
     int count = wanted ? (int)strtol(wanted, NULL, 10) : 600;
     struct coverage coverage = {0};
@@ -237,6 +244,8 @@ static void random_scenarios_keep_the_invariants(void **current)
                       fc_variables[hard_cases[i]].name);
         assert_true(coverage.with[hard_cases[i]] >= count / 20);
     }
+    for (int tier = FC_VAR_PREFIX_HIT_RATE_HOST; tier <= FC_VAR_PREFIX_HIT_RATE_SHARED; tier++)
+        assert_true(coverage.with[tier] >= count / 100);
     assert_true(coverage.scale_downs >= count / 20);
 }
 

@@ -1,0 +1,105 @@
+/* Gives replicas their caches and tiers, and routes to the one that is likely to have a prompt. */
+#include "sim/engine/kv.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "sim/prefixes.h"
+
+void fc_open_deployment_kv(struct fc_run *run, struct fc_live_deployment *deployment)
+{
+    const struct fc_deployment *spec = deployment->spec;
+    const struct fc_engine *engine = &spec->pools->hardware.engine;
+    deployment->kv.has_prefixes = fc_serves_prefixes(run->scenario, spec);
+    deployment->kv.shared = fc_kv_store_open(&spec->kv_tiers, FC_IN_SHARED, engine);
+    deployment->kv.sent.block_size = engine->kv.block_size;
+    run->shares_links |= spec->decoder || deployment->kv.shared.capacity;
+    run->reuses_kv |= deployment->kv.has_prefixes || spec->kv_tiers.chunk_size;
+}
+
+void fc_free_deployment_kv(struct fc_live_deployment *deployment)
+{
+    fc_prefix_cache_free(&deployment->kv.shared.cache);
+    fc_prefix_cache_free(&deployment->kv.sent);
+}
+
+static fc_time fetch_from_tiers(void *context, struct fc_sequence *sequence, const struct fc_path *path,
+                                fc_time now)
+{
+    struct fc_replica *replica = context;
+    return fc_tiers_fetch(&replica->kv->tiers, sequence, path, now);
+}
+
+void fc_open_replica_kv(struct fc_replica *replica)
+{
+    struct fc_live_deployment *deployment = replica->deployment;
+    const struct fc_deployment *spec = deployment->spec;
+    const struct fc_engine *engine = replica->batch.engine;
+    bool caches = engine->caches_prefixes && deployment->kv.has_prefixes;
+    if (!caches && !spec->kv_tiers.chunk_size && !spec->decoder && !spec->prefiller)
+        return;
+    struct fc_replica_kv *kv = replica->kv = fc_alloc(1, sizeof *kv);
+    kv->reuse = (struct fc_reuse){.caches = caches,
+                                  .hands_over = spec->decoder,
+                                  .cache.block_size = engine->kv.block_size,
+                                  .context = replica};
+    replica->batch.reuse = &kv->reuse;
+    if (spec->prefiller) {
+        kv->reuse.fetch = fc_pull_kv;
+    } else if (spec->kv_tiers.chunk_size) {
+        kv->reuse.fetch = fetch_from_tiers;
+        kv->tiers = (struct fc_tier_stack){.tiers = &spec->kv_tiers,
+                                           .engine = engine,
+                                           .host = fc_kv_store_open(&spec->kv_tiers, FC_IN_HOST, engine),
+                                           .nvme = fc_kv_store_open(&spec->kv_tiers, FC_IN_NVME, engine),
+                                           .shared = &deployment->kv.shared};
+    }
+}
+
+void fc_free_replica_kv(struct fc_replica *replica)
+{
+    if (!replica->kv)
+        return;
+    fc_prefix_cache_free(&replica->kv->reuse.cache);
+    fc_prefix_cache_free(&replica->kv->tiers.host.cache);
+    fc_prefix_cache_free(&replica->kv->tiers.nvme.cache);
+    free(replica->kv);
+    replica->kv = NULL;
+}
+
+/* The router remembers as many blocks as replicas like this one could keep. */
+static int64_t blocks_to_remember(const struct fc_replica *replica, int replicas)
+{
+    const struct fc_kv_layout *kv = &replica->batch.engine->kv;
+    double tokens = (double)kv->capacity * kv->block_size / (kv->full_units + kv->window_units);
+    if (replica->kv && replica->kv->tiers.tiers) {
+        const struct fc_tier_stack *stack = &replica->kv->tiers;
+        tokens = fmax(tokens,
+                      (double)FC_MAX(stack->host.capacity, stack->nvme.capacity) * stack->tiers->chunk_size);
+    }
+    return (int64_t)fmin(tokens * replicas / replica->deployment->kv.sent.block_size, 1e18);
+}
+
+struct fc_replica *fc_pick_by_prefix(struct fc_run *run, struct fc_live_deployment *deployment,
+                                     const struct fc_sequence *sequence)
+{
+    struct fc_prefix_cache *sent = &deployment->kv.sent;
+    struct fc_replica *choice = fc_best_ranked(run, deployment);
+    int ready = fc_deployment_count(deployment, FC_REPLICAS_READY);
+    struct fc_path path;
+    fc_path_of(&path, sequence->prefix, sequence->serial);
+
+    struct fc_match known = fc_cache_match(sent, &path, sequence->prefix.tokens / sent->block_size);
+    int32_t tokens = known.blocks * sent->block_size;
+    if (tokens && known.tag != choice->index && known.tag < deployment->replicas.end) {
+        int64_t outstanding = fc_tournament_key(&deployment->candidates.ranks, known.tag);
+        /* This request is in flight, and no longer queued. */
+        double mean = (double)(deployment->in_flight - deployment->queued) / ready;
+        if (outstanding != FC_ABSENT && fc_within_load_bound(&deployment->spec->router, outstanding, mean) &&
+            fc_batch_cached_tokens(&choice->batch, &path, tokens, run->now) < tokens)
+            choice = deployment->replicas.items[known.tag];
+    }
+    sent->tag = choice->index;
+    fc_cache_store(sent, &path, sequence->prefix.tokens, blocks_to_remember(choice, ready));
+    return choice;
+}
