@@ -219,6 +219,9 @@ void fc_batch_begin(struct fc_batch *batch, fc_time now)
 
     if (batch->prefilling.first) {
         batch->first_step = batch->engine->cost.prefill(batch->engine->cost.model, &shape);
+        if (batch->reuse && batch->reuse->loads_end > now)
+            batch->first_step +=
+                FC_MIN(batch->reuse->loads_end - now, FC_LONGEST_STEP / FC_PICOS_PER_NS) * FC_PICOS_PER_NS;
         batch->step_growth = 0;
         batch->steps = 1;
     } else if (batch->decoding) {

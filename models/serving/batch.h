@@ -45,7 +45,7 @@ static inline struct fc_holding fc_holding_of(const struct fc_sequence *sequence
     return (struct fc_holding){sequence->computed, sequence->computed, sequence->held};
 }
 
-/* What spares a continuous batch from computing KV. The caller owns it, and sets all but `loading`. */
+/* What spares a continuous batch from computing KV. The caller owns it, and sets all but the last two. */
 struct fc_reuse {
     bool caches;
     bool hands_over; /* it computes prompts only, and keeps their blocks until fc_batch_let_go */
@@ -54,6 +54,8 @@ struct fc_reuse {
      * nothing. */
     fc_time (*fetch)(void *context, struct fc_sequence *sequence, const struct fc_path *path, fc_time now);
     void *context;
+    bool blocking; /* a request is admitted at once, and its step waits for the load */
+    fc_time loads_end;
     struct fc_list loading; /* by `eligible`; they hold their blocks, and count as waiting */
 };
 

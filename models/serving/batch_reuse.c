@@ -106,7 +106,8 @@ struct fc_sequence *fc_reuse_admit(struct fc_batch *batch, fc_time now)
         if (head->eligible > now || !take_head(batch, head, &path))
             break;
         fc_time loaded = reuse->fetch ? reuse->fetch(reuse->context, head, &path, now) : now;
-        if (loaded == now) {
+        if (loaded == now || reuse->blocking) {
+            reuse->loads_end = FC_MAX(reuse->loads_end, loaded);
             batch->kv_used += fc_kv_units(kv, head->computed);
             return head;
         }

@@ -39,6 +39,8 @@ const struct fc_param fc_kv_tiers_params[] = {
      .help = "Tokens that are stored together; a partial chunk is not"},
     {FC_FIELD(struct fc_kv_tiers, load, CHOICE), .fallback = "if-sooner", .choices = loads,
      .help = "Whether a hit is loaded even when recomputing it would be sooner"},
+    {FC_FIELD(struct fc_kv_tiers, blocking, BOOL), .fallback = "false",
+     .help = "Whether a load is part of a step, so that the whole batch waits for it"},
     {0},
 };
 

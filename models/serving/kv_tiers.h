@@ -24,6 +24,7 @@ struct fc_kv_tiers {
     struct fc_kv_tier in[FC_KV_PLACES]; /* from FC_IN_HOST */
     int chunk_size;                     /* 0 when there are no tiers */
     enum { FC_LOAD_IF_SOONER, FC_LOAD_ALWAYS } load;
+    bool blocking;
 };
 
 extern const struct fc_param fc_kv_tiers_params[];

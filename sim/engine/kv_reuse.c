@@ -48,6 +48,7 @@ void fc_open_replica_kv(struct fc_replica *replica)
         kv->reuse.fetch = fc_pull_kv;
     } else if (spec->kv_tiers.chunk_size) {
         kv->reuse.fetch = fetch_from_tiers;
+        kv->reuse.blocking = spec->kv_tiers.blocking;
         kv->tiers = (struct fc_tier_stack){.tiers = &spec->kv_tiers,
                                            .engine = engine,
                                            .host = fc_kv_store_open(&spec->kv_tiers, FC_IN_HOST, engine),

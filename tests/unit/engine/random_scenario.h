@@ -103,7 +103,8 @@ enum role { WHOLE, PREFILL, DECODE };
 
 static inline void write_tiers(struct writer *writer)
 {
-    put(writer, "        kv_tiers: {chunk_size: <16|50>, load: <if-sooner|always>, <|host: {capacity: "
+    put(writer, "        kv_tiers: {chunk_size: <16|50>, load: <if-sooner|always>, blocking: "
+                "<false|false|true>, <|host: {capacity: "
                 "<300MB|10GB>, bandwidth: <10|100>GB/s, price: 0.10/h}, >"
                 "<nvme: {capacity: 5GB, bandwidth: <1|10>GB/s, latency: <0|10ms>}|shared: {capacity: "
                 "<1GB|1TB>, bandwidth: <1|100>GB/s, price: 1/h<|, replica_bandwidth: 5GB/s>}>}\n");
