@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "sim/input/bind.h"
+#include "tools/cli/examples.h"
 
 enum { FIRST_LONG = 256 };
 
@@ -92,13 +93,14 @@ bool fc_parse_arguments(int argc, char **argv, struct fc_arguments *arguments, b
 
 void fc_print_help(const struct fc_command *command)
 {
-    printf("usage: fleetcast %s %s%s[options]\n\n%s.\n\n", command->name, command->operands,
-           command->operands[0] ? " " : "", command->summary);
+    printf("usage: fleetcast %s %s%s[options]\n\n%s.\n%s", command->name, command->operands,
+           command->operands[0] ? " " : "", command->summary, command->options->name ? "\n" : "");
     for (const struct fc_option *option = command->options; option->name; option++) {
         int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
         width += printf("--%s %s", option->name, option->value ? option->value : "");
         printf("%*s%s\n", width < 30 ? 30 - width : 1, "", option->help);
     }
+    fc_print_examples(stdout, command->name);
 }
 
 struct fc_words fc_option_values(const struct fc_arguments *arguments, const char *name)

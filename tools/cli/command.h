@@ -33,6 +33,11 @@ struct fc_command {
     enum fc_status (*run)(const struct fc_arguments *arguments);
 };
 
+#define FC_PURPOSE "Simulates ways of getting GPUs for LLM traffic, and compares their cost and SLA breaches"
+
+extern const struct fc_command *const fc_commands[];
+extern const size_t fc_command_count;
+
 /* argv[0] is the command's name. `help` is set when --help is among the rest. */
 bool fc_parse_arguments(int argc, char **argv, struct fc_arguments *arguments, bool *help);
 void fc_print_help(const struct fc_command *command);
