@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
-project(fleetcast VERSION 0.1.0 LANGUAGES C)
+project(fleetcast VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Finds the cheapest way to get GPUs for LLM traffic")
 
 option(FLEETCAST_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(FLEETCAST_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
@@ -63,24 +64,44 @@ add_library(libfleetcast STATIC ${library_sources} fc_catalog_files.c)
 set_target_properties(libfleetcast PROPERTIES OUTPUT_NAME fleetcast POSITION_INDEPENDENT_CODE ON)
 target_compile_options(libfleetcast PRIVATE -fno-semantic-interposition)
 target_include_directories(libfleetcast PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(libfleetcast PUBLIC GSL::gsl PkgConfig::YAML hdf5::hdf5_hl hdf5::hdf5 ZLIB::ZLIB
-                                          PkgConfig::YAJL Threads::Threads m)
+set(dependencies GSL::gsl PkgConfig::YAML hdf5::hdf5_hl hdf5::hdf5 ZLIB::ZLIB PkgConfig::YAJL Threads::Threads m)
+target_link_libraries(libfleetcast PUBLIC ${dependencies})
+
+find_file(FLEETCAST_CHART_JS NAMES chart.min.js chart.umd.js PATHS /usr/share/javascript/chart.js
+          DOC "Chart.js 3 or 4 as one script, which `fleetcast report` puts in its pages")
+file(GLOB page_files CONFIGURE_DEPENDS tools/report/*)
+if(FLEETCAST_CHART_JS)
+  file(STRINGS ${FLEETCAST_CHART_JS} chart_js_banner REGEX "Chart\\.js v[34]\\." LIMIT_COUNT 1)
+endif()
+if(chart_js_banner)
+  configure_file(${FLEETCAST_CHART_JS} chart.js COPYONLY)
+  list(APPEND page_files ${PROJECT_BINARY_DIR}/chart.js)
+else()
+  message(WARNING "Without Chart.js 3 or 4, `fleetcast report` will not work: see docs/install.md")
+endif()
+embed(fc_page_file fc_page_files tools/cli/page_files.h ${page_files})
 
 file(GLOB command_sources CONFIGURE_DEPENDS tools/cli/*.c)
-add_executable(fleetcast ${command_sources})
+add_executable(fleetcast ${command_sources} fc_page_files.c)
 target_link_libraries(fleetcast PRIVATE libfleetcast)
-install(TARGETS fleetcast)
 if(FLEETCAST_LTO AND can_optimize_whole_program AND CMAKE_C_COMPILER_ID STREQUAL "GNU"
    AND NOT FLEETCAST_SANITIZE AND NOT FLEETCAST_SANITIZE_THREADS)
   # Fat objects let the tests, and other programs, link the library quickly and with any compiler.
   target_compile_options(libfleetcast PRIVATE -flto -ffat-lto-objects)
-  target_link_options(fleetcast PRIVATE -flto=auto)
+  set(whole_program_link -flto=auto)
+  target_link_options(fleetcast PRIVATE ${whole_program_link})
   set(quick_link -fno-lto)
 endif()
 
-include(CTest)
+include(tools/cmake/install.cmake)
+
+pkg_check_modules(CMOCKA QUIET cmocka)
+option(BUILD_TESTING "Build the unit tests, which need cmocka" ${CMOCKA_FOUND})
 if(BUILD_TESTING)
+  enable_testing()
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+  add_executable(example tools/example/headroom.c)
+  target_link_libraries(example PRIVATE shared m)
   file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/unit/test_*.c)
   foreach(source ${test_sources})
     get_filename_component(name ${source} NAME_WE)
