@@ -15,7 +15,8 @@ static void open_draft(struct fc_draft *draft, const struct fc_scenario_source *
         (struct fc_draft){fc_node_new(arena, FC_MAP, source->root->at), source->reader, source, scenario};
     draft->reader.arena = arena;
     draft->reader.error = error;
-    draft->reader.warnings = draft->reader.inputs = (struct fc_notes){0};
+    draft->reader.warnings = draft->reader.inputs = draft->reader.paths = (struct fc_notes){0};
+    draft->reader.malformed = false;
     fc_notes_add_all(&draft->reader.warnings, arena, &source->reader.warnings);
     fc_notes_add_all(&draft->reader.inputs, arena, &source->reader.inputs);
 
@@ -89,7 +90,7 @@ struct fc_scenario *fc_draft_finish(struct fc_draft *draft, bool edited)
     if (edited && read_draft(draft))
         return draft->scenario;
     /* No other setting can make an unknown name known. */
-    draft->malformed |= strstr(draft->reader.error->text, ": unknown ") != NULL;
+    draft->malformed |= draft->reader.malformed || strstr(draft->reader.error->text, ": unknown ");
     fc_scenario_free(draft->scenario);
     return NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "sim/input/custom_scaler.h"
 #include "sim/input/draft.h"
+#include "sim/input/input_cache.h"
 #include "sim/input/scenario_read.h"
 #include "sim/input/yaml.h"
 
@@ -81,8 +82,10 @@ static struct fc_scenario *first_working_variant(const struct fc_scenario_source
 
 static void free_source(struct fc_scenario_source *source)
 {
-    if (source)
+    if (source) {
+        fc_input_cache_free(source->reader.cache);
         fc_arena_free(&source->arena);
+    }
     free(source);
 }
 
@@ -91,7 +94,8 @@ struct fc_scenario *fc_scenario_load_with(const char *path, const struct fc_load
 {
     struct fc_scenario_source *source = fc_alloc(1, sizeof *source);
     struct fc_scenario *scenario = NULL;
-    source->reader = (struct fc_reader){.arena = &source->arena, .error = error};
+    source->reader =
+        (struct fc_reader){.arena = &source->arena, .error = error, .cache = fc_input_cache_new()};
     bool read = read_source(source, fc_arena_printf(&source->arena, "%s", path), options);
     if (read && source->sweep.axis_count) {
         scenario = first_working_variant(source, error);

@@ -150,11 +150,8 @@ static bool check_burn_in(struct fc_reader *reader, const struct fc_node *node,
 static bool read_duration(struct fc_reader *reader, struct fc_node *root, struct fc_scenario *scenario)
 {
     fc_time traced = 0;
-    for (int i = 0; i < scenario->workload_count; i++) {
-        const struct fc_traffic *traffic = &scenario->workloads[i].traffic;
-        if (traffic->process == FC_TRACE)
-            traced = FC_MAX(traced, fc_next_tick(traffic->trace[traffic->trace_rows - 1].at, FC_SECOND));
-    }
+    for (int i = 0; i < scenario->workload_count; i++)
+        traced = FC_MAX(traced, fc_traffic_span(&scenario->workloads[i].traffic));
     if (!scenario->duration && !traced)
         return FC_REJECT(reader, root, "a scenario with no trace needs 'duration', such as 7d");
     if (!scenario->duration && traced > LONGEST_RUN)
@@ -273,5 +270,6 @@ bool fc_read_scenario_with(struct fc_reader *reader, struct fc_node *root, const
     scenario->resolved = ordered;
     scenario->warnings = reader->warnings;
     scenario->inputs = reader->inputs;
+    scenario->paths = reader->paths;
     return true;
 }

@@ -1,102 +1,21 @@
 #include "sim/output/comparison.h"
 
-#include <errno.h>
-#include <gsl/gsl_cdf.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "sim/output/results_file.h"
-
-struct source {
-    struct fc_h5 h5;
+/* One scope's summary, a variable at a time. Values go by strategy, replication and member. */
+struct scope_reader {
+    struct fc_results_reader file; /* with an arena for what is needed only meanwhile */
     struct fc_comparison *comparison;
-    struct fc_arena *arena;
+    enum fc_scope scope;
+    size_t members, cells;
+    struct fc_combined **combined; /* NULL where a strategy lacks the member */
 };
 
-static void read_attribute(struct source *source, const char *name, hid_t type, void *value)
+static const char *path_of(struct fc_arena *arena, enum fc_scope scope, const char *name)
 {
-    hid_t attribute = fc_h5_check(&source->h5, H5Aopen(source->h5.file, name, H5P_DEFAULT)),
-          space = H5Aget_space(attribute);
-    fc_h5_check(&source->h5, H5Sget_simple_extent_npoints(space) == 1 ? H5Aread(attribute, type, value) : -1);
-    H5Sclose(space);
-    H5Aclose(attribute);
-}
-
-/* `count` is what the dataset must hold or, if it is 0, receives what it holds. Zeros after a failure. */
-static void *read_values(struct source *source, const char *path, hid_t type, size_t *count)
-{
-    hid_t dataset = fc_h5_check(&source->h5, H5Dopen2(source->h5.file, path, H5P_DEFAULT)),
-          space = H5Dget_space(dataset);
-    hssize_t size = H5Sget_simple_extent_npoints(space);
-    if (!*count && size > 0)
-        *count = (size_t)size;
-    void *values = fc_arena_alloc(source->arena, *count + 1, H5Tget_size(type));
-    fc_h5_check(&source->h5, size > 0 && (size_t)size == *count
-                                 ? H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values)
-                                 : -1);
-    H5Sclose(space);
-    H5Dclose(dataset);
-    return values;
-}
-
-static double *read_numbers(struct source *source, const char *path, size_t count)
-{
-    return read_values(source, path, H5T_NATIVE_DOUBLE, &count);
-}
-
-static const char *keep_text(struct source *source, char *text)
-{
-    const char *copy = fc_arena_printf(source->arena, "%s", text ? text : "");
-    H5free_memory(text);
-    return copy;
-}
-
-static struct fc_label_list read_names(struct source *source, const char *path)
-{
-    size_t count = 0;
-    char **names = read_values(source, path, source->h5.text, &count);
-    struct fc_label_list list = {FC_NEW(source->arena, const char *, count + 1), (int)count};
-    for (size_t i = 0; i < count; i++)
-        list.names[i] = keep_text(source, names[i]);
-    return list;
-}
-
-static const char *path_of(struct source *source, enum fc_scope scope, const char *name)
-{
-    return fc_arena_printf(source->arena, "%s/summary/%s", scope == FC_WHOLE ? "" : fc_scopes[scope].group,
-                           name);
-}
-
-/* Over `count` values, `stride` apart, passing over NaN. */
-static void combine(struct fc_combined *combined, int variable, const double *values, int count, int stride)
-{
-    double sum = 0, highest = NAN, squares = 0;
-    int known = 0;
-    for (int i = 0; i < count; i++) {
-        known += !isnan(values[i * stride]);
-        sum += isnan(values[i * stride]) ? 0 : values[i * stride];
-        highest = fmax(highest, values[i * stride]);
-    }
-    double mean = fc_ratio(sum, known);
-    combined->exists |= known > 0;
-    combined->values[variable] = variable == FC_VAR_KV_USAGE_PEAK ? highest : mean;
-    if (variable != FC_VAR_TOTAL_COST)
-        return;
-    for (int i = 0; i < count; i++)
-        squares += pow(values[i * stride] - mean, 2);
-    combined->total_cost_error =
-        count > 1 ? gsl_cdf_tdist_Pinv(0.975, count - 1) * sqrt(squares / (count - 1) / count) : NAN;
-}
-
-static void recompute_ratios(double *values)
-{
-    values[FC_VAR_ATTAINMENT] =
-        fc_ratio(values[FC_VAR_REQUESTS] - values[FC_VAR_BREACHES], values[FC_VAR_REQUESTS]);
-    values[FC_VAR_COST_PER_REQUEST] = fc_ratio(values[FC_VAR_COST], values[FC_VAR_COMPLETED]);
-    values[FC_VAR_COST_PER_MILLION_TOKENS] =
-        fc_ratio(values[FC_VAR_COST], values[FC_VAR_OUTPUT_TOKENS] / 1e6);
+    return fc_arena_printf(arena, "%s/summary/%s", scope == FC_WHOLE ? "" : fc_scopes[scope].group, name);
 }
 
 static bool is_essential(int variable)
@@ -105,33 +24,106 @@ static bool is_essential(int variable)
            variable == FC_VAR_TOTAL_COST;
 }
 
-static void read_scope(struct source *source, enum fc_scope scope)
+/* NULL when it is not there: a file from an earlier release lacks the variables added since. */
+static double *read_variable(struct scope_reader *in, int variable)
 {
-    struct fc_comparison *comparison = source->comparison;
-    comparison->members[scope] = scope == FC_WHOLE
-                                     ? (struct fc_label_list){.count = 1}
-                                     : read_names(source, path_of(source, scope, fc_scopes[scope].dimension));
-    int members = comparison->members[scope].count, replications = comparison->replications;
-    size_t cells = (size_t)comparison->strategies.count * (size_t)members;
-    struct fc_combined *combined = comparison->combined[scope] =
-        FC_NEW(source->arena, struct fc_combined, cells);
-    for (int variable = 0; variable < FC_VARIABLES && !source->h5.failure; variable++) {
-        /* A file from an earlier release lacks the variables added since. */
-        const char *path = path_of(source, scope, fc_variables[variable].name);
-        bool stored = fc_scope_has(scope, variable) &&
-                      (is_essential(variable) || H5Lexists(source->h5.file, path, H5P_DEFAULT) > 0);
-        const double *values = stored ? read_numbers(source, path, cells * (size_t)replications) : NULL;
-        for (size_t cell = 0; cell < cells; cell++) {
-            size_t strategy = cell / (size_t)members, member = cell % (size_t)members;
-            combined[cell].values[variable] = NAN;
-            if (values)
-                combine(&combined[cell], variable,
-                        values + strategy * (size_t)replications * (size_t)members + member, replications,
-                        members);
+    const char *path = path_of(in->file.arena, in->scope, fc_variables[variable].name);
+    if (!fc_scope_has(in->scope, variable) || (!is_essential(variable) && !fc_results_has(&in->file, path)))
+        return NULL;
+    return fc_results_numbers(&in->file, path, &(size_t){in->cells * (size_t)in->comparison->replications});
+}
+
+static const double *cell_of(const struct scope_reader *in, const double *values, size_t cell)
+{
+    return values + cell / in->members * in->members * (size_t)in->comparison->replications +
+           cell % in->members;
+}
+
+static void clear(struct fc_combined *combined)
+{
+    for (int i = 0; i < FC_VARIABLES; i++)
+        combined->values[i] = NAN;
+    combined->total_cost_error = combined->attainment_error = NAN;
+}
+
+static void combine(struct scope_reader *in, int variable, const double *values)
+{
+    struct fc_comparison *comparison = in->comparison;
+    for (size_t cell = 0; cell < in->cells; cell++) {
+        const double *own = cell_of(in, values, cell);
+        struct fc_interval interval = fc_mean_interval(own, comparison->replications, in->members);
+        if (!interval.count)
+            continue;
+        if (!in->combined[cell]) {
+            clear(in->combined[cell] = FC_NEW(&comparison->arena, struct fc_combined, 1));
+            in->combined[cell]->exists = true;
         }
+        for (size_t i = 0; variable == FC_VAR_KV_USAGE_PEAK && i < (size_t)comparison->replications; i++)
+            interval = (struct fc_interval){i ? fmax(interval.mean, own[i * in->members]) : own[0], NAN};
+        in->combined[cell]->values[variable] = interval.mean;
+        if (variable == FC_VAR_TOTAL_COST)
+            in->combined[cell]->total_cost_error = interval.error;
+        if (in->scope == FC_WHOLE)
+            comparison->verdicts[cell].errors[variable] = interval.error;
     }
+}
+
+/* Over all replications together. Attainment is what its ratio leaves of 1. */
+static void combine_ratio(struct scope_reader *in, int variable, int amount, int whole, double scale)
+{
+    const double *amounts = fc_scope_has(in->scope, variable) ? read_variable(in, amount) : NULL,
+                 *wholes = amounts ? read_variable(in, whole) : NULL;
+    for (size_t cell = 0; wholes && cell < in->cells; cell++) {
+        struct fc_combined *combined = in->combined[cell];
+        if (!combined)
+            continue;
+        const double *values = combined->values;
+        double error = scale * fc_ratio_interval(cell_of(in, amounts, cell), cell_of(in, wholes, cell),
+                                                 in->comparison->replications, in->members)
+                                   .error;
+        combined->values[variable] = variable == FC_VAR_ATTAINMENT
+                                         ? fc_ratio(values[whole] - values[amount], values[whole])
+                                         : fc_ratio(values[amount], values[whole] / scale);
+        if (variable == FC_VAR_ATTAINMENT)
+            combined->attainment_error = error;
+        if (in->scope == FC_WHOLE)
+            in->comparison->verdicts[cell].errors[variable] = error;
+    }
+    fc_arena_free(in->file.arena);
+}
+
+static void read_scope(struct fc_results_reader *file, struct fc_comparison *comparison, enum fc_scope scope)
+{
+    comparison->members[scope] =
+        scope == FC_WHOLE ? (struct fc_label_list){.count = 1}
+                          : fc_results_names(file, path_of(file->arena, scope, fc_scopes[scope].dimension));
+    size_t members = (size_t)comparison->members[scope].count,
+           cells = (size_t)comparison->strategies.count * members;
+    struct fc_arena scratch = {0};
+    struct scope_reader in = {{file->h5, &scratch},
+                              comparison,
+                              scope,
+                              members,
+                              cells,
+                              FC_NEW(file->arena, struct fc_combined *, cells)};
+    fc_h5_check(&in.file.h5, cells ? 0 : -1);
+    for (int variable = 0; variable < FC_VARIABLES && !in.file.h5.failure; variable++) {
+        const double *values = read_variable(&in, variable);
+        if (values)
+            combine(&in, variable, values);
+        fc_arena_free(&scratch);
+    }
+    if (!in.file.h5.failure) {
+        combine_ratio(&in, FC_VAR_ATTAINMENT, FC_VAR_BREACHES, FC_VAR_REQUESTS, 1);
+        combine_ratio(&in, FC_VAR_COST_PER_REQUEST, FC_VAR_COST, FC_VAR_COMPLETED, 1);
+        combine_ratio(&in, FC_VAR_COST_PER_MILLION_TOKENS, FC_VAR_COST, FC_VAR_OUTPUT_TOKENS, 1e6);
+    }
+    struct fc_combined *absent = FC_NEW(file->arena, struct fc_combined, 1);
+    clear(absent);
     for (size_t cell = 0; cell < cells; cell++)
-        recompute_ratios(combined[cell].values);
+        in.combined[cell] = in.combined[cell] ? in.combined[cell] : absent;
+    comparison->combined[scope] = (const struct fc_combined **)in.combined;
+    file->h5 = in.file.h5;
 }
 
 /* `attainments` are the strategy's own, by replication and then workload. */
@@ -140,86 +132,124 @@ static void judge(const struct fc_comparison *comparison, int strategy, const do
 {
     int workloads = comparison->members[FC_BY_WORKLOAD].count;
     double least_spare = INFINITY;
+    bool surely = true, possibly = true;
     verdict->meets_sla = true;
     for (int i = 0; i < workloads; i++) {
-        double attainment =
-            fc_combined_of(comparison, FC_BY_WORKLOAD, strategy, i)->values[FC_VAR_ATTAINMENT];
-        verdict->meets_sla &= fc_reaches_target(attainment, comparison->targets[i]);
-        if (attainment - comparison->targets[i] < least_spare) {
-            least_spare = attainment - comparison->targets[i];
+        const struct fc_combined *workload = fc_combined_of(comparison, FC_BY_WORKLOAD, strategy, i);
+        double attainment = workload->values[FC_VAR_ATTAINMENT],
+               target = fc_target_of(comparison, strategy, i), error = fmax(workload->attainment_error, 0);
+        verdict->meets_sla &= fc_reaches_target(attainment, target);
+        surely &= fc_reaches_target(attainment - error, target);
+        possibly &= fc_reaches_target(attainment + error, target);
+        if (attainment - target < least_spare) {
+            least_spare = attainment - target;
             verdict->weakest_workload = i;
         }
     }
+    verdict->sla_in_doubt = possibly && !surely;
     for (int replication = 0; replication < comparison->replications; replication++) {
-        bool meets = true;
+        bool done = !isnan(comparison->total_costs[(size_t)strategy * (size_t)comparison->replications +
+                                                   (size_t)replication]),
+             meets = done;
         for (int i = 0; i < workloads; i++)
-            meets &= fc_reaches_target(*attainments++, comparison->targets[i]);
+            meets &= fc_reaches_target(*attainments++, fc_target_of(comparison, strategy, i));
+        verdict->replications += done;
         verdict->meeting_replications += meets;
     }
 }
 
-static void read_verdicts(struct source *source)
+static double *read_targets(struct fc_results_reader *file, size_t strategies, size_t workloads)
 {
-    struct fc_comparison *comparison = source->comparison;
+    const char *swept = "workloads/summary/strategy_sla_target";
+    if (fc_results_has(file, swept))
+        return fc_results_numbers(file, swept, &(size_t){strategies * workloads});
+    const double *shared = fc_results_numbers(file, "workloads/summary/sla_target", &workloads);
+    double *targets = FC_NEW(file->arena, double, strategies *workloads);
+    for (size_t i = 0; i < strategies * workloads; i++)
+        targets[i] = shared[i % workloads];
+    return targets;
+}
+
+static void read_verdicts(struct fc_results_reader *file, struct fc_comparison *comparison)
+{
     size_t strategies = (size_t)comparison->strategies.count,
            workloads = (size_t)comparison->members[FC_BY_WORKLOAD].count;
     size_t per_strategy = workloads * (size_t)comparison->replications;
-    const double *bounds = read_numbers(source, "summary/is_bound", strategies);
-    const double *bases = read_numbers(source, "summary/performance_basis", strategies);
+    const double *bounds = fc_results_numbers(file, "summary/is_bound", &strategies);
+    const double *bases = fc_results_numbers(file, "summary/performance_basis", &strategies);
     const double *attainments =
-        read_numbers(source, "workloads/summary/attainment", strategies * per_strategy);
-    comparison->targets = read_numbers(source, "workloads/summary/sla_target", workloads);
-    comparison->verdicts = FC_NEW(source->arena, struct fc_verdict, strategies);
-    for (size_t i = 0; i < strategies && !source->h5.failure; i++) {
+        fc_results_numbers(file, "workloads/summary/attainment", &(size_t){strategies * per_strategy});
+    comparison->total_costs = fc_results_numbers(file, "summary/total_cost",
+                                                 &(size_t){strategies * (size_t)comparison->replications});
+    comparison->targets = read_targets(file, strategies, workloads);
+    for (size_t i = 0; i < strategies && !file->h5.failure; i++) {
         struct fc_verdict *verdict = &comparison->verdicts[i];
         verdict->is_bound = bounds[i] != 0;
         for (int basis = 0; fc_performance_bases[basis] && (!basis || basis <= bases[i]); basis++)
             verdict->basis = fc_performance_bases[basis];
         judge(comparison, (int)i, attainments + i * per_strategy, verdict);
+        fc_h5_check(&file->h5, verdict->replications ? 0 : -1);
     }
 }
 
-static bool read_file(struct source *source, const char *path, struct fc_error *error)
+static int64_t read_count(struct fc_results_reader *file, const char *name, int64_t absent)
 {
-    struct fc_comparison *comparison = source->comparison;
-    int version = 0;
-    if (!fc_h5_open(&source->h5, path))
-        return FC_FAIL(error, FC_IN_FILE(path), "cannot read: %s",
-                       access(path, R_OK) != 0 ? strerror(errno) : "it is not an HDF5 file, or is damaged");
-    read_attribute(source, "format_version", H5T_NATIVE_INT, &version);
-    if (version > FC_FORMAT_VERSION)
-        return FC_FAIL(error, FC_IN_FILE(path),
-                       "its format is version %d, and this release reads up to %d; use a newer "
-                       "fleetcast",
-                       version, FC_FORMAT_VERSION);
+    return (int64_t)fmin(fmax(fc_results_number(file, "/", name, (double)absent), 0), 1e15);
+}
 
-    char *warnings = NULL;
+static void read_file(struct fc_results_reader *file, struct fc_comparison *comparison)
+{
     size_t replications = 0;
-    read_attribute(source, "duration_seconds", H5T_NATIVE_DOUBLE, &comparison->duration);
-    read_attribute(source, "warnings", source->h5.text, &warnings);
-    read_values(source, "summary/replication", H5T_NATIVE_INT64, &replications);
-    comparison->warnings = keep_text(source, warnings);
+    fc_results_numbers(file, "summary/replication", &replications);
     comparison->replications = (int)replications;
-    comparison->strategies = read_names(source, "summary/strategy");
-    for (int scope = 0; scope < FC_SCOPES && !source->h5.failure; scope++)
-        read_scope(source, scope);
-    if (!source->h5.failure)
-        read_verdicts(source);
-    return (!source->h5.failure && comparison->duration > 0 &&
-            comparison->duration <= fc_seconds(FC_LONGEST)) ||
-           FC_FAIL(error, FC_IN_FILE(path), "this is not a whole fleetcast results file");
+    comparison->strategies = fc_results_names(file, "summary/strategy");
+    comparison->duration = fc_results_number(file, "/", "duration_seconds", 0);
+    comparison->burn_in = fc_results_number(file, "/", "burn_in_seconds", 0);
+    comparison->warnings = fc_results_text(file, "/", "warnings");
+    comparison->is_partial = read_count(file, "is_partial", 0);
+    comparison->runs_finished =
+        read_count(file, "runs_finished", (int64_t)replications * comparison->strategies.count);
+    comparison->runs_planned = read_count(file, "runs_planned", comparison->runs_finished);
+    bool plausible = replications && comparison->burn_in >= 0 && comparison->duration > comparison->burn_in &&
+                     comparison->duration <= fc_seconds(FC_LONGEST);
+    fc_h5_check(&file->h5, plausible ? 0 : -1);
+
+    comparison->verdicts = FC_NEW(file->arena, struct fc_verdict, (size_t)comparison->strategies.count);
+    for (int i = 0; i < comparison->strategies.count; i++)
+        for (int variable = 0; variable < FC_VARIABLES; variable++)
+            comparison->verdicts[i].errors[variable] = NAN;
+    for (int scope = 0; scope < FC_SCOPES && !file->h5.failure; scope++)
+        read_scope(file, comparison, scope);
+    if (!file->h5.failure)
+        read_verdicts(file, comparison);
+    if (!file->h5.failure)
+        fc_read_sweep_results(file, comparison);
+    if (!file->h5.failure)
+        fc_rank_strategies(comparison, NULL);
+}
+
+struct fc_comparison *fc_comparison_from(struct fc_results_reader *reader, const char *path,
+                                         struct fc_error *error)
+{
+    struct fc_comparison *comparison = fc_alloc(1, sizeof *comparison);
+    struct fc_results_reader file = {reader->h5, &comparison->arena};
+    read_file(&file, comparison);
+    if (fc_results_check(&file, path, error))
+        return comparison;
+    fc_comparison_free(comparison);
+    return NULL;
 }
 
 struct fc_comparison *fc_comparison_read(const char *path, struct fc_error *error)
 {
-    struct fc_comparison *comparison = fc_alloc(1, sizeof *comparison);
-    struct source source = {.comparison = comparison, .arena = &comparison->arena};
-    bool read = read_file(&source, path, error);
-    fc_h5_close(&source.h5);
-    if (read)
-        return comparison;
-    fc_comparison_free(comparison);
-    return NULL;
+    struct fc_arena arena = {0};
+    struct fc_results_reader reader;
+    struct fc_comparison *comparison = fc_results_open(&reader, path, false, &arena, error)
+                                           ? fc_comparison_from(&reader, path, error)
+                                           : NULL;
+    fc_h5_close(&reader.h5);
+    fc_arena_free(&arena);
+    return comparison;
 }
 
 void fc_comparison_free(struct fc_comparison *comparison)
@@ -243,17 +273,11 @@ double fc_comparison_value(const struct fc_comparison *comparison, int strategy,
 {
     for (int i = 0; i < FC_VARIABLES; i++)
         if (strcmp(fc_variables[i].name, variable) == 0)
-            return fc_combined_of(comparison, FC_WHOLE, strategy, 0)->values[i];
+            return fc_whole_of(comparison, strategy)[i];
     return NAN;
 }
 
 int fc_comparison_cheapest(const struct fc_comparison *comparison)
 {
-    const struct fc_combined *whole = comparison->combined[FC_WHOLE];
-    int best = -1;
-    for (int i = 0; i < comparison->strategies.count; i++)
-        if (comparison->verdicts[i].meets_sla && !comparison->verdicts[i].is_bound &&
-            (best < 0 || whole[i].values[FC_VAR_TOTAL_COST] < whole[best].values[FC_VAR_TOTAL_COST]))
-            best = i;
-    return best;
+    return comparison->demands.count == 1 ? comparison->cheapest[0] : -1;
 }

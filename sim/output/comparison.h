@@ -2,38 +2,82 @@
 #pragma once
 
 #include "sim/fleetcast.h"
-#include "sim/output/labels.h"
+#include "sim/output/results_read.h"
+#include "sim/output/statistics.h"
+#include "sim/output/study_info.h"
 
 /* One strategy's figures, or those of one of its workloads, deployments or pools. Counts and money are means
  * over the replications; ratios of them are ratios of those means. */
 struct fc_combined {
     bool exists;
     double values[FC_VARIABLES];
-    double total_cost_error; /* half of a 95% confidence interval; NaN with one replication */
+    double total_cost_error,
+        attainment_error; /* half of a 95% confidence interval; NaN with one replication */
 };
 
 struct fc_verdict {
     bool meets_sla, is_bound;
-    int meeting_replications;
+    bool sla_in_doubt; /* the intervals of attainment allow the other verdict */
+    int replications, meeting_replications;
     int weakest_workload; /* the one with the least to spare over its target */
     const char *basis;
+    double errors[FC_VARIABLES]; /* of the whole strategy's figures */
+
+    const char *base, **choices; /* the choices go by axis, and are "" where one does not apply */
+    int demand;
+
+    /* Among the strategies that saw the same demand. */
+    bool on_frontier;              /* none is both cheaper and further above its target */
+    bool too_close;                /* it meets the SLA, and may cost no more than the cheapest does */
+    struct fc_interval extra_cost; /* over the cheapest, paired by replication */
 };
 
 struct fc_comparison {
-    double duration; /* seconds */
-    int replications;
+    double duration, burn_in; /* seconds; the figures cover what follows the burn-in */
+    int replications;         /* the most that any strategy has */
+    bool is_partial;
+    int64_t runs_finished, runs_planned;
     const char *warnings; /* lines */
     struct fc_label_list strategies, members[FC_SCOPES];
-    struct fc_combined *combined[FC_SCOPES]; /* by strategy, then member */
+    const struct fc_combined **combined[FC_SCOPES]; /* by strategy, then member */
     struct fc_verdict *verdicts;
-    double *targets; /* by workload */
+    double *targets;     /* by strategy, then workload */
+    double *total_costs; /* by strategy, then replication */
+
+    struct fc_axis_info *axes;
+    int axis_count;
+    struct fc_label_list demands; /* at least one, which is "" unless the sweep varies the demand */
+    int *cheapest;                /* by demand: what meets the SLA for least and is no bound, or -1 */
+    struct fc_label_list infeasible;
+    const char **reasons; /* by infeasible variant */
     struct fc_arena arena;
 };
+
+/* For a caller that reads more of the file. `path` is for the error. */
+struct fc_comparison *fc_comparison_from(struct fc_results_reader *reader, const char *path,
+                                         struct fc_error *error);
 
 static inline const struct fc_combined *fc_combined_of(const struct fc_comparison *comparison,
                                                        enum fc_scope scope, int strategy, int member)
 {
-    return &comparison->combined[scope][strategy * comparison->members[scope].count + member];
+    return comparison
+        ->combined[scope][(size_t)strategy * (size_t)comparison->members[scope].count + (size_t)member];
+}
+
+static inline const double *fc_whole_of(const struct fc_comparison *comparison, int strategy)
+{
+    return fc_combined_of(comparison, FC_WHOLE, strategy, 0)->values;
+}
+
+static inline const struct fc_combined *fc_weakest_of(const struct fc_comparison *comparison, int strategy)
+{
+    return fc_combined_of(comparison, FC_BY_WORKLOAD, strategy,
+                          comparison->verdicts[strategy].weakest_workload);
+}
+
+static inline double fc_target_of(const struct fc_comparison *comparison, int strategy, int workload)
+{
+    return comparison->targets[strategy * comparison->members[FC_BY_WORKLOAD].count + workload];
 }
 
 /* A workload that sent nothing let nobody down. */
@@ -41,3 +85,12 @@ static inline bool fc_reaches_target(double attainment, double target)
 {
     return !(attainment < target - 1e-13);
 }
+
+/* comparison_sweep.c. Reads the axes, each strategy's place on them, and the variants that cannot work. */
+void fc_read_sweep_results(struct fc_results_reader *reader, struct fc_comparison *comparison);
+
+/* ranking.c. Of total cost, a's less b's. */
+struct fc_interval fc_cost_difference(const struct fc_comparison *comparison, int a, int b);
+
+/* Finds each demand's cheapest and frontier among the `eligible` strategies; NULL stands for all. */
+void fc_rank_strategies(struct fc_comparison *comparison, const bool *eligible);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <hdf5_hl.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,7 +44,12 @@ bool fc_h5_create(struct fc_h5 *h5, const char *path)
     hid_t creation = creation_list(H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
     /* Chunks are mostly written whole, and a cache for each of the many datasets would only hold memory. */
     H5Pset_cache(access, 0, 0, 0, 1);
-    h5->file = fc_h5_check(h5, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
+    if (!path)
+        H5Pset_fapl_core(access, 1 << 20, false);
+    /* Files in memory must differ in name, and the library tries to open that name first. */
+    char name[64];
+    snprintf(name, sizeof name, "/dev/null/%p", (void *)h5);
+    h5->file = fc_h5_check(h5, H5Fcreate(path ? path : name, H5F_ACC_TRUNC, creation, access));
     H5Pclose(creation);
     H5Pclose(access);
     return !h5->failure;
@@ -101,10 +107,8 @@ static hid_t storage_list(const struct fc_h5_variable *variable)
     hid_t list = creation_list(H5P_DATASET_CREATE);
     if (variable->type == H5T_NATIVE_DOUBLE)
         H5Pset_fill_value(list, H5T_NATIVE_DOUBLE, &(double){NAN});
-    if (variable->is_series || !variable->shape[0]) {
-        hsize_t chunk[FC_H5_MAX_RANK] = {1, 1, 1, 1}, length = variable->shape[variable->rank - 1];
-        chunk[variable->rank - 1] = length && length < FC_H5_CHUNK ? length : FC_H5_CHUNK;
-        H5Pset_chunk(list, variable->rank, chunk);
+    if (variable->chunk[0] || !variable->shape[0]) {
+        H5Pset_chunk(list, variable->rank, variable->chunk[0] ? variable->chunk : &(hsize_t){FC_H5_CHUNK});
         H5Pset_shuffle(list);
         H5Pset_deflate(list, 1);
     }
@@ -129,22 +133,31 @@ hid_t fc_h5_define(struct fc_h5 *h5, hid_t group, const struct fc_h5_variable *v
     return dataset;
 }
 
-void fc_h5_write(struct fc_h5 *h5, hid_t dataset, hid_t type, const hsize_t *start, hsize_t count,
-                 const void *values)
+void fc_h5_write_block(struct fc_h5 *h5, hid_t dataset, hid_t type, const hsize_t *start,
+                       const hsize_t *counts, const void *values)
 {
     if (h5->failure)
         return;
-    hsize_t counts[FC_H5_MAX_RANK] = {1, 1, 1, 1};
-    hid_t file_space = fc_h5_check(h5, H5Dget_space(dataset)),
-          memory_space = H5Screate_simple(1, &count, NULL);
-    int rank = H5Sget_simple_extent_ndims(file_space);
-    if (rank > 0) {
-        counts[rank - 1] = count;
-        fc_h5_check(h5, H5Sselect_hyperslab(file_space, H5S_SELECT_SET, start, NULL, counts, NULL));
-        fc_h5_check(h5, H5Dwrite(dataset, type, memory_space, file_space, H5P_DEFAULT, values));
-    }
+    hid_t file_space = fc_h5_check(h5, H5Dget_space(dataset));
+    hid_t memory_space =
+        fc_h5_check(h5, H5Screate_simple(H5Sget_simple_extent_ndims(file_space), counts, NULL));
+    fc_h5_check(h5, H5Sselect_hyperslab(file_space, H5S_SELECT_SET, start, NULL, counts, NULL));
+    fc_h5_check(h5, H5Dwrite(dataset, type, memory_space, file_space, H5P_DEFAULT, values));
     H5Sclose(memory_space);
     H5Sclose(file_space);
+}
+
+void fc_h5_write(struct fc_h5 *h5, hid_t dataset, hid_t type, const hsize_t *start, hsize_t count,
+                 const void *values)
+{
+    hsize_t counts[FC_H5_MAX_RANK] = {1, 1, 1, 1};
+    hid_t space = fc_h5_check(h5, H5Dget_space(dataset));
+    int rank = H5Sget_simple_extent_ndims(space);
+    H5Sclose(space);
+    if (rank > 0) {
+        counts[rank - 1] = count;
+        fc_h5_write_block(h5, dataset, type, start, counts, values);
+    }
 }
 
 void fc_h5_flags(struct fc_h5 *h5, hid_t dataset, const char *const *names, struct fc_arena *arena)

@@ -15,7 +15,7 @@ struct fc_h5 {
 /* Notes a negative result as a failure, and passes it on. */
 hid_t fc_h5_check(struct fc_h5 *h5, hid_t result);
 
-/* Close the file whatever the result. */
+/* Close the file whatever the result. With no path, it is created in memory. */
 bool fc_h5_create(struct fc_h5 *h5, const char *path);
 bool fc_h5_open(struct fc_h5 *h5, const char *path);
 
@@ -37,10 +37,13 @@ struct fc_h5_variable {
     int rank;
     hsize_t shape[FC_H5_MAX_RANK]; /* a first size of 0 makes it a column that can grow */
     hid_t scales[FC_H5_MAX_RANK];  /* 0 for a coordinate, which is its own */
-    bool is_series;                /* stored compressed, a run at a time */
+    hsize_t chunk[FC_H5_MAX_RANK]; /* if set, it is stored shuffled and compressed in such pieces */
 };
 
 hid_t fc_h5_define(struct fc_h5 *h5, hid_t group, const struct fc_h5_variable *variable);
+
+void fc_h5_write_block(struct fc_h5 *h5, hid_t dataset, hid_t type, const hsize_t *start,
+                       const hsize_t *counts, const void *values);
 
 /* Writes `count` values along the last axis, from the cell at `start`. */
 void fc_h5_write(struct fc_h5 *h5, hid_t dataset, hid_t type, const hsize_t *start, hsize_t count,

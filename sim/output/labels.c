@@ -12,38 +12,34 @@ int fc_label_index(const struct fc_label_list *list, const char *name)
     return index;
 }
 
-static void add(struct fc_label_list *list, const char *name)
+void fc_label_add(struct fc_label_list *list, const char *name, struct fc_arena *arena)
 {
-    if (fc_label_index(list, name) == list->count)
-        list->names[list->count++] = name;
+    if (fc_label_index(list, name) < list->count)
+        return;
+    /* The room doubles whenever the count reaches a power of two. */
+    if (!(list->count & (list->count - 1))) {
+        const char **names = FC_NEW(arena, const char *, 2 * (size_t)list->count + 2);
+        for (int i = 0; i < list->count; i++)
+            names[i] = list->names[i];
+        list->names = names;
+    }
+    list->names[list->count++] = fc_arena_printf(arena, "%s", name);
 }
 
-struct fc_labels fc_list_labels(const struct fc_scenario *scenario, struct fc_arena *arena)
+void fc_labels_add(struct fc_labels *labels, const struct fc_scenario *scenario, struct fc_arena *arena)
 {
-    size_t most = (size_t)scenario->workload_count + 1;
-    for (int s = 0; s < scenario->strategy_count; s++)
-        for (int d = 0; d < scenario->strategies[s].deployment_count; d++)
-            most += (size_t)scenario->strategies[s].deployments[d].pool_count;
-    struct fc_labels labels = {.strategies.names = FC_NEW(arena, const char *, most),
-                               .instances.names = FC_NEW(arena, const char *, most)};
-    for (int scope = 0; scope < FC_SCOPES; scope++)
-        labels.members[scope].names = FC_NEW(arena, const char *, most);
-
     for (int w = 0; w < scenario->workload_count; w++)
-        add(&labels.members[FC_BY_WORKLOAD], scenario->workloads[w].name);
+        fc_label_add(&labels->members[FC_BY_WORKLOAD], scenario->workloads[w].name, arena);
     for (int s = 0; s < scenario->strategy_count; s++) {
-        const struct fc_strategy *strategy = &scenario->strategies[s];
-        add(&labels.strategies, strategy->name);
-        for (int d = 0; d < strategy->deployment_count; d++) {
-            const struct fc_deployment *deployment = &strategy->deployments[d];
-            add(&labels.members[FC_BY_DEPLOYMENT], deployment->name);
+        for (int d = 0; d < scenario->strategies[s].deployment_count; d++) {
+            const struct fc_deployment *deployment = &scenario->strategies[s].deployments[d];
+            fc_label_add(&labels->members[FC_BY_DEPLOYMENT], deployment->name, arena);
             for (int p = 0; p < deployment->pool_count; p++) {
-                add(&labels.members[FC_BY_POOL], deployment->pools[p].label);
-                add(&labels.instances, deployment->pools[p].hardware.instance.name);
+                fc_label_add(&labels->members[FC_BY_POOL], deployment->pools[p].label, arena);
+                fc_label_add(&labels->instances, deployment->pools[p].hardware.instance.name, arena);
             }
         }
     }
-    return labels;
 }
 
 const struct fc_pool *fc_strategy_pool(const struct fc_strategy *strategy, int index)

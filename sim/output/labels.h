@@ -9,10 +9,19 @@ struct fc_label_list {
 };
 
 struct fc_labels {
-    struct fc_label_list strategies, instances, members[FC_SCOPES];
+    struct fc_label_list instances, members[FC_SCOPES];
 };
 
-struct fc_labels fc_list_labels(const struct fc_scenario *scenario, struct fc_arena *arena);
+/* Appends a copy of the name, unless it is there. Start from a zeroed list. */
+void fc_label_add(struct fc_label_list *list, const char *name, struct fc_arena *arena);
+
+/* Adds the names that the scenario brings. */
+void fc_labels_add(struct fc_labels *labels, const struct fc_scenario *scenario, struct fc_arena *arena);
+
+static inline int fc_member_count(const struct fc_labels *labels, enum fc_scope scope)
+{
+    return scope == FC_WHOLE ? 1 : labels->members[scope].count;
+}
 
 /* `count` when the name is not there. */
 int fc_label_index(const struct fc_label_list *list, const char *name);

@@ -1,241 +1,186 @@
-#include "sim/output/results_file.h"
+#include "sim/output/results_parts.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/fleetcast.h"
-#include "sim/input/units.h"
-#include "sim/input/yaml.h"
-#include "sim/output/caveats.h"
+#include "sim/output/row_writer.h"
 
-enum { SUMMARY, SERIES, FORMS };
-
-struct fc_results_file {
-    struct fc_h5 h5;
-    struct fc_arena arena;
-    const struct fc_scenario *scenario;
-    struct fc_labels labels;
-    hid_t datasets[FC_SCOPES][FORMS][FC_VARIABLES]; /* 0 where there is none */
-    struct fc_rows *tables[16];
-    struct fc_notes notes;
-    double interruptions; /* of the strategy being written */
-};
-
-/* Appends a coordinate to `layout`, which describes the variables of the group. */
-static void add_axis(struct fc_results_file *file, hid_t group, struct fc_h5_variable axis,
-                     const void *values, struct fc_h5_variable *layout)
+static void fail(struct fc_results *results, int failure)
 {
-    axis.rank = 1;
-    layout->shape[layout->rank] = axis.shape[0];
-    layout->scales[layout->rank] = fc_h5_define(&file->h5, group, &axis);
-    fc_h5_write(&file->h5, layout->scales[layout->rank++], axis.type, &(hsize_t){0}, axis.shape[0], values);
+    errno = failure;
+    fc_h5_check(results->h5, -1);
 }
 
-static void add_name_axis(struct fc_results_file *file, hid_t group, const char *name,
-                          const struct fc_label_list *list, struct fc_h5_variable *layout)
+/* A variant with a run that failed has no figures that could be trusted. */
+static const char *reason_against(struct fc_results *results, const struct fc_listed_variant *variant)
 {
-    const char *long_name = fc_arena_printf(&file->arena, "Name of the %s", name);
-    add_axis(file, group,
-             (struct fc_h5_variable){name, "1", long_name, file->h5.text, .shape = {(hsize_t)list->count}},
-             list->names, layout);
-}
-
-static void add_number_axis(struct fc_results_file *file, hid_t group, struct fc_h5_variable axis, int count,
-                            int64_t step, struct fc_h5_variable *layout)
-{
-    int64_t *values = fc_alloc((size_t)count, sizeof *values);
-    for (int i = 0; i < count; i++)
-        values[i] = i * step;
-    axis.type = H5T_NATIVE_INT64;
-    axis.shape[0] = (hsize_t)count;
-    add_axis(file, group, axis, values, layout);
-    free(values);
-}
-
-static void add_time_axis(struct fc_results_file *file, hid_t group, struct fc_h5_variable *layout)
-{
-    const struct fc_scenario *scenario = file->scenario;
-    bool whole_seconds = scenario->interval % FC_SECOND == 0;
-    /* Readers take no finer origin than a microsecond. */
-    struct fc_short_text date = fc_format_date(scenario->start / 1000 * 1000);
-    *strchr(date.text, 'T') = ' ';
-    *strchr(date.text, 'Z') = '\0';
-    const char *units =
-        fc_arena_printf(&file->arena, "%s since %s", whole_seconds ? "seconds" : "milliseconds", date.text);
-    add_number_axis(file, group, (struct fc_h5_variable){"time", units, "Start of the bin, UTC"},
-                    fc_bin_count(scenario), scenario->interval / (whole_seconds ? FC_SECOND : FC_MILLISECOND),
-                    layout);
-}
-
-/* Defines and fills a variable that lies along one axis of a group. */
-static hid_t add_description(struct fc_results_file *file, hid_t group, struct fc_h5_variable variable,
-                             const struct fc_h5_variable *layout, int axis, const double *values)
-{
-    variable.rank = 1;
-    variable.shape[0] = layout->shape[axis];
-    variable.scales[0] = layout->scales[axis];
-    hid_t dataset = fc_h5_define(&file->h5, group, &variable);
-    fc_h5_write(&file->h5, dataset, H5T_NATIVE_DOUBLE, &(hsize_t){0}, variable.shape[0], values);
-    return dataset;
-}
-
-static void describe_strategies(struct fc_results_file *file, hid_t group,
-                                const struct fc_h5_variable *layout)
-{
-    const struct fc_scenario *scenario = file->scenario;
-    double *bounds = FC_NEW(&file->arena, double, layout->shape[0]),
-           *bases = FC_NEW(&file->arena, double, layout->shape[0]);
-    for (int i = 0; i < scenario->strategy_count; i++) {
-        bounds[i] = fc_strategy_is_bound(&scenario->strategies[i]);
-        bases[i] = fc_strategy_basis(&scenario->strategies[i]);
-    }
-    add_description(file, group,
-                    (struct fc_h5_variable){"is_bound", "1", "1 if it sees the future and cannot be deployed",
-                                            H5T_NATIVE_INT32},
-                    layout, 0, bounds);
-    hid_t basis = add_description(
-        file, group,
-        (struct fc_h5_variable){"performance_basis", "1", "What its step times rest on", H5T_NATIVE_INT32},
-        layout, 0, bases);
-    fc_h5_flags(&file->h5, basis, fc_performance_bases, &file->arena);
-}
-
-static void describe_workloads(struct fc_results_file *file, hid_t group, const struct fc_h5_variable *layout)
-{
-    double *targets = FC_NEW(&file->arena, double, layout->shape[2]);
-    for (int i = 0; i < file->scenario->workload_count; i++)
-        targets[i] = file->scenario->workloads[i].sla.target;
-    add_description(file, group,
-                    (struct fc_h5_variable){"sla_target", "1", "The attainment to reach", H5T_NATIVE_DOUBLE},
-                    layout, 2, targets);
-}
-
-static void define_group(struct fc_results_file *file, hid_t group, enum fc_scope scope, int form)
-{
-    struct fc_h5_variable layout = {.is_series = form == SERIES};
-    add_name_axis(file, group, "strategy", &file->labels.strategies, &layout);
-    add_number_axis(file, group, (struct fc_h5_variable){"replication", "1", "Replication"},
-                    file->scenario->replications, 1, &layout);
-    if (scope != FC_WHOLE)
-        add_name_axis(file, group, fc_scopes[scope].dimension, &file->labels.members[scope], &layout);
-    if (form == SERIES)
-        add_time_axis(file, group, &layout);
-
-    /* A strategy lacks the deployments and pools of the others, and only floats can say so. */
-    bool has_gaps = scope == FC_BY_DEPLOYMENT || scope == FC_BY_POOL;
-    for (int i = 0; i < FC_VARIABLES; i++) {
-        const struct fc_variable_info *info = &fc_variables[i];
-        if (!fc_scope_has(scope, i) || (form == SERIES && !info->in_series))
+    for (const struct fc_saved_run *run = variant->runs; run < variant->runs + variant->run_count; run++) {
+        if (!fc_run_failed(run))
             continue;
-        layout.name = info->name;
-        layout.units = info->units;
-        layout.long_name = info->long_name;
-        layout.type = info->is_count && !has_gaps ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
-        file->datasets[scope][form][i] = fc_h5_define(&file->h5, group, &layout);
+        const char *reason = fc_saved_summary(results->saved, run, NULL, &results->arena);
+        if (!reason)
+            fail(results, EIO);
+        return reason ? reason : "";
     }
-    if (form == SUMMARY && scope == FC_WHOLE)
-        describe_strategies(file, group, &layout);
-    if (form == SUMMARY && scope == FC_BY_WORKLOAD)
-        describe_workloads(file, group, &layout);
+    return variant->info->reason;
 }
 
-static void write_lines(struct fc_results_file *file, const char *name, const struct fc_notes *notes)
+static void list_variants(struct fc_results *results)
 {
-    const char *text = "";
-    for (const struct fc_note *note = notes->first; note; note = note->next)
-        text = fc_arena_printf(&file->arena, "%s%s\n", text, note->text);
-    fc_h5_text(&file->h5, file->h5.file, name, text);
-}
-
-static void write_provenance(struct fc_results_file *file)
-{
-    struct fc_h5 *h5 = &file->h5;
-    const struct fc_scenario *scenario = file->scenario;
-    fc_h5_attribute(h5, h5->file, "format_version", H5T_NATIVE_INT, 0, &(int){FC_FORMAT_VERSION});
-    fc_h5_text(h5, h5->file, "fleetcast_version", fc_version());
-    fc_h5_attribute(h5, h5->file, "duration_seconds", H5T_NATIVE_DOUBLE, 0,
-                    &(double){fc_seconds(scenario->duration)});
-    fc_h5_attribute(h5, h5->file, "interval_seconds", H5T_NATIVE_DOUBLE, 0,
-                    &(double){fc_seconds(scenario->interval)});
-    fc_h5_text(h5, h5->file, "scenario", fc_yaml_format(&file->arena, scenario->resolved));
-    write_lines(file, "input_checksums", &scenario->inputs);
-}
-
-static void keep_notes(struct fc_results_file *file, const struct fc_notes *notes)
-{
-    for (const struct fc_note *note = notes->first; note; note = note->next)
-        fc_notes_add(&file->notes, &file->arena, "%s", note->text);
-}
-
-struct fc_results_file *fc_results_create(const char *path, const struct fc_scenario *scenario,
-                                          bool log_requests)
-{
-    struct fc_results_file *file = fc_alloc(1, sizeof *file);
-    struct fc_h5 *h5 = &file->h5;
-    file->scenario = scenario;
-    file->labels = fc_list_labels(scenario, &file->arena);
-    keep_notes(file, &scenario->warnings);
-    fc_note_mixed_hardware(scenario, &file->notes, &file->arena);
-    fc_h5_create(h5, path);
-    write_provenance(file);
-    define_group(file, h5->file, FC_WHOLE, SERIES);
-    define_group(file, fc_h5_group(h5, h5->file, "summary"), FC_WHOLE, SUMMARY);
-    for (int scope = FC_WHOLE + 1; scope < FC_SCOPES; scope++) {
-        hid_t parent = fc_h5_group(h5, h5->file, fc_scopes[scope].group);
-        define_group(file, fc_h5_group(h5, parent, "series"), scope, SERIES);
-        define_group(file, fc_h5_group(h5, parent, "summary"), scope, SUMMARY);
-    }
-    for (int i = 0; fc_row_tables[i]; i++)
-        if (log_requests || !fc_row_tables[i]->on_request)
-            file->tables[i] = fc_rows_define(h5, fc_row_tables[i], &file->labels, &file->arena);
-    return file;
-}
-
-void fc_results_add(struct fc_results_file *file, struct fc_run_output *run)
-{
-    const struct fc_strategy *strategy = run->strategy;
-    for (int scope = 0; scope < FC_SCOPES; scope++) {
-        for (int member = 0; member < run->result->counts[scope]; member++) {
-            const struct fc_figures *figures = &run->result->figures[scope][member];
-            const hsize_t start[FC_H5_MAX_RANK] = {
-                (hsize_t)run->strategy_index, (hsize_t)run->replication,
-                (hsize_t)fc_member_index(&file->labels, strategy, scope, member)};
-            for (int i = 0; i < FC_VARIABLES; i++) {
-                if (file->datasets[scope][SUMMARY][i])
-                    fc_h5_write(&file->h5, file->datasets[scope][SUMMARY][i], H5T_NATIVE_DOUBLE, start, 1,
-                                &figures->summary[i]);
-                if (figures->series[i])
-                    fc_h5_write(&file->h5, file->datasets[scope][SERIES][i], H5T_NATIVE_DOUBLE, start,
-                                (hsize_t)fc_bin_count(file->scenario), figures->series[i]);
-            }
+    const struct fc_saved_runs *saved = results->saved;
+    size_t most = (size_t)saved->info.variant_count, next = 0;
+    results->strategies.items = FC_NEW(&results->arena, struct fc_listed_variant, most);
+    results->infeasible.items = FC_NEW(&results->arena, struct fc_listed_variant, most);
+    for (int i = 0; i < saved->info.variant_count; i++) {
+        struct fc_listed_variant variant = {&saved->info.variants[i],
+                                            saved->count ? &saved->runs[next] : NULL};
+        for (; next < saved->count && saved->runs[next].variant == i; next++)
+            variant.run_count++;
+        variant.reason = variant.runs ? reason_against(results, &variant) : variant.info->reason;
+        if (variant.reason[0]) {
+            results->infeasible.items[results->infeasible.count++] = variant;
+        } else if (variant.run_count) {
+            results->strategies.items[results->strategies.count++] = variant;
+            results->replications = FC_MAX(results->replications, saved->runs[next - 1].replication + 1);
         }
     }
-    run->labels = &file->labels;
-    for (int i = 0; fc_row_tables[i]; i++)
-        if (file->tables[i])
-            fc_rows_add_run(file->tables[i], run);
-    if (!file->h5.failure)
-        file->h5.failure = run->leases.failure ? run->leases.failure : run->requests.spool.failure;
-    keep_notes(file, &run->result->notes);
-    file->interruptions = (run->replication ? file->interruptions : 0) +
-                          run->result->figures[FC_WHOLE]->summary[FC_VAR_INTERRUPTIONS];
-    if (run->replication + 1 == file->scenario->replications)
-        fc_note_spot_luck(strategy, file->interruptions, &file->notes, &file->arena);
+    for (int i = 0; i < results->strategies.count; i++)
+        results->has_gaps |= results->strategies.items[i].run_count < results->replications;
 }
 
-int fc_results_failure(const struct fc_results_file *file)
+static void write_number(struct fc_h5 *h5, const char *name, int64_t value)
 {
-    return file->h5.failure;
+    fc_h5_attribute(h5, h5->file, name, H5T_NATIVE_INT64, 0, &value);
 }
 
-int fc_results_close(struct fc_results_file *file)
+static void write_seconds(struct fc_h5 *h5, const char *name, fc_time time)
 {
-    for (int i = 0; fc_row_tables[i]; i++)
-        fc_rows_flush(file->tables[i]);
-    write_lines(file, "warnings", &file->notes);
-    fc_h5_close(&file->h5);
-    int failure = file->h5.failure;
-    fc_arena_free(&file->arena);
-    free(file);
-    return failure;
+    fc_h5_attribute(h5, h5->file, name, H5T_NATIVE_DOUBLE, 0, &(double){fc_seconds(time)});
+}
+
+static void write_provenance(struct fc_results *results)
+{
+    struct fc_h5 *h5 = results->h5;
+    const struct fc_study_info *info = results->info;
+    int64_t finished = (int64_t)results->saved->count, planned = fc_planned_runs(info);
+    bool is_partial = !results->saved->is_finished || info->shards > 1;
+    fc_h5_attribute(h5, h5->file, "format_version", H5T_NATIVE_INT, 0, &(int){FC_FORMAT_VERSION});
+    fc_h5_text(h5, h5->file, "fleetcast_version", info->version);
+    write_seconds(h5, "duration_seconds", info->duration);
+    write_seconds(h5, "interval_seconds", info->interval);
+    write_seconds(h5, "burn_in_seconds", info->burn_in);
+    fc_h5_text(h5, h5->file, "scenario", info->scenario);
+    fc_h5_text(h5, h5->file, "input_checksums", info->inputs);
+    fc_h5_text(h5, h5->file, "price_sources", info->price_sources);
+    write_number(h5, "is_partial", is_partial);
+    write_number(h5, "runs_finished", finished);
+    write_number(h5, "runs_planned", is_partial ? FC_MAX(planned, finished) : finished);
+    if (!info->axis_count)
+        return;
+    const char *names = "";
+    for (int i = 0; i < info->axis_count; i++)
+        names = fc_arena_printf(&results->arena, "%s%s\n", names, info->axes[i].name);
+    fc_h5_text(h5, h5->file, "sweep_axes", names);
+    fc_h5_text(h5, h5->file, "first_variant", info->first_variant);
+}
+
+static void write_run_rows(struct fc_results *results, struct fc_row_writer **writers, int tables,
+                           int strategy, const struct fc_saved_run *run, struct fc_codec *codec)
+{
+    for (int64_t at = run->rows_at; at < run->starts[FC_FORM_SERIES] && !results->h5->failure;) {
+        int table = -1;
+        if (fc_record_read(results->saved->descriptor, &at, results->saved->end, codec) == FC_RECORD_ROWS)
+            FC_CODE(codec, table);
+        if (table < 0 || table >= tables) {
+            fail(results, EIO);
+            return;
+        }
+        size_t size = (size_t)fc_column_count(fc_row_tables[table]) * sizeof(double);
+        while (writers[table] && codec->at < codec->size && !codec->failed) {
+            double cells[FC_MOST_COLUMNS];
+            fc_code(codec, cells, size);
+            fc_row_writer_add(writers[table], strategy, run->replication, cells);
+        }
+    }
+}
+
+static void write_rows(struct fc_results *results)
+{
+    int tables = 0;
+    while (fc_row_tables[tables])
+        tables++;
+    struct fc_row_writer **writers = FC_NEW(&results->arena, struct fc_row_writer *, (size_t)tables);
+    for (int i = 0; i < tables; i++)
+        if (!fc_row_tables[i]->on_request ||
+            (results->info->log_requests && !results->assembly->summaries_only))
+            writers[i] =
+                fc_row_writer_define(results->h5, fc_row_tables[i], &results->info->labels, &results->arena);
+    struct fc_codec codec = {0};
+    for (int s = 0; s < results->strategies.count; s++)
+        for (int r = 0; r < results->strategies.items[s].run_count; r++)
+            write_run_rows(results, writers, tables, s, &results->strategies.items[s].runs[r], &codec);
+    free(codec.bytes);
+    for (int i = 0; i < tables; i++)
+        if (writers[i])
+            fc_row_writer_flush(writers[i]);
+}
+
+/* A part carries its records too, from which `merge` writes the very file that one command would have. */
+static void embed_records(struct fc_results *results)
+{
+    enum { PIECE = 1 << 20 };
+    struct fc_h5 *h5 = results->h5;
+    const struct fc_saved_runs *saved = results->saved;
+    hsize_t size = (hsize_t)(saved->end - saved->begin);
+    hid_t group = fc_h5_group(h5, h5->file, "shard"), space = H5Screate_simple(1, &size, NULL);
+    hid_t records = fc_h5_check(h5, H5Dcreate2(h5->file, FC_SHARD_RECORDS, H5T_NATIVE_UCHAR, space,
+                                               H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    H5Sclose(space);
+    fc_h5_attribute(h5, group, "index", H5T_NATIVE_INT, 0, &results->info->shard);
+    fc_h5_attribute(h5, group, "count", H5T_NATIVE_INT, 0, &results->info->shards);
+    char *piece = FC_NEW(&results->arena, char, PIECE);
+    for (hsize_t at = 0; at < size && !h5->failure; at += PIECE) {
+        hsize_t count = FC_MIN(size - at, PIECE);
+        if (!fc_read_at(saved->descriptor, piece, count, saved->begin + (int64_t)at))
+            fail(results, errno);
+        fc_h5_write(h5, records, H5T_NATIVE_UCHAR, &at, count, piece);
+    }
+}
+
+void fc_assemble_results(struct fc_h5 *h5, const struct fc_saved_runs *saved,
+                         const struct fc_assembly *assembly)
+{
+    struct fc_results results = {h5, saved, &saved->info, assembly};
+    list_variants(&results);
+    write_provenance(&results);
+    if (results.strategies.count) {
+        for (int form = 0; form < FC_FORMS; form++)
+            results.blocks[form] = fc_choose_block(&results, form);
+        fc_lay_out_results(&results);
+        fc_write_figures(&results, FC_FORM_SUMMARY);
+        if (!assembly->summaries_only)
+            fc_write_figures(&results, FC_FORM_SERIES);
+        write_rows(&results);
+    }
+    if (results.infeasible.count)
+        fc_write_infeasible(&results);
+    fc_h5_text(h5, h5->file, "warnings", fc_gather_warnings(&results));
+    if (saved->info.shards && saved->is_finished && !assembly->summaries_only)
+        embed_records(&results);
+    if (assembly->annotate)
+        assembly->annotate(h5, assembly->context);
+    fc_arena_free(&results.arena);
+}
+
+bool fc_write_results(const struct fc_staged_file *file, const struct fc_saved_runs *saved,
+                      const struct fc_assembly *assembly, struct fc_error *error)
+{
+    struct fc_h5 h5;
+    if (fc_h5_create(&h5, file->temporary))
+        fc_assemble_results(&h5, saved, assembly);
+    if (fc_h5_close(&h5))
+        return fc_commit_file(file, error);
+    fc_discard_file(file);
+    return FC_FAIL(error, FC_IN_FILE(file->path), "cannot write: %s", strerror(h5.failure));
 }

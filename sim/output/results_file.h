@@ -1,21 +1,29 @@
-/* Writes the results file, one run at a time. docs/results.md describes the format. */
+/* Turns saved runs into a results file. docs/results.md describes the format. The same runs give the same
+ * bytes, in whatever order they ended. */
 #pragma once
 
-#include "sim/output/row_table.h"
+#include "sim/output/saved_runs.h"
+#include "sim/output/staged_file.h"
 
 enum { FC_FORMAT_VERSION = 1 };
 
-struct fc_results_file;
+/* A zeroed value writes everything, on the caller's thread. */
+struct fc_assembly {
+    bool summaries_only; /* leaves the series and the request log out */
 
-/* Lays the file out. Whatever happens, finish with fc_results_close. */
-struct fc_results_file *fc_results_create(const char *path, const struct fc_scenario *scenario,
-                                          bool log_requests);
+    /* Optional: calls `pack` for each index below `count`, on any threads. False abandons the file. */
+    bool (*spread)(void *context, int count, void (*pack)(void *work, int index), void *work);
+    int threads;
 
-/* Runs must come in order, for the rows and the notes to be. */
-void fc_results_add(struct fc_results_file *file, struct fc_run_output *run);
+    /* Optional: adds to the file before it is closed. */
+    void (*annotate)(struct fc_h5 *h5, void *context);
+    void *context;
+};
 
-/* The errno of the first write that failed, else 0. */
-int fc_results_failure(const struct fc_results_file *file);
+/* Fills a file that was just created. `saved` must be sorted. */
+void fc_assemble_results(struct fc_h5 *h5, const struct fc_saved_runs *saved,
+                         const struct fc_assembly *assembly);
 
-/* Frees `file`, and returns the same. */
-int fc_results_close(struct fc_results_file *file);
+/* Assembles the temporary file and commits it; on failure it discards. */
+bool fc_write_results(const struct fc_staged_file *file, const struct fc_saved_runs *saved,
+                      const struct fc_assembly *assembly, struct fc_error *error);

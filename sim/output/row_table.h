@@ -55,7 +55,10 @@ struct fc_row_table {
 /* Ends with NULL. */
 extern const struct fc_row_table *const fc_row_tables[];
 
-struct fc_rows *fc_rows_define(struct fc_h5 *h5, const struct fc_row_table *table,
-                               const struct fc_labels *labels, struct fc_arena *arena);
-void fc_rows_add_run(struct fc_rows *rows, struct fc_run_output *run);
-void fc_rows_flush(struct fc_rows *rows);
+static inline int fc_column_count(const struct fc_row_table *table)
+{
+    int count = 0;
+    while (table->columns[count].name)
+        count++;
+    return count;
+}

@@ -9,10 +9,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+const char *fc_input_path(const char *input)
+{
+    for (int words = 0; words < 2 && *input; input++)
+        words += *input == ' ';
+    return input;
+}
+
 static bool is_among(const struct stat *file, const struct fc_notes *inputs)
 {
     for (const struct fc_note *input = inputs->first; input; input = input->next) {
-        const char *path = strchr(strchr(input->text, ' ') + 1, ' ') + 1;
+        const char *path = fc_input_path(input->text);
         struct stat other;
         if (stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino)
             return true;
@@ -20,8 +27,8 @@ static bool is_among(const struct stat *file, const struct fc_notes *inputs)
     return false;
 }
 
-bool fc_stage_file(struct fc_staged_file *file, const char *path, const struct fc_notes *inputs,
-                   struct fc_arena *arena, struct fc_error *error)
+bool fc_check_output(struct fc_staged_file *file, const char *path, const struct fc_notes *inputs,
+                     struct fc_arena *arena, struct fc_error *error)
 {
     struct stat existing;
     file->path = path;
@@ -39,6 +46,14 @@ bool fc_stage_file(struct fc_staged_file *file, const char *path, const struct f
         if (!file->path || access(path, W_OK) != 0)
             return FC_FAIL(error, FC_IN_FILE(path), "cannot write: %s", strerror(errno));
     }
+    return true;
+}
+
+bool fc_stage_file(struct fc_staged_file *file, const char *path, const struct fc_notes *inputs,
+                   struct fc_arena *arena, struct fc_error *error)
+{
+    if (!fc_check_output(file, path, inputs, arena, error))
+        return false;
     for (int attempt = 0;; attempt++) {
         file->temporary = fc_arena_printf(arena, "%s.%d-%d.tmp", file->path, (int)getpid(), attempt);
         int descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL, 0666);
@@ -59,6 +74,15 @@ static bool sync_path(const char *path)
     return close(descriptor) == 0 && synced;
 }
 
+/* Not every file system can, and the file is whole either way. */
+void fc_sync_directory(const char *path)
+{
+    char *copy = strdup(path);
+    if (copy)
+        sync_path(dirname(copy));
+    free(copy);
+}
+
 bool fc_commit_file(const struct fc_staged_file *file, struct fc_error *error)
 {
     if (!sync_path(file->temporary) || rename(file->temporary, file->path) != 0) {
@@ -66,11 +90,7 @@ bool fc_commit_file(const struct fc_staged_file *file, struct fc_error *error)
         fc_discard_file(file);
         return false;
     }
-    /* Not every file system can sync a directory, and the file is whole either way. */
-    char *copy = strdup(file->path);
-    if (copy)
-        sync_path(dirname(copy));
-    free(copy);
+    fc_sync_directory(file->path);
     return true;
 }
 

@@ -8,11 +8,21 @@ struct fc_staged_file {
     const char *path, *temporary;
 };
 
-/* Creates the temporary file, empty. It refuses a path that cannot be written or that is among `inputs`, a
- * reader's list of the files it has read. */
+/* The path in a line of a reader's `inputs`. */
+const char *fc_input_path(const char *input);
+
+/* Sets `path` alone. It refuses one that cannot be written or that is among `inputs`, a reader's list of the
+ * files it has read. */
+bool fc_check_output(struct fc_staged_file *file, const char *path, const struct fc_notes *inputs,
+                     struct fc_arena *arena, struct fc_error *error);
+
+/* The same, and creates the temporary file, empty. */
 bool fc_stage_file(struct fc_staged_file *file, const char *path, const struct fc_notes *inputs,
                    struct fc_arena *arena, struct fc_error *error);
 
 /* Syncs and renames; on failure it discards. */
 bool fc_commit_file(const struct fc_staged_file *file, struct fc_error *error);
 void fc_discard_file(const struct fc_staged_file *file);
+
+/* Makes the name of a new file survive a power cut. */
+void fc_sync_directory(const char *path);

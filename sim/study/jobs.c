@@ -76,6 +76,24 @@ bool fc_run_jobs(const struct fc_jobs *jobs)
     return !pool.halted;
 }
 
+struct spread {
+    void (*job)(void *context, int index);
+    void *context;
+};
+
+static bool do_job(void *context, int64_t index, int thread)
+{
+    const struct spread *spread = context;
+    (void)thread;
+    spread->job(spread->context, (int)index);
+    return true;
+}
+
+void fc_spread(int threads, int count, void (*job)(void *context, int index), void *context)
+{
+    fc_run_jobs(&(struct fc_jobs){count, threads, do_job, .context = &(struct spread){job, context}});
+}
+
 /* A container's limit reads "150000 100000", or "max 100000" for none. */
 static double processor_quota(void)
 {

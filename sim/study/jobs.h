@@ -18,6 +18,9 @@ struct fc_jobs {
 /* Returns as soon as the last job has ended: true if none of the calls returned false. */
 bool fc_run_jobs(const struct fc_jobs *jobs);
 
+/* The same, for jobs that cannot fail. */
+void fc_spread(int threads, int count, void (*job)(void *context, int index), void *context);
+
 /* Those that this process may run on, within its control group's quota. */
 int fc_usable_processors(void);
 

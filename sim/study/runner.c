@@ -1,222 +1,265 @@
-/* Plays a scenario's runs on worker threads. The caller's thread writes them in order, so the file does not
- * depend on the number of threads. */
+/* Plays a study's runs on worker threads. Each is saved as it ends, and the results file is assembled from
+ * what was saved, so it does not depend on threads, shards or interruptions. */
 #include "sim/fleetcast.h"
 
-#include <pthread.h>
-#include <sched.h>
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
+#include "models/base/random.h"
 #include "sim/engine/run.h"
-#include "sim/output/results_file.h"
-#include "sim/output/staged_file.h"
+#include "sim/input/draft.h"
+#include "sim/output/journal.h"
+#include "sim/study/jobs.h"
+#include "sim/study/survey.h"
 
-/* Bounds the finished runs that wait in memory for an earlier, slower one. */
-enum { JOBS_PER_THREAD = 4 };
-
-struct job {
-    struct fc_run_output output;
-    _Atomic fc_time progress;
-    bool finished;
-    struct fc_error error;
+struct pending {
+    int variant, replication;
 };
 
 struct study {
     const struct fc_scenario *scenario;
     const struct fc_study_options *options;
-    const char *beside;
-    struct job *jobs; /* a ring */
-    int64_t total, window, started, written;
-    atomic_bool stop;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+    const char *path;
+    struct fc_study_info info;
+    struct fc_journal *journal;
+    int threads;
+    int *wanted; /* replications, by variant */
+    struct pending *pending;
+    size_t pending_count, pending_capacity;
+    int64_t planned;
+    _Atomic int64_t done;
+    _Atomic fc_time *progress; /* by thread */
+    double reported_at;
+    atomic_bool stop, failed;
+    bool interrupted;
+    struct fc_error *error; /* the first thread to fail sets it */
 };
 
 static void log_request(void *context, const struct fc_request_record *record)
 {
-    fc_request_log_add(&((struct job *)context)->output.requests, record);
+    fc_request_log_add(&((struct fc_run_output *)context)->requests, record);
 }
 
 static void log_lease(void *context, const struct fc_lease_record *record)
 {
-    fc_spool_add(&((struct job *)context)->output.leases, record);
+    fc_spool_add(&((struct fc_run_output *)context)->leases, record);
 }
 
-static void play(struct study *study, struct job *job, int64_t index)
+static bool fail(struct study *study, const struct fc_error *error)
 {
-    const struct fc_scenario *scenario = study->scenario;
+    if (!atomic_exchange(&study->failed, true))
+        *study->error = *error;
+    study->stop = true;
+    return false;
+}
+
+static bool simulate(struct study *study, const struct pending *run, const struct fc_playable *variant,
+                     int thread)
+{
+    struct fc_run_output output = {
+        .strategy_index = run->variant,
+        .replication = run->replication,
+        .scenario = variant->scenario,
+        .strategy = variant->strategy,
+        .leases = {sizeof(struct fc_lease_record), study->path},
+        .requests.spool = {sizeof(struct fc_request_record), study->path},
+    };
     const struct fc_run_options options = {
         .stepwise = study->options->stepwise,
         .on_request = study->options->log_requests ? log_request : NULL,
         .on_lease = log_lease,
-        .context = job,
+        .context = &output,
         .stop = &study->stop,
-        .progress = &job->progress,
+        .progress = &study->progress[thread],
     };
-    struct fc_run_output *output = &job->output;
-    *output = (struct fc_run_output){
-        .strategy_index = (int)(index / scenario->replications),
-        .scenario = scenario,
-        .strategy = &scenario->strategies[index / scenario->replications],
-        .replication = (int)(index % scenario->replications),
-        .leases = {sizeof(struct fc_lease_record), study->beside},
-        .requests.spool = {sizeof(struct fc_request_record), study->beside},
-    };
-    output->result = fc_simulate(scenario, output->strategy, output->replication, &options, &job->error);
+    struct fc_error error;
+    output.result = fc_simulate(variant->scenario, variant->strategy, run->replication, &options, &error);
+    bool saved = false;
+    if (output.result)
+        saved = fc_journal_add(study->journal, &output);
+    else if (!study->stop)
+        saved = variant->owned
+                    ? fc_journal_add_failure(study->journal, run->variant, run->replication, error.text)
+                    : fail(study, &error);
+    fc_run_result_free(output.result);
+    fc_spool_free(&output.leases);
+    fc_request_log_free(&output.requests);
+    return saved;
 }
 
-static void *work(void *context)
+static bool play(void *context, int64_t index, int thread)
 {
     struct study *study = context;
-    pthread_mutex_lock(&study->lock);
-    while (study->started < study->total && !study->stop) {
-        if (study->started == study->written + study->window) {
-            pthread_cond_wait(&study->changed, &study->lock);
+    const struct pending *run = &study->pending[index];
+    struct fc_playable variant;
+    struct fc_error error;
+    bool played = fc_open_variant(study->scenario, &study->info, run->variant, &variant, &error)
+                      ? simulate(study, run, &variant, thread)
+                      : fail(study, &error);
+    fc_scenario_free(variant.owned);
+    study->progress[thread] = 0;
+    study->done += played;
+    return played;
+}
+
+static bool report_progress(struct study *study)
+{
+    double done = (double)study->done;
+    for (int i = 0; i < study->threads; i++)
+        done += fmin((double)study->progress[i] / (double)study->info.duration, 1);
+    study->reported_at = fc_clock_seconds();
+    study->interrupted |=
+        study->options->on_progress &&
+        !study->options->on_progress(study->options->context,
+                                     study->planned ? fmin(done / (double)study->planned, 1) : 1);
+    return !study->interrupted;
+}
+
+static bool watch(void *context)
+{
+    struct study *study = context;
+    if (!fc_journal_sync(study->journal) || !report_progress(study))
+        study->stop = true;
+    return !study->stop;
+}
+
+/* Each round of as many runs as there are shards is dealt out from a shard chosen by chance, so that no shard
+ * gets all the runs at one value of an axis. A stopping rule needs a variant's runs in one place. */
+static bool is_in_shard(const struct fc_study_info *info, int64_t working_variant, int replication)
+{
+    if (!info->shards)
+        return true;
+    int64_t card =
+        info->replicate_until.max ? working_variant : working_variant * info->replications + replication;
+    struct fc_random random = fc_random_stream((struct fc_seed){card / info->shards}, "shard", "");
+    return (card + fc_random_index(&random, info->shards)) % info->shards == info->shard - 1;
+}
+
+/* Every variant has its first replication before any has its second, so that a study cut short covers them
+ * all. */
+static int compare_pending(const void *first, const void *second)
+{
+    const struct pending *a = first, *b = second;
+    return a->replication != b->replication ? a->replication - b->replication : a->variant - b->variant;
+}
+
+/* The rule is tried at fixed counts, each half as large again, so where it stops does not depend on timing.
+ */
+static void raise_wanted(const struct fc_saved_runs *saved, int variant, int *wanted)
+{
+    for (int most = saved->info.replicate_until.max; *wanted < most;
+         *wanted = FC_MIN(*wanted + *wanted / 2, most)) {
+        const struct fc_saved_run *first = fc_saved_find(saved, variant, 0),
+                                  *last = fc_saved_find(saved, variant, *wanted - 1);
+        if (!first || !last || last - first + 1 < *wanted || fc_saved_are_enough(saved, first, *wanted))
+            return;
+    }
+}
+
+/* False when nothing is left to play. */
+static bool plan_round(struct study *study)
+{
+    const struct fc_saved_runs *saved = fc_journal_saved(study->journal);
+    study->pending_count = 0;
+    for (int variant = 0, working = 0; variant < study->info.variant_count; variant++) {
+        if (study->info.variants[variant].reason[0])
             continue;
+        raise_wanted(saved, variant, &study->wanted[variant]);
+        for (int replication = 0; replication < study->wanted[variant]; replication++) {
+            if (!is_in_shard(&study->info, working, replication) ||
+                fc_saved_find(saved, variant, replication))
+                continue;
+            study->pending = fc_reserve(study->pending, &study->pending_capacity, study->pending_count + 1,
+                                        sizeof *study->pending);
+            study->pending[study->pending_count++] = (struct pending){variant, replication};
         }
-        int64_t index = study->started++;
-        struct job *job = &study->jobs[index % study->window];
-        pthread_mutex_unlock(&study->lock);
-        play(study, job, index);
-        pthread_mutex_lock(&study->lock);
-        job->finished = true;
-        pthread_cond_broadcast(&study->changed);
+        working++;
     }
-    pthread_mutex_unlock(&study->lock);
-    return NULL;
+    if (study->pending_count)
+        qsort(study->pending, study->pending_count, sizeof *study->pending, compare_pending);
+    study->done = (int64_t)saved->count;
+    study->planned = (int64_t)(saved->count + study->pending_count);
+    return study->pending_count;
 }
 
-static void clear_job(struct job *job)
+static bool spread(void *context, int count, void (*pack)(void *work, int index), void *work)
 {
-    fc_run_result_free(job->output.result);
-    fc_spool_free(&job->output.leases);
-    fc_request_log_free(&job->output.requests);
-    job->output.result = NULL;
-    job->progress = 0;
-    job->finished = false;
+    struct study *study = context;
+    fc_spread(study->threads, count, pack, work);
+    return fc_clock_seconds() - study->reported_at < 0.1 || report_progress(study);
 }
 
-static bool report_progress(const struct study *study)
+static enum fc_status play_all(struct study *study, struct fc_arena *arena)
 {
-    double done = (double)study->written;
-    for (int64_t i = 0; i < study->window; i++) {
-        double share = (double)study->jobs[i].progress / (double)study->scenario->duration;
-        done += FC_MIN(share, 1);
+    study->threads = study->options->threads > 0 ? study->options->threads : fc_usable_processors();
+    study->progress = FC_NEW(arena, _Atomic fc_time, (size_t)study->threads);
+    study->wanted = FC_NEW(arena, int, (size_t)study->info.variant_count);
+    for (int i = 0; i < study->info.variant_count; i++)
+        study->wanted[i] = study->info.replications;
+    for (bool going = true; going && plan_round(study);)
+        going =
+            fc_run_jobs(&(struct fc_jobs){(int64_t)study->pending_count, study->threads, play, watch, study});
+    free(study->pending);
+
+    const struct fc_assembly assembly = {.spread = spread, .threads = study->threads, .context = study};
+    if (!study->failed && report_progress(study) &&
+        fc_journal_finish(study->journal, &assembly, study->error))
+        return FC_DONE;
+    if (study->interrupted)
+        fc_error_set(study->error, FC_NOWHERE, "interrupted; no results were written");
+    fc_journal_explain(study->journal, study->error);
+    return study->interrupted ? FC_STOPPED : FC_FAILED;
+}
+
+static void tell(const struct fc_study_options *options, const char *opening, const struct fc_notes *notes,
+                 struct fc_arena *arena)
+{
+    for (const struct fc_note *note = notes->first; note && options->on_note; note = note->next)
+        options->on_note(options->context, fc_arena_printf(arena, "%s%s", opening, note->text));
+}
+
+/* A scheduler may start a task again after it has ended. */
+static bool is_part_written(const struct study *study)
+{
+    struct fc_saved_runs part;
+    struct fc_error ignored;
+    bool written = fc_saved_open(&part, study->path, &ignored) && part.is_finished && part.begin &&
+                   !fc_study_difference(&part.info, &study->info) && part.info.shard == study->info.shard &&
+                   part.info.shards == study->info.shards;
+    fc_saved_free(&part);
+    return written;
+}
+
+static enum fc_status run_study(struct study *study, struct fc_arena *arena)
+{
+    const struct fc_study_options *options = study->options;
+    if ((options->shard || options->shards) && (options->shard < 1 || options->shard > options->shards)) {
+        fc_error_set(study->error, FC_NOWHERE, "there is no shard %d of %d; they count from 1",
+                     options->shard, options->shards);
+        return FC_BAD_INPUT;
     }
-    return !study->options->on_progress ||
-           study->options->on_progress(study->options->context, done / (double)study->total);
-}
-
-static bool finishes_soon(struct study *study, const struct job *job)
-{
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_nsec += 100 * FC_MILLISECOND;
-    deadline.tv_sec += deadline.tv_nsec / FC_SECOND;
-    deadline.tv_nsec %= FC_SECOND;
-    pthread_mutex_lock(&study->lock);
-    if (!job->finished)
-        pthread_cond_timedwait(&study->changed, &study->lock, &deadline);
-    bool finished = job->finished;
-    pthread_mutex_unlock(&study->lock);
-    return finished;
-}
-
-/* Stops early, with FC_DONE, when a write has failed: closing the file reports that. */
-static enum fc_status write_runs(struct study *study, struct fc_results_file *file, struct fc_error *error)
-{
-    while (report_progress(study)) {
-        struct job *job = &study->jobs[study->written % study->window];
-        if (study->written == study->total || fc_results_failure(file))
-            return FC_DONE;
-        if (!finishes_soon(study, job))
-            continue;
-        if (!job->output.result) {
-            *error = job->error;
-            return FC_FAILED;
-        }
-        fc_results_add(file, &job->output);
-        pthread_mutex_lock(&study->lock);
-        clear_job(job);
-        study->written++;
-        pthread_cond_broadcast(&study->changed);
-        pthread_mutex_unlock(&study->lock);
-    }
-    fc_error_set(error, FC_NOWHERE, "interrupted; no results were written");
-    return FC_STOPPED;
-}
-
-static int processors(void)
-{
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
-
-static enum fc_status play_all(struct study *study, struct fc_results_file *file, struct fc_arena *arena,
-                               struct fc_error *error)
-{
-    int64_t wanted = study->options->threads > 0 ? study->options->threads : processors(), running = 0;
-    wanted = FC_MIN(wanted, study->total);
-    pthread_t *threads = FC_NEW(arena, pthread_t, (size_t)wanted);
-    study->window = JOBS_PER_THREAD * wanted;
-    study->jobs = FC_NEW(arena, struct job, (size_t)study->window);
-    while (running < wanted && pthread_create(&threads[running], NULL, work, study) == 0)
-        running++;
-    if (!running)
-        fc_error_set(error, FC_NOWHERE, "cannot start a thread");
-    enum fc_status status = running ? write_runs(study, file, error) : FC_FAILED;
-
-    pthread_mutex_lock(&study->lock);
-    study->stop = true;
-    pthread_cond_broadcast(&study->changed);
-    pthread_mutex_unlock(&study->lock);
-    while (running)
-        pthread_join(threads[--running], NULL);
-    for (int64_t i = 0; i < study->window; i++)
-        clear_job(&study->jobs[i]);
-    return status;
-}
-
-static enum fc_status fill(const struct fc_staged_file *staged, const struct fc_scenario *scenario,
-                           const struct fc_study_options *options, struct fc_arena *arena,
-                           struct fc_error *error)
-{
-    struct study study = {
-        .scenario = scenario,
-        .options = options,
-        .beside = staged->path,
-        .total = (int64_t)scenario->strategy_count * scenario->replications,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER,
-    };
-    struct fc_results_file *file = fc_results_create(staged->temporary, scenario, options->log_requests);
-    enum fc_status status = play_all(&study, file, arena, error);
-    int failure = fc_results_close(file);
-    if (status == FC_DONE && failure) {
-        fc_error_set(error, FC_IN_FILE(staged->path), "cannot write: %s", strerror(failure));
-        status = FC_FAILED;
-    }
-    if (status != FC_DONE) {
-        fc_discard_file(staged);
+    enum fc_status status = fc_survey(study->scenario, options, &study->info, arena, study->error);
+    if (status != FC_DONE)
         return status;
-    }
-    return fc_commit_file(staged, error) ? FC_DONE : FC_FAILED;
+    struct fc_notes warnings = fc_split_lines(study->info.warnings, arena), notes = {0};
+    tell(options, "warning: ", &warnings, arena);
+    if (options->shards && is_part_written(study))
+        fc_notes_add(&notes, arena, "%s is already complete", study->path);
+    else if (!(study->journal = fc_journal_open(study->path, &study->info, &notes, arena, study->error)))
+        status = FC_BAD_INPUT;
+    tell(options, "", &notes, arena);
+    if (!study->journal)
+        return status;
+    status = play_all(study, arena);
+    fc_journal_close(study->journal);
+    return status;
 }
 
 enum fc_status fc_run_study(const struct fc_scenario *scenario, const char *path,
                             const struct fc_study_options *options, struct fc_error *error)
 {
     struct fc_arena arena = {0};
-    struct fc_staged_file staged;
-    if (!scenario->strategy_count) {
-        fc_error_set(error, scenario->resolved->at,
-                     "no strategies: list some, or let `fleetcast plan` choose");
-        return FC_BAD_INPUT;
-    }
-    enum fc_status status = fc_stage_file(&staged, path, &scenario->inputs, &arena, error)
-                                ? fill(&staged, scenario, options, &arena, error)
-                                : FC_BAD_INPUT;
+    enum fc_status status = run_study(&(struct study){scenario, options, path, .error = error}, &arena);
     fc_arena_free(&arena);
     return status;
 }

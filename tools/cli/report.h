@@ -1,22 +1,39 @@
 /* A results file's comparison, for people or for scripts. */
 #pragma once
 
-#include "sim/output/comparison.h"
-#include "tools/cli/command.h"
+#include "tools/cli/selection.h"
 
-void fc_print_comparison(const struct fc_comparison *comparison, struct fc_arena *arena);
-void fc_print_comparison_json(const struct fc_comparison *comparison, const struct fc_notes *warnings);
+/* What is being printed. */
+struct fc_view {
+    const struct fc_comparison *of;
+    struct fc_selection rows;
+    const char *path; /* of the file */
+    struct fc_arena *arena;
+};
 
-/* Reads and prints the file as the command's --json option asks, with the warnings not among `shown`. */
-bool fc_show_results(const struct fc_arguments *arguments, const char *path, const struct fc_notes *shown);
+void fc_print_comparison(const struct fc_view *view);
+void fc_print_comparison_json(const struct fc_view *view, const struct fc_notes *warnings);
+void fc_print_comparison_csv(const struct fc_view *view);
+
+/* report_tables.c. A row for each of the view's strategies, which `marks` tells apart on the frontier. */
+void fc_print_main_table(const struct fc_view *view, bool marks);
+void fc_print_footnotes(const struct fc_view *view);
+void fc_print_details(const struct fc_view *view);
+
+/* Reads and prints the file as the command's --json and --csv options ask, with the warnings not among
+ * `shown`. With `selects`, the command has the options of `show` too. */
+bool fc_show_results(const struct fc_arguments *arguments, const char *path, const struct fc_notes *shown,
+                     bool selects);
+
+/* False, with an error, when both --json and --csv are given. */
+bool fc_check_format(const struct fc_arguments *arguments);
+
+#define FC_CSV_OPTION                                                                                        \
+    {                                                                                                        \
+        "csv", 0, NULL, "Print CSV, a row for each strategy"                                                 \
+    }
 
 static inline bool fc_is_extrapolated(const struct fc_comparison *comparison)
 {
-    return comparison->duration < fc_seconds(FC_WEEK);
-}
-
-static inline double fc_failed_share(const double *values)
-{
-    return fc_ratio(values[FC_VAR_REJECTED] + values[FC_VAR_TIMED_OUT] + values[FC_VAR_LOST],
-                    values[FC_VAR_REQUESTS]);
+    return comparison->duration - comparison->burn_in < fc_seconds(FC_WEEK);
 }

@@ -7,193 +7,187 @@
 #include "sim/input/units.h"
 #include "tools/cli/table.h"
 
-struct report {
-    const struct fc_comparison *of;
-    struct fc_arena *arena;
+/* What keeps a sweep's comparison to a few screens, unless --top or --all asks for more. */
+enum {
+    DEFAULT_ROWS = 20,
+    LEAST_ROWS = 5,
+    MOST_DEMANDS = 8,
+    MOST_DEMAND_ROWS = 40,
+    MOST_DETAILED = 8,
+    MOST_NAMED = 3
 };
 
-static const double *whole(const struct report *report, int strategy)
+static const char *show_duration(double seconds, struct fc_arena *arena)
 {
-    return fc_combined_of(report->of, FC_WHOLE, strategy, 0)->values;
+    return fc_arena_printf(arena, "%s", fc_format_duration(fc_time_from_ns(seconds * FC_SECOND)).text);
 }
 
-static bool any_has(const struct report *report, int variable)
+static const char *show_count(const struct fc_view *view, double count)
 {
-    for (int i = 0; i < report->of->strategies.count; i++)
-        if (whole(report, i)[variable] > 0)
-            return true;
-    return false;
+    return fc_show_number(view->arena, count, 0);
 }
 
-static const char *show_count(const struct report *report, double mean)
+static void print_heading(const struct fc_view *view)
 {
-    return fc_show_number(report->arena, mean, mean == floor(mean) || mean >= 100 ? 0 : 1);
-}
-
-static const char *show_target(const struct report *report, double target)
-{
-    return fc_arena_printf(report->arena, "%.10g%%", 100 * target);
-}
-
-static const char *label(const struct report *report, int strategy)
-{
-    return fc_arena_printf(report->arena, "%s%s", report->of->strategies.names[strategy],
-                           report->of->verdicts[strategy].is_bound ? " (bound)" : "");
-}
-
-static const char *show_verdict(const struct report *report, const struct fc_verdict *verdict)
-{
-    const char *word = verdict->meets_sla ? "met" : "missed";
-    if (verdict->meeting_replications % report->of->replications == 0)
-        return word;
-    return fc_arena_printf(report->arena, "%s (%d of %d)", word, verdict->meeting_replications,
-                           report->of->replications);
-}
-
-static void print_main_table(const struct report *report)
-{
-    const struct fc_comparison *of = report->of;
-    struct fc_arena *arena = report->arena;
-    bool penalties = any_has(report, FC_VAR_PENALTY);
-    struct fc_table table = {arena, 1};
-    fc_table_add_all(&table, "strategy", "cost", NULL);
-    if (penalties)
-        fc_table_add(&table, "with penalties");
-    if (of->replications > 1)
-        fc_table_add(&table, "±95%");
-    fc_table_add_all(&table, fc_is_extrapolated(of) ? "monthly*" : "monthly", "per M tokens", "attainment",
-                     "target", "SLA", "p99 TTFT", "failed", "cold starts", "busy", "batch", "KV",
-                     "step times", NULL);
-    fc_table_end_row(&table);
-
-    for (int i = 0; i < of->strategies.count; i++) {
-        const struct fc_verdict *verdict = &of->verdicts[i];
-        const double *values = whole(report, i);
-        const double *weakest = fc_combined_of(of, FC_BY_WORKLOAD, i, verdict->weakest_workload)->values;
-        double target = of->targets[verdict->weakest_workload];
-        fc_table_add_all(&table, label(report, i), fc_show_money(arena, values[FC_VAR_COST]), NULL);
-        if (penalties)
-            fc_table_add(&table, fc_show_money(arena, values[FC_VAR_TOTAL_COST]));
-        if (of->replications > 1)
-            fc_table_add(&table,
-                         fc_show_number(arena, fc_combined_of(of, FC_WHOLE, i, 0)->total_cost_error, 2));
-        fc_table_add_all(
-            &table, fc_show_money(arena, values[FC_VAR_MONTHLY_COST]),
-            fc_show_money(arena, values[FC_VAR_COST_PER_MILLION_TOKENS]),
-            fc_show_attainment(arena, weakest[FC_VAR_ATTAINMENT], target), show_target(report, target),
-            show_verdict(report, verdict), fc_show_seconds(arena, values[FC_VAR_TTFT_P99]),
-            fc_show_share(arena, fc_failed_share(values), 2), show_count(report, values[FC_VAR_COLD_STARTS]),
-            fc_show_share(arena, values[FC_VAR_BUSY_SHARE], 0),
-            fc_show_number(arena, values[FC_VAR_BATCH_SIZE], 1),
-            fc_show_share(arena, values[FC_VAR_KV_USAGE], 0), verdict->basis, NULL);
-        fc_table_end_row(&table);
-    }
-    fc_table_print(&table);
-}
-
-static int count_members(const struct report *report, enum fc_scope scope, int strategy)
-{
-    int count = 0;
-    for (int i = 0; i < report->of->members[scope].count; i++)
-        count += fc_combined_of(report->of, scope, strategy, i)->exists;
-    return count;
-}
-
-/* By workload or by deployment, for the strategies that have several. */
-static void print_members(const struct report *report, enum fc_scope scope)
-{
-    const struct fc_comparison *of = report->of;
-    struct fc_arena *arena = report->arena;
-    struct fc_table table = {arena, 2};
-    fc_table_add_all(&table, "strategy", fc_scopes[scope].dimension, "requests", "attainment",
-                     scope == FC_BY_WORKLOAD ? "target" : "cost", "p99 TTFT", "p99 TPOT", "failed", NULL);
-    fc_table_end_row(&table);
-    for (int i = 0; i < of->strategies.count; i++) {
-        for (int member = 0; member < of->members[scope].count; member++) {
-            const struct fc_combined *combined = fc_combined_of(of, scope, i, member);
-            const double *values = combined->values,
-                         target = scope == FC_BY_WORKLOAD ? of->targets[member] : 0;
-            if (!combined->exists || count_members(report, scope, i) == 1)
-                continue;
-            fc_table_add_all(&table, label(report, i), of->members[scope].names[member],
-                             show_count(report, values[FC_VAR_REQUESTS]),
-                             fc_show_attainment(arena, values[FC_VAR_ATTAINMENT], target),
-                             scope == FC_BY_WORKLOAD ? show_target(report, target)
-                                                     : fc_show_money(arena, values[FC_VAR_COST]),
-                             fc_show_seconds(arena, values[FC_VAR_TTFT_P99]),
-                             fc_show_seconds(arena, values[FC_VAR_TPOT_P99]),
-                             fc_show_share(arena, fc_failed_share(values), 2), NULL);
-        }
-    }
-    if (table.cells > table.columns) {
-        putchar('\n');
-        fc_table_print(&table);
-    }
-}
-
-/* The variables from `total` + 1 to `last` add up to `total`; those that are 0 throughout are left out. */
-static void print_split(const struct report *report, const char *title, int total, int last, bool as_shares)
-{
-    struct fc_table table = {report->arena, 1};
-    if (!any_has(report, total))
-        return;
-    for (int i = -1; i < report->of->strategies.count; i++) {
-        const double *values = whole(report, FC_MAX(i, 0));
-        fc_table_add_all(&table, i < 0 ? title : label(report, i),
-                         i < 0       ? "all"
-                         : as_shares ? fc_show_money(report->arena, values[total])
-                                     : show_count(report, values[total]),
-                         NULL);
-        for (int part = total + 1; part <= last; part++) {
-            if (!any_has(report, part))
-                continue;
-            char *heading = fc_arena_printf(report->arena, "%s",
-                                            fc_variables[part].name + strlen(fc_variables[total].name) + 1);
-            for (char *c; (c = strchr(heading, '_'));)
-                *c = ' ';
-            fc_table_add(&table, i < 0 ? heading
-                                 : as_shares
-                                     ? fc_show_share(report->arena, fc_ratio(values[part], values[total]), 1)
-                                     : show_count(report, values[part]));
-        }
-        fc_table_end_row(&table);
-    }
-    putchar('\n');
-    fc_table_print(&table);
-}
-
-static void print_footnotes(const struct report *report)
-{
-    const struct fc_comparison *of = report->of;
-    bool bounds = false;
+    const struct fc_comparison *of = view->of;
+    int least = of->replications;
     for (int i = 0; i < of->strategies.count; i++)
-        bounds |= of->verdicts[i].is_bound;
-    if (fc_is_extrapolated(of))
-        puts("* Extrapolated from less than a week.");
-    if (of->members[FC_BY_WORKLOAD].count > 1)
-        puts("Attainment and target are those of the workload with the least to spare.");
-    if (bounds)
-        puts("A bound sees future demand: it shows what foresight could save, and cannot be deployed.");
+        least = FC_MIN(least, of->verdicts[i].replications);
+    if (of->is_partial)
+        printf(
+            "These results are partial: %s of %s runs have finished, and the rest may change the answer.\n",
+            show_count(view, (double)of->runs_finished), show_count(view, (double)of->runs_planned));
+    printf("%s simulated", show_duration(of->duration - of->burn_in, view->arena));
+    if (of->burn_in > 0)
+        printf(" after a burn-in of %s", show_duration(of->burn_in, view->arena));
+    if (least < of->replications)
+        printf(", means of %d to %d replications", least, of->replications);
+    else if (of->replications > 1)
+        printf(", means of %d replications", of->replications);
+    if (of->axis_count)
+        printf(", %s variants", show_count(view, of->strategies.count));
+    if (view->rows.is_filtered)
+        printf("; %s of them selected", show_count(view, view->rows.count));
+    puts("\n");
 }
 
-void fc_print_comparison(const struct fc_comparison *comparison, struct fc_arena *arena)
+static void print_difference(const struct fc_view *view, const char *opening, int strategy)
 {
-    const struct report report = {comparison, arena};
-    printf("%s simulated", fc_format_duration(fc_time_from_ns(comparison->duration * FC_SECOND)).text);
-    if (comparison->replications > 1)
-        printf(", means of %d replications", comparison->replications);
-    puts("\n");
-    print_main_table(&report);
-    print_footnotes(&report);
-    print_members(&report, FC_BY_WORKLOAD);
-    print_members(&report, FC_BY_DEPLOYMENT);
-    print_split(&report, "paid GPU-hours", FC_VAR_GPU_HOURS, FC_VAR_GPU_HOURS_IDLE, true);
-    print_split(&report, "breaches by cause", FC_VAR_BREACHES, FC_VAR_BREACHES_CRASH, false);
+    struct fc_interval extra = view->of->verdicts[strategy].extra_cost;
+    printf("%s %s costs %s ± %s more.\n", opening,
+           fc_printable(view->arena, view->of->strategies.names[strategy]),
+           fc_show_money(view->arena, extra.mean), fc_show_money(view->arena, extra.error));
+}
 
-    int cheapest = fc_comparison_cheapest(comparison);
-    if (cheapest < 0)
-        puts("\nNo strategy that can be deployed meets the SLA.");
-    else
-        printf("\nCheapest that meets the SLA: %s, at %s.\n", comparison->strategies.names[cheapest],
-               fc_show_money(arena, whole(&report, cheapest)[FC_VAR_TOTAL_COST]));
+/* How sure it is that the cheapest is the cheapest. The view holds one demand. */
+static void print_rivals(const struct fc_view *view, int cheapest)
+{
+    const struct fc_verdict *verdicts = view->of->verdicts;
+    int ties = 0, close = 0, next = -1, doubtful = -1;
+    for (int row = 0; row < view->rows.count; row++) {
+        int i = view->rows.strategies[row];
+        struct fc_interval extra = verdicts[i].extra_cost;
+        if (i == cheapest || verdicts[i].is_bound || isnan(extra.error))
+            continue;
+        if (!verdicts[i].meets_sla)
+            doubtful = verdicts[i].sla_in_doubt &&
+                               extra.mean < (doubtful < 0 ? 0 : verdicts[doubtful].extra_cost.mean)
+                           ? i
+                           : doubtful;
+        else if (extra.mean == 0 && extra.error == 0)
+            ties++;
+        else if (!verdicts[i].too_close)
+            next = next < 0 || extra.mean < verdicts[next].extra_cost.mean ? i : next;
+        else if (close++ < MOST_NAMED)
+            print_difference(view, "It is too close to call:", i);
+    }
+    if (close > MOST_NAMED)
+        printf("So are %s more.\n", show_count(view, close - MOST_NAMED));
+    if (ties)
+        printf("%s more meet%s it at exactly that cost.\n", show_count(view, ties), ties > 1 ? "" : "s");
+    if (!close && next >= 0)
+        print_difference(view, "Of the others that meet it,", next);
+    if (verdicts[cheapest].sla_in_doubt)
+        puts("Whether it meets the SLA is too close to call; raise `replications`.");
+    if (doubtful >= 0)
+        printf("%s costs less, and whether it misses the SLA is too close to call.\n",
+               fc_printable(view->arena, view->of->strategies.names[doubtful]));
+}
+
+static void print_answer(const struct fc_view *view, int demand)
+{
+    int cheapest = view->of->cheapest[demand];
+    const char *among = view->rows.is_filtered ? " among these" : view->of->is_partial ? " so far" : "";
+    if (cheapest < 0) {
+        printf("No strategy that can be deployed meets the SLA%s.\n", among);
+        return;
+    }
+    printf("Cheapest that meets the SLA%s: %s, at %s.\n", among,
+           fc_printable(view->arena, view->of->strategies.names[cheapest]),
+           fc_show_money(view->arena, fc_whole_of(view->of, cheapest)[FC_VAR_TOTAL_COST]));
+    print_rivals(view, cheapest);
+}
+
+static int demand_of(const struct fc_view *view, int row)
+{
+    return view->of->verdicts[view->rows.strategies[row]].demand;
+}
+
+static void print_each_demand(const struct fc_view *view, int top)
+{
+    struct fc_view one = *view;
+    for (int first = 0; first < view->rows.count; first += one.rows.count) {
+        int demand = demand_of(view, first);
+        one.rows.strategies = view->rows.strategies + first;
+        for (one.rows.count = 0;
+             first + one.rows.count < view->rows.count && demand_of(view, first + one.rows.count) == demand;)
+            one.rows.count++;
+        struct fc_view shown = one;
+        shown.rows = fc_take_top(view->of, &one.rows, top, view->arena);
+        if (view->of->demands.names[demand][0])
+            printf("With %s\n", fc_printable(view->arena, view->of->demands.names[demand]));
+        fc_print_main_table(&shown, true);
+        print_answer(&one, demand);
+        putchar('\n');
+    }
+}
+
+static void print_infeasible(const struct fc_view *view)
+{
+    const struct fc_comparison *of = view->of;
+    int count = of->infeasible.count, shown = FC_MIN(count, view->rows.top ? view->rows.top : LEAST_ROWS);
+    if (count)
+        printf("\n%s variant%s cannot work:\n", show_count(view, count), count > 1 ? "s" : "");
+    for (int i = 0; i < shown; i++) {
+        const char *line = fc_arena_printf(view->arena, "%s: %.*s", of->infeasible.names[i],
+                                           (int)strcspn(of->reasons[i], "\n"), of->reasons[i]);
+        printf("  %s\n", fc_printable(view->arena, line));
+    }
+    if (shown < count)
+        printf("  and %s more; `show --all` lists them.\n", show_count(view, count - shown));
+}
+
+static void print_sweep(struct fc_view view)
+{
+    fc_order_by_demand(view.of, &view.rows);
+    struct fc_view shown = view, leaders = view;
+    leaders.rows = fc_take_top(view.of, &view.rows, 1, view.arena);
+    int demands = leaders.rows.count;
+    if (demands > MOST_DEMANDS && !view.rows.top) {
+        shown.rows = leaders.rows;
+        shown.rows.count = FC_MIN(demands, MOST_DEMAND_ROWS);
+        printf("For each of %s demands, %s:\n", show_count(&view, demands),
+               view.rows.is_sorted ? "the first"
+                                   : "the cheapest that meets the SLA, or else the nearest miss");
+        fc_print_main_table(&shown, false);
+    } else {
+        int top = view.rows.top ? view.rows.top : FC_MAX(DEFAULT_ROWS / demands, LEAST_ROWS);
+        shown.rows = fc_take_top(view.of, &view.rows, top, view.arena);
+        print_each_demand(&view, top);
+        puts("+ On the frontier: nothing that saw the same demand has more attainment for no more cost.");
+    }
+    fc_print_footnotes(&shown);
+    if (shown.rows.count < view.rows.count)
+        printf("%s more are not shown: `show` takes --where, --sort, --top, --all and --csv.\n",
+               show_count(&view, view.rows.count - shown.rows.count));
+    if (demands <= MOST_DETAILED)
+        fc_print_details(shown.rows.count <= MOST_DETAILED || view.rows.top ? &shown : &leaders);
+    if (!view.rows.is_filtered)
+        print_infeasible(&view);
+}
+
+void fc_print_comparison(const struct fc_view *view)
+{
+    print_heading(view);
+    if (!view->rows.count) {
+        puts("No strategy passes --where.");
+    } else if (view->of->axis_count || view->rows.top) {
+        print_sweep(*view);
+    } else {
+        fc_print_main_table(view, false);
+        fc_print_footnotes(view);
+        fc_print_details(view);
+        putchar('\n');
+        print_answer(view, 0);
+    }
 }

@@ -9,14 +9,19 @@ struct fc_cell {
     struct fc_cell *next;
 };
 
-void fc_table_add(struct fc_table *table, const char *text)
+const char *fc_printable(struct fc_arena *arena, const char *text)
 {
-    struct fc_cell *cell = FC_NEW(table->arena, struct fc_cell, 1);
-    char *plain = fc_arena_printf(table->arena, "%s", text);
+    char *plain = fc_arena_printf(arena, "%s", text);
     for (char *c = plain; *c; c++)
         if ((unsigned char)*c < ' ' || *c == 0x7f)
             *c = '?';
-    cell->text = plain;
+    return plain;
+}
+
+void fc_table_add(struct fc_table *table, const char *text)
+{
+    struct fc_cell *cell = FC_NEW(table->arena, struct fc_cell, 1);
+    cell->text = fc_printable(table->arena, text);
     *(table->last ? &table->last->next : &table->first) = cell;
     table->last = cell;
     table->cells++;

@@ -19,6 +19,9 @@ void fc_table_add_all(struct fc_table *table, ...) __attribute__((sentinel));
 void fc_table_end_row(struct fc_table *table);
 void fc_table_print(const struct fc_table *table);
 
+/* With control characters replaced, so that it cannot steer the terminal. */
+const char *fc_printable(struct fc_arena *arena, const char *text);
+
 /* With thousands separated. */
 const char *fc_show_number(struct fc_arena *arena, double value, int decimals);
 /* Two decimals, or three significant digits when it is under 1. */

@@ -1,4 +1,4 @@
-#include "sim/output/row_table.h"
+#include "sim/output/row_writer.h"
 
 #include <assert.h>
 
@@ -11,10 +11,8 @@ static const struct fc_column key_columns[KEY_COLUMNS] = {
 };
 
 /* Rows gather until they fill a chunk, so that each chunk is compressed once. */
-struct fc_rows {
+struct fc_row_writer {
     struct fc_h5 *h5;
-    const struct fc_row_table *spec;
-    const struct fc_run_output *run;
     int columns;
     hid_t datasets[FC_MOST_COLUMNS];
     double *held[FC_MOST_COLUMNS];
@@ -35,7 +33,7 @@ static void label_column(struct fc_h5 *h5, hid_t dataset, const struct fc_label_
     fc_h5_attribute(h5, dataset, "labels", h5->text, count + 1, names);
 }
 
-static void define_column(struct fc_rows *table, hid_t group, const struct fc_column *column,
+static void define_column(struct fc_row_writer *table, hid_t group, const struct fc_column *column,
                           const struct fc_labels *labels, struct fc_arena *arena)
 {
     struct fc_h5_variable variable = {
@@ -61,12 +59,12 @@ static void define_column(struct fc_rows *table, hid_t group, const struct fc_co
     table->datasets[table->columns++] = dataset;
 }
 
-struct fc_rows *fc_rows_define(struct fc_h5 *h5, const struct fc_row_table *spec,
-                               const struct fc_labels *labels, struct fc_arena *arena)
+struct fc_row_writer *fc_row_writer_define(struct fc_h5 *h5, const struct fc_row_table *spec,
+                                           const struct fc_labels *labels, struct fc_arena *arena)
 {
-    struct fc_rows *table = FC_NEW(arena, struct fc_rows, 1);
+    struct fc_row_writer *table = FC_NEW(arena, struct fc_row_writer, 1);
     hid_t group = fc_h5_group(h5, h5->file, spec->name);
-    table->spec = spec;
+
     table->h5 = h5;
     for (int i = 0; i < KEY_COLUMNS; i++)
         define_column(table, group, &key_columns[i], labels, arena);
@@ -75,9 +73,9 @@ struct fc_rows *fc_rows_define(struct fc_h5 *h5, const struct fc_row_table *spec
     return table;
 }
 
-void fc_rows_flush(struct fc_rows *table)
+void fc_row_writer_flush(struct fc_row_writer *table)
 {
-    if (!table || !table->held_rows)
+    if (!table->held_rows)
         return;
     hsize_t rows = table->written + table->held_rows;
     for (int i = 0; i < table->columns; i++) {
@@ -89,19 +87,11 @@ void fc_rows_flush(struct fc_rows *table)
     table->held_rows = 0;
 }
 
-void fc_rows_add(struct fc_rows *table, const double cells[FC_MOST_COLUMNS])
+void fc_row_writer_add(struct fc_row_writer *table, int strategy, int replication, const double *cells)
 {
-    const struct fc_run_output *run = table->run;
-    const double keys[KEY_COLUMNS] = {(double)(table->written + table->held_rows), run->strategy_index,
-                                      run->replication};
+    const double keys[KEY_COLUMNS] = {(double)(table->written + table->held_rows), strategy, replication};
     for (int i = 0; i < table->columns; i++)
         table->held[i][table->held_rows] = i < KEY_COLUMNS ? keys[i] : cells[i - KEY_COLUMNS];
     if (++table->held_rows == FC_H5_CHUNK)
-        fc_rows_flush(table);
-}
-
-void fc_rows_add_run(struct fc_rows *rows, struct fc_run_output *run)
-{
-    rows->run = run;
-    rows->spec->add_rows(rows, run);
+        fc_row_writer_flush(table);
 }

@@ -1,0 +1,13 @@
+/* Streams one table of rows into a results file. */
+#pragma once
+
+#include "sim/output/row_table.h"
+
+struct fc_row_writer;
+
+struct fc_row_writer *fc_row_writer_define(struct fc_h5 *h5, const struct fc_row_table *spec,
+                                           const struct fc_labels *labels, struct fc_arena *arena);
+void fc_row_writer_add(struct fc_row_writer *table, int strategy, int replication, const double *cells);
+
+/* Writes the rows still held. */
+void fc_row_writer_flush(struct fc_row_writer *table);

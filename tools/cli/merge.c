@@ -1,0 +1,33 @@
+#include "tools/cli/report.h"
+
+#include <stdio.h>
+
+#include "sim/study/merge.h"
+
+static enum fc_status run(const struct fc_arguments *arguments)
+{
+    const char *path = fc_option(arguments, "output");
+    if (!path)
+        fc_error_set(arguments->error, FC_NOWHERE, "usage: fleetcast merge -o FILE PART...");
+    if (!path || !fc_check_format(arguments))
+        return FC_BAD_INPUT;
+    enum fc_status status = fc_merge_parts(arguments->operands.items, arguments->operands.count, path,
+                                           fc_option(arguments, "partial"), arguments->error);
+    if (status == FC_DONE && !fc_show_results(arguments, path, &(struct fc_notes){0}, false))
+        status = FC_FAILED;
+    if (status == FC_DONE && fflush(stdout) == 0)
+        fprintf(stderr, "Wrote %s\n", path);
+    return status;
+}
+
+static const struct fc_option options[] = {
+    {"output", 'o', "FILE", "The results file to write"},
+    {"partial", 0, NULL, "Take what there is, though parts are missing or unfinished"},
+    FC_JSON_OPTION,
+    FC_CSV_OPTION,
+    {0},
+};
+
+const struct fc_command fc_command_merge = {
+    "merge", "PART...", "Join the parts that `run --shard` wrote into one results file", 1, SIZE_MAX,
+    options, run};

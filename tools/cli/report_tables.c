@@ -1,0 +1,200 @@
+#include "tools/cli/report.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "tools/cli/table.h"
+
+static bool any_has(const struct fc_view *view, int variable)
+{
+    for (int i = 0; i < view->rows.count; i++)
+        if (fc_whole_of(view->of, view->rows.strategies[i])[variable] > 0)
+            return true;
+    return false;
+}
+
+static const char *show_count(const struct fc_view *view, double mean)
+{
+    return fc_show_number(view->arena, mean, mean == floor(mean) || mean >= 100 ? 0 : 1);
+}
+
+static const char *show_target(const struct fc_view *view, double target)
+{
+    return fc_arena_printf(view->arena, "%.10g%%", 100 * target);
+}
+
+static const char *label(const struct fc_view *view, int strategy)
+{
+    return fc_arena_printf(view->arena, "%s%s", view->of->strategies.names[strategy],
+                           view->of->verdicts[strategy].is_bound ? " (bound)" : "");
+}
+
+static const char *show_verdict(const struct fc_view *view, const struct fc_verdict *verdict)
+{
+    const char *word = verdict->meets_sla ? "met" : "missed";
+    const char *doubt = verdict->sla_in_doubt ? "?" : "";
+    if (verdict->meeting_replications % verdict->replications == 0)
+        return fc_arena_printf(view->arena, "%s%s", word, doubt);
+    return fc_arena_printf(view->arena, "%s%s (%d of %d)", word, doubt, verdict->meeting_replications,
+                           verdict->replications);
+}
+
+static bool has_unequal_runs(const struct fc_view *view)
+{
+    for (int i = 0; i < view->rows.count; i++)
+        if (view->of->verdicts[view->rows.strategies[i]].replications != view->of->replications)
+            return true;
+    return false;
+}
+
+void fc_print_main_table(const struct fc_view *view, bool marks)
+{
+    const struct fc_comparison *of = view->of;
+    struct fc_arena *arena = view->arena;
+    bool penalties = any_has(view, FC_VAR_PENALTY), unequal = has_unequal_runs(view);
+    struct fc_table table = {arena, 1};
+    fc_table_add_all(&table, marks ? "  strategy" : "strategy", "cost", NULL);
+    if (penalties)
+        fc_table_add(&table, "with penalties");
+    if (of->replications > 1)
+        fc_table_add(&table, "±95%");
+    if (unequal)
+        fc_table_add(&table, "runs");
+    fc_table_add_all(&table, fc_is_extrapolated(of) ? "monthly*" : "monthly", "per M tokens", "attainment",
+                     "target", "SLA", "p99 TTFT", "failed", "cold starts", "busy", "batch", "KV",
+                     "step times", NULL);
+    fc_table_end_row(&table);
+
+    for (int row = 0; row < view->rows.count; row++) {
+        int i = view->rows.strategies[row];
+        const struct fc_verdict *verdict = &of->verdicts[i];
+        const double *values = fc_whole_of(view->of, i);
+        const double *weakest = fc_weakest_of(of, i)->values;
+        double target = fc_target_of(of, i, verdict->weakest_workload);
+        fc_table_add_all(&table,
+                         fc_arena_printf(arena, "%s%s",
+                                         !marks                 ? ""
+                                         : verdict->on_frontier ? "+ "
+                                                                : "  ",
+                                         label(view, i)),
+                         fc_show_money(arena, values[FC_VAR_COST]), NULL);
+        if (penalties)
+            fc_table_add(&table, fc_show_money(arena, values[FC_VAR_TOTAL_COST]));
+        if (of->replications > 1)
+            fc_table_add(&table,
+                         fc_show_number(arena, fc_combined_of(of, FC_WHOLE, i, 0)->total_cost_error, 2));
+        if (unequal)
+            fc_table_add(&table, fc_show_number(arena, verdict->replications, 0));
+        fc_table_add_all(
+            &table, fc_show_money(arena, values[FC_VAR_MONTHLY_COST]),
+            fc_show_money(arena, values[FC_VAR_COST_PER_MILLION_TOKENS]),
+            fc_show_attainment(arena, weakest[FC_VAR_ATTAINMENT], target), show_target(view, target),
+            show_verdict(view, verdict), fc_show_seconds(arena, values[FC_VAR_TTFT_P99]),
+            fc_show_share(arena, fc_failed_share(values), 2), show_count(view, values[FC_VAR_COLD_STARTS]),
+            fc_show_share(arena, values[FC_VAR_BUSY_SHARE], 0),
+            fc_show_number(arena, values[FC_VAR_BATCH_SIZE], 1),
+            fc_show_share(arena, values[FC_VAR_KV_USAGE], 0), verdict->basis, NULL);
+        fc_table_end_row(&table);
+    }
+    fc_table_print(&table);
+}
+
+static int count_members(const struct fc_view *view, enum fc_scope scope, int strategy)
+{
+    int count = 0;
+    for (int i = 0; i < view->of->members[scope].count; i++)
+        count += fc_combined_of(view->of, scope, strategy, i)->exists;
+    return count;
+}
+
+/* By workload or by deployment, for the strategies that have several. */
+static void print_members(const struct fc_view *view, enum fc_scope scope)
+{
+    const struct fc_comparison *of = view->of;
+    struct fc_arena *arena = view->arena;
+    struct fc_table table = {arena, 2};
+    fc_table_add_all(&table, "strategy", fc_scopes[scope].dimension, "requests", "attainment",
+                     scope == FC_BY_WORKLOAD ? "target" : "cost", "p99 TTFT", "p99 TPOT", "failed", NULL);
+    fc_table_end_row(&table);
+    for (int row = 0; row < view->rows.count; row++) {
+        int i = view->rows.strategies[row];
+        for (int member = 0; member < of->members[scope].count; member++) {
+            const struct fc_combined *combined = fc_combined_of(of, scope, i, member);
+            const double *values = combined->values,
+                         target = scope == FC_BY_WORKLOAD ? fc_target_of(of, i, member) : 0;
+            if (!combined->exists || count_members(view, scope, i) == 1)
+                continue;
+            fc_table_add_all(&table, label(view, i), of->members[scope].names[member],
+                             show_count(view, values[FC_VAR_REQUESTS]),
+                             fc_show_attainment(arena, values[FC_VAR_ATTAINMENT], target),
+                             scope == FC_BY_WORKLOAD ? show_target(view, target)
+                                                     : fc_show_money(arena, values[FC_VAR_COST]),
+                             fc_show_seconds(arena, values[FC_VAR_TTFT_P99]),
+                             fc_show_seconds(arena, values[FC_VAR_TPOT_P99]),
+                             fc_show_share(arena, fc_failed_share(values), 2), NULL);
+        }
+    }
+    if (table.cells > table.columns) {
+        putchar('\n');
+        fc_table_print(&table);
+    }
+}
+
+/* The variables from `total` + 1 to `last` add up to `total`; those that are 0 throughout are left out. */
+static void print_split(const struct fc_view *view, const char *title, int total, int last, bool as_shares)
+{
+    struct fc_table table = {view->arena, 1};
+    if (!any_has(view, total))
+        return;
+    for (int row = -1; row < view->rows.count; row++) {
+        int i = row < 0 ? -1 : view->rows.strategies[row];
+        const double *values = fc_whole_of(view->of, FC_MAX(i, 0));
+        fc_table_add_all(&table, i < 0 ? title : label(view, i),
+                         i < 0       ? "all"
+                         : as_shares ? fc_show_money(view->arena, values[total])
+                                     : show_count(view, values[total]),
+                         NULL);
+        for (int part = total + 1; part <= last; part++) {
+            if (!any_has(view, part))
+                continue;
+            char *heading = fc_arena_printf(view->arena, "%s",
+                                            fc_variables[part].name + strlen(fc_variables[total].name) + 1);
+            for (char *c; (c = strchr(heading, '_'));)
+                *c = ' ';
+            fc_table_add(&table, i < 0 ? heading
+                                 : as_shares
+                                     ? fc_show_share(view->arena, fc_ratio(values[part], values[total]), 1)
+                                     : show_count(view, values[part]));
+        }
+        fc_table_end_row(&table);
+    }
+    putchar('\n');
+    fc_table_print(&table);
+}
+
+void fc_print_details(const struct fc_view *view)
+{
+    print_members(view, FC_BY_WORKLOAD);
+    print_members(view, FC_BY_DEPLOYMENT);
+    print_split(view, "paid GPU-hours", FC_VAR_GPU_HOURS, FC_VAR_GPU_HOURS_IDLE, true);
+    print_split(view, "breaches by cause", FC_VAR_BREACHES, FC_VAR_BREACHES_CRASH, false);
+}
+
+void fc_print_footnotes(const struct fc_view *view)
+{
+    const struct fc_comparison *of = view->of;
+    bool bounds = false, doubts = false;
+    for (int i = 0; i < view->rows.count; i++) {
+        bounds |= of->verdicts[view->rows.strategies[i]].is_bound;
+        doubts |= of->verdicts[view->rows.strategies[i]].sla_in_doubt;
+    }
+    if (fc_is_extrapolated(of))
+        puts("* Extrapolated from less than a week.");
+    if (doubts)
+        puts("? The 95% interval of attainment reaches across the target.");
+    if (of->members[FC_BY_WORKLOAD].count > 1)
+        puts("Attainment and target are those of the workload with the least to spare.");
+    if (bounds)
+        puts("A bound sees future demand: it shows what foresight could save, and cannot be deployed.");
+}
