@@ -1,15 +1,30 @@
 /* A way of serving a scenario's demand: deployments, and the pools they rent from. */
 #pragma once
 
+#include <math.h>
+
+#include "models/billing/api.h"
+#include "models/billing/burst.h"
+#include "models/billing/charges.h"
+#include "models/billing/commitment.h"
 #include "models/billing/meter.h"
+#include "models/billing/ownership.h"
 #include "models/lifecycle/cold_start.h"
 #include "models/market/spot.h"
 #include "models/routing/router.h"
 #include "models/scaling/scaler.h"
 #include "models/serving/kv_tiers.h"
+#include "models/workload/job.h"
 #include "sim/input/hardware.h"
 
-enum fc_purchase { FC_ON_DEMAND, FC_SPOT };
+enum fc_purchase { FC_ON_DEMAND, FC_SPOT, FC_OWNED, FC_BLOCK, FC_IDLE, FC_API };
+
+/* What a pool is to the job that it runs. */
+struct fc_job_pool {
+    double speed; /* a worker's, for a nanosecond: nanoseconds of the job's `work`, or its requests */
+    fc_time checkpoint_interval;
+    bool is_fallback; /* it is used only when the deadline is at risk */
+};
 
 struct fc_pool {
     const char *name, *label; /* the label is "deployment/pool" */
@@ -20,6 +35,13 @@ struct fc_pool {
     int replicas_per_node, nodes_per_replica; /* at least one of them is 1 */
     int max_concurrency;
     struct fc_billing billing;
+    double cpu_price, memory_price; /* for a node-hour, beside `price` */
+    struct fc_charges charges;
+    struct fc_burst burst;
+    struct fc_ownership ownership;
+    const struct fc_pool *lender; /* the owned pool whose idle nodes it takes; else NULL */
+    const struct fc_api *api;     /* its deployment's */
+    struct fc_job_pool job;
     struct fc_spot spot;
     struct fc_cold_start cold_start;
     struct fc_warm_pool warm_pool;
@@ -27,15 +49,38 @@ struct fc_pool {
     double crash_rate; /* per replica and second */
 };
 
+static inline bool fc_is_preemptible(const struct fc_pool *pool)
+{
+    return pool->purchase == FC_SPOT || pool->purchase == FC_BLOCK || pool->purchase == FC_IDLE;
+}
+
+/* A spot pool that is told of no reclaims cannot. */
 static inline bool fc_can_be_reclaimed(const struct fc_pool *pool)
 {
-    return pool->purchase == FC_SPOT && (pool->spot.mean_lifetime || pool->spot.outages.every);
+    return fc_is_preemptible(pool) &&
+           (pool->spot.mean_lifetime || fc_zone_varies(pool->spot.zones) || pool->spot.bid < INFINITY);
+}
+
+/* Whether commitments can apply to its nodes. */
+static inline bool fc_is_coverable(const struct fc_pool *pool)
+{
+    return pool->purchase == FC_ON_DEMAND || pool->purchase == FC_BLOCK ||
+           (pool->purchase == FC_IDLE && !pool->lender);
 }
 
 struct fc_kv_transfer {
     const char *to;
     double bandwidth;
     fc_time latency;
+};
+
+/* How a deployment runs a batch or training workload. */
+struct fc_job_plan {
+    int workload;
+    int workers;
+    fc_time margin;
+    struct fc_checkpoints checkpoints;
+    const double *borrowed_speeds; /* by deployment, 0 for one that lends no idle replicas; may be NULL */
 };
 
 struct fc_deployment {
@@ -48,6 +93,8 @@ struct fc_deployment {
     fc_time failback;  /* 0: replicas stay in the pool where they started */
     const struct fc_pool *pools;
     int pool_count;
+    const struct fc_api *api;      /* may be NULL; with it, the one pool has no nodes */
+    const struct fc_job_plan *job; /* may be NULL; with it, the replicas are the job's workers */
 
     struct fc_kv_tiers kv_tiers;
     /* With disaggregation, each half names the other. The decoder serves no workload itself. */
@@ -66,6 +113,9 @@ struct fc_strategy {
     const struct fc_splitter_type *splitter;
     const struct fc_deployment *deployments;
     int deployment_count;
+    const struct fc_commitment *commitments;
+    int commitment_count;
+    struct fc_overhead overhead;
 };
 
 /* A workload's share that goes to a deployment of a weighted strategy. */
@@ -78,4 +128,31 @@ static inline double fc_weight_share(const struct fc_strategy *strategy, int dep
         total += strategy->deployments[i].serves[workload] ? strategy->deployments[i].weight : 0;
     }
     return arms > 1 && total > 0 ? strategy->deployments[deployment].weight / total : 1;
+}
+
+/* Visits the pools in the order in which they are counted through the strategy. */
+struct fc_pool_cursor {
+    const struct fc_pool *pool;
+    int index, deployment;
+};
+
+static inline void fc_next_pool(const struct fc_strategy *strategy, struct fc_pool_cursor *at)
+{
+    const struct fc_deployment *deployment = &strategy->deployments[at->deployment];
+    at->index++;
+    if (++at->pool == deployment->pools + deployment->pool_count)
+        at->pool = ++at->deployment < strategy->deployment_count ? deployment[1].pools : NULL;
+}
+
+#define FC_EACH_POOL(at, strategy)                                                                           \
+    for (struct fc_pool_cursor at =                                                                          \
+             {(strategy)->deployments->pools}; /* NOLINT(bugprone-macro-parentheses) */                      \
+         (at).pool; fc_next_pool(strategy, &(at)))
+
+static inline int fc_pool_count(const struct fc_strategy *strategy)
+{
+    int count = 0;
+    for (int i = 0; i < strategy->deployment_count; i++)
+        count += strategy->deployments[i].pool_count;
+    return count;
 }

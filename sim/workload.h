@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/catalog/model.h"
+#include "models/workload/job.h"
 #include "models/workload/sla.h"
 #include "models/workload/traffic.h"
 
@@ -15,6 +16,8 @@ struct fc_workload {
     const char *name;
     const struct fc_model *model; /* may be NULL */
     struct fc_traffic traffic;
+    enum fc_workload_kind kind;
+    struct fc_job job; /* unless it is interactive; `traffic` then holds only the lengths */
     struct fc_sla sla;
     fc_time timeout;
     int retries;

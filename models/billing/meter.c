@@ -10,6 +10,10 @@ const struct fc_param fc_billing_params[] = {
      .help = "The first cold-start phase that is billed"},
     {FC_FIELD(struct fc_billing, rounding, CHOICE), .fallback = "up", .choices = roundings,
      .help = "Which way a part of an increment goes"},
+    {FC_FIELD(struct fc_billing, refund_within, DURATION),
+     .help = "A spot node that the provider reclaims after less than this on the meter is free"},
+    {FC_FIELD(struct fc_billing, multiplier, REAL), .positive = true, .max = 100,
+     .help = "A factor on the node, CPU and memory prices: a regional surcharge, or a negotiated discount"},
     {0},
 };
 

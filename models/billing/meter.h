@@ -11,6 +11,8 @@ struct fc_billing {
     fc_time increment, minimum;
     enum fc_phase from;
     enum fc_rounding rounding;
+    fc_time refund_within;
+    double multiplier;
 };
 
 extern const struct fc_param fc_billing_params[];

@@ -14,6 +14,14 @@ const struct fc_param fc_instance_params[] = {
     {FIELD(gpu_memory, BYTES), .positive = true, .help = "One GPU's memory, if not the accelerator's"},
     {FIELD(host_memory, BYTES), .positive = true, .help = "The node's RAM"},
     {FIELD(gpu_watts, REAL), .positive = true, .help = "One GPU's power limit, if not the accelerator's"},
+    {FIELD(busy_watts, REAL), .positive = true,
+     .help = "The whole node's draw in a step. By default its GPUs' limits alone"},
+    {FIELD(idle_watts, REAL), .positive = true,
+     .help = "Its draw otherwise. By default 15% of that, an assumption"},
+    {FIELD(cpus, REAL), .positive = true,
+     .help = "Serverless: the cores that are billed, with `host_memory`, beside `price`"},
+    {FIELD(cpu_price, PRICE), .help = "Serverless: one core"},
+    {FIELD(memory_price, PRICE), .help = "Serverless: one GiB of `host_memory`"},
     {0},
 };
 
@@ -28,4 +36,14 @@ double fc_replica_price(const struct fc_instance *instance, double node_price, i
 {
     int replicas = instance->gpus / gpus, nodes = (gpus + instance->gpus - 1) / instance->gpus;
     return replicas ? node_price / replicas : node_price * nodes;
+}
+
+double fc_busy_watts(const struct fc_instance *instance)
+{
+    return instance->busy_watts > 0 ? instance->busy_watts : instance->gpus * instance->gpu_watts;
+}
+
+double fc_idle_watts(const struct fc_instance *instance)
+{
+    return instance->idle_watts > 0 ? instance->idle_watts : 0.15 * fc_busy_watts(instance);
 }

@@ -11,9 +11,11 @@ struct fc_instance {
     int gpus;
     double price, spot_price;                    /* per node-hour; NaN when unknown */
     double reserved_1y_price, reserved_3y_price; /* likewise */
-    double network;                 /* bytes a second that a download can count on; 0 when unknown */
-    double gpu_watts;               /* one GPU's power limit; NaN when unknown */
-    double gpu_memory, host_memory; /* bytes; 0 when unknown */
+    double network;                       /* bytes a second that a download can count on; 0 when unknown */
+    double gpu_watts;                     /* one GPU's power limit; NaN when unknown */
+    double busy_watts, idle_watts;        /* the whole node's; 0 when they are not stated */
+    double cpus, cpu_price, memory_price; /* billed beside `price`: for an hour of a core, and of a GiB */
+    double gpu_memory, host_memory;       /* bytes; 0 when unknown */
 
     /* Only catalog entries have these; each may be NULL. */
     const char *region, *price_warning, *accelerator_warning;
@@ -25,3 +27,7 @@ extern const struct fc_param fc_instance_params[], fc_listing_params[];
 
 /* What a replica of that many GPUs costs an hour, when its nodes hold as many replicas as they can. */
 double fc_replica_price(const struct fc_instance *instance, double node_price, int gpus);
+
+/* A node's draw with every GPU in a step, and with none; NaN when unknown. */
+double fc_busy_watts(const struct fc_instance *instance);
+double fc_idle_watts(const struct fc_instance *instance);

@@ -505,36 +505,40 @@ instances:
     accelerator: t4
     gpus: 1
     price: 0.5904/h
-    price_warning: >-
-      the price is for the GPU alone; Modal adds 0.04716/h a core and 0.007992/h a GiB, and 15% to 75% for a
-      chosen region, so state your own price
+    cpu_price: 0.04716/h
+    memory_price: 0.007992/h
+    price_warning: the price is for the GPU alone; state `cpus` and `host_memory`, which Modal bills beside it
+    notes: A chosen region multiplies every rate by 1.15 or 1.75, which `billing.multiplier` can state.
     source: github.com/skypilot-org/skypilot-catalog@9a84671 v8/modal/pricing.csv
     date: undated
   modal/l4:
     accelerator: l4
     gpus: 1
     price: 0.7992/h
-    price_warning: >-
-      the price is for the GPU alone; Modal adds 0.04716/h a core and 0.007992/h a GiB, and 15% to 75% for a
-      chosen region, so state your own price
+    cpu_price: 0.04716/h
+    memory_price: 0.007992/h
+    price_warning: the price is for the GPU alone; state `cpus` and `host_memory`, which Modal bills beside it
+    notes: A chosen region multiplies every rate by 1.15 or 1.75, which `billing.multiplier` can state.
     source: github.com/skypilot-org/skypilot-catalog@9a84671 v8/modal/pricing.csv
     date: undated
   modal/l40s:
     accelerator: l40s
     gpus: 1
     price: 1.9512/h
-    price_warning: >-
-      the price is for the GPU alone; Modal adds 0.04716/h a core and 0.007992/h a GiB, and 15% to 75% for a
-      chosen region, so state your own price
+    cpu_price: 0.04716/h
+    memory_price: 0.007992/h
+    price_warning: the price is for the GPU alone; state `cpus` and `host_memory`, which Modal bills beside it
+    notes: A chosen region multiplies every rate by 1.15 or 1.75, which `billing.multiplier` can state.
     source: github.com/skypilot-org/skypilot-catalog@9a84671 v8/modal/pricing.csv
     date: undated
   modal/a100-80gb:
     accelerator: a100-80gb-sxm
     gpus: 1
     price: 2.4984/h
-    price_warning: >-
-      the price is for the GPU alone; Modal adds 0.04716/h a core and 0.007992/h a GiB, and 15% to 75% for a
-      chosen region, so state your own price
+    cpu_price: 0.04716/h
+    memory_price: 0.007992/h
+    price_warning: the price is for the GPU alone; state `cpus` and `host_memory`, which Modal bills beside it
+    notes: A chosen region multiplies every rate by 1.15 or 1.75, which `billing.multiplier` can state.
     accelerator_warning: the provider does not say which form of the GPU this is; a100-80gb-sxm is assumed
     source: github.com/skypilot-org/skypilot-catalog@9a84671 v8/modal/pricing.csv
     date: undated
@@ -542,9 +546,10 @@ instances:
     accelerator: h100-sxm
     gpus: 1
     price: 3.9492/h
-    price_warning: >-
-      the price is for the GPU alone; Modal adds 0.04716/h a core and 0.007992/h a GiB, and 15% to 75% for a
-      chosen region, so state your own price
+    cpu_price: 0.04716/h
+    memory_price: 0.007992/h
+    price_warning: the price is for the GPU alone; state `cpus` and `host_memory`, which Modal bills beside it
+    notes: A chosen region multiplies every rate by 1.15 or 1.75, which `billing.multiplier` can state.
     accelerator_warning: the provider does not say which form of the GPU this is; h100-sxm is assumed
     source: github.com/skypilot-org/skypilot-catalog@9a84671 v8/modal/pricing.csv
     date: undated
@@ -590,6 +595,28 @@ instances:
     region: us-central1
     price_warning: the price is without zonal redundancy, which is on by default and adds 0.375/h
     notes: Secondhand. Includes 8 vCPUs and 32 GiB.
+    source: cloud.google.com/run/pricing as quoted by two third parties
+    date: 2026-10-17
+  cloud-run/l4-gpu:
+    accelerator: l4
+    gpus: 1
+    price: 0.0001867/s
+    cpu_price: 0.000018/s
+    memory_price: 0.000002/s
+    region: us-central1
+    price_warning: the price is for the GPU alone; state `cpus` and `host_memory`, which Cloud Run bills beside it
+    notes: Secondhand. Without zonal redundancy, which is on by default.
+    source: cloud.google.com/run/pricing as quoted by two third parties
+    date: 2026-10-17
+  cloud-run/l4-gpu-redundant:
+    accelerator: l4
+    gpus: 1
+    price: 0.0002909/s
+    cpu_price: 0.000018/s
+    memory_price: 0.000002/s
+    region: us-central1
+    price_warning: the price is for the GPU alone; state `cpus` and `host_memory`, which Cloud Run bills beside it
+    notes: Secondhand. With zonal redundancy.
     source: cloud.google.com/run/pricing as quoted by two third parties
     date: 2026-10-17
   baseten/a100-80gb:

@@ -3,25 +3,65 @@
 version: 1
 providers:
   aws:
-    billing: {increment: 1s, minimum: 60s, from: container}
+    billing: {increment: 1s, minimum: 60s, from: container, refund_within: 1h}
     cold_start: {provision: 45s}
     spot: {notice: 2m}
-    notes: The provision time is one rough figure, for a GPU node under Karpenter.
-    source: EC2 User Guide, instance lifecycle and spot interruptions; github.com/chrismld/ai-on-eks-demos
+    rates:
+      disk_per_gb_month: 0.08
+      egress:
+        - {up_to: 100GB, price_per_gb: 0}
+        - {up_to: 10TB, price_per_gb: 0.09}
+        - {up_to: 50TB, price_per_gb: 0.085}
+        - {up_to: 150TB, price_per_gb: 0.07}
+        - {price_per_gb: 0.05}
+    notes: >-
+      The provision time is one rough figure, for a GPU node under Karpenter. The gp3 disk and egress rates are
+      secondhand.
+    source: >-
+      EC2 User Guide, instance lifecycle and billing for interrupted spot instances;
+      github.com/chrismld/ai-on-eks-demos; cloudtoolstack.com/blog/cloud-egress-cost-optimization
     date: 2026-12-25
   gcp:
-    billing: {increment: 1s, minimum: 60s, from: provision}
+    billing: {increment: 1s, minimum: 60s, from: provision, refund_within: 1m}
     spot: {notice: 30s}
+    rates:
+      disk_per_gb_month: 0.10
+      storage_per_gb_month: 0.02
+      egress:
+        - {up_to: 1TB, price_per_gb: 0.12}
+        - {up_to: 10TB, price_per_gb: 0.11}
+        - {price_per_gb: 0.08}
+    commitments:
+      reserved: {matching: concurrent}
+      sustained-use: {accelerators: [t4, v100-sxm2]}
     notes: >-
       Provisioning is assumed to be billed, and TPUs to be billed as VMs are. The notice is the longest
       shutdown window, secondhand.
-    source: Compute Engine pricing and Spot VM documentation
+    source: >-
+      Compute Engine pricing, Spot VM, committed use and sustained use documentation; rates for us-central1 of
+      2026-07-30 in github.com/Cyclenerd/google-cloud-pricing-cost-calculator@fd66b26
     date: 2026-12-25
   azure:
     billing: {increment: 1m, minimum: 0, from: provision, rounding: down}
     spot: {notice: 30s}
-    notes: Rounding down is secondhand. Creating a VM is free but starting it is not; both are billed here.
-    source: github.com/MicrosoftDocs/azure-compute-docs states-billing.md and spot-vms.md
+    rates:
+      egress:
+        - {up_to: 100GB, price_per_gb: 0}
+        - {up_to: 10TB, price_per_gb: 0.087}
+        - {up_to: 50TB, price_per_gb: 0.083}
+        - {up_to: 150TB, price_per_gb: 0.07}
+        - {price_per_gb: 0.05}
+    notes: >-
+      Rounding down and the egress rates are secondhand. Creating a VM is free but starting it is not; both are
+      billed here.
+    source: >-
+      github.com/MicrosoftDocs/azure-compute-docs states-billing.md and spot-vms.md;
+      cloudtoolstack.com/blog/cloud-egress-cost-optimization
+    date: 2026-12-25
+  alibaba:
+    spot: {notice: 5m}
+    notes: The notice is approximate. The meter is assumed to count seconds from the node's creation.
+    source: alibabacloud.com/help/en/ecs/preemptible-instance
     date: 2026-12-25
   lambda:
     billing: {increment: 1m, minimum: 0, from: container}
@@ -36,7 +76,12 @@ providers:
   runpod:
     billing: {increment: 1s, minimum: 0, from: provision}
     spot: {notice: 5s}
-    notes: Provisioning is assumed to be billed. Spot pods left the price list in May 2026.
+    rates: {disk_per_gb_month: 0.10, storage_per_gb_month: 0.07, egress: [{price_per_gb: 0}]}
+    commitments:
+      reserved: {matching: concurrent}
+    notes: >-
+      Provisioning is assumed to be billed. Spot pods left the price list in May 2026. Storage falls to 0.05
+      above 1 TB.
     source: github.com/runpod/docs@a900806e pods/pricing
     date: 2026-12-25
   runpod-serverless:
@@ -63,4 +108,13 @@ providers:
     billing: {increment: 1s, minimum: 0, from: container}
     notes: For private models. The image pull is assumed to be billed, and waiting for a machine to be free.
     source: replicate.com/docs/billing
+    date: 2026-12-25
+  beam:
+    billing: {increment: 1s, minimum: 0, from: weights}
+    notes: Billing by the second is secondhand. An endpoint idles for 180s, billed, before it stops.
+    source: docs.beam.cloud/v2/resources/pricing-and-billing
+    date: 2026-12-25
+  friendli:
+    billing: {increment: 1s, minimum: 0, from: ready}
+    source: friendliai.mintlify.dev/docs/guides/dedicated-endpoints/pricing
     date: 2026-12-25

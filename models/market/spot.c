@@ -1,40 +1,61 @@
 #include "models/market/spot.h"
 
-static const struct fc_param outage_params[] = {
-    {FC_FIELD(struct fc_outages, every, DURATION), .required = true, .min = 1,
-     .help = "Mean time from the end of one outage to the start of the next; exponential"},
-    {FC_FIELD(struct fc_outages, lasting, DURATION), .required = true, .positive = true,
-     .help = "Mean length of an outage; exponential"},
-    {0},
-};
-
-const struct fc_param fc_spot_params[] = {
-    {FC_FIELD(struct fc_spot, mean_lifetime, DURATION), .min = 1,
-     .help = "Mean time from a node's launch to its notice; exponential"},
-    {FC_FIELD(struct fc_spot, outages, MAP), .fields = outage_params,
-     .help = "Spells in which every node gets notice and launches fail"},
-    {FC_FIELD(struct fc_spot, notice, DURATION), .fallback = "2m",
-     .help = "From notice to kill; a catalog instance brings its provider's"},
-    {FC_FIELD(struct fc_spot, market, TEXT),
-     .help =
-         "Pools that name the same market share its outages. By default the instance's name, numbered from "
-         "a deployment's second spot pool of that instance"},
-    {0},
-};
-
-struct fc_market fc_market_start(const struct fc_spot *spot, struct fc_seed seed)
+static int recorded_capacity(const struct fc_zone *zone, fc_time now, fc_time *until)
 {
-    struct fc_market market = {.outages = spot->outages, .open = true, .changes_at = FC_NEVER};
-    if (spot->outages.every) {
-        market.random = fc_random_stream(seed, "outages", spot->market);
-        market.changes_at = fc_random_wait(&market.random, (double)spot->outages.every);
-    }
-    return market;
+    fc_time lap = zone->period ? now - now % zone->period : 0;
+    int capacity = fc_steps_at(&zone->recording, now - lap, until);
+    if (zone->period)
+        *until = lap + FC_MIN(*until, zone->period);
+    return capacity;
 }
 
 void fc_market_change(struct fc_market *market)
 {
-    market->open = !market->open;
-    market->changes_at += fc_random_wait(
-        &market->random, (double)(market->open ? market->outages.every : market->outages.lasting));
+    const struct fc_zone *zone = market->zone;
+    fc_time now = market->changes_at, until;
+    if (now == market->outage_changes_at) {
+        market->in_outage = !market->in_outage;
+        market->outage_changes_at += fc_random_wait(
+            &market->random, (double)(market->in_outage ? zone->outages.lasting : zone->outages.every));
+    }
+    market->capacity = market->in_outage ? 0 : zone->capacity;
+    market->changes_at = market->outage_changes_at;
+    if (zone->recorded) {
+        int recorded = recorded_capacity(zone, now, &until);
+        market->capacity = FC_MIN(market->capacity, recorded);
+        market->changes_at = FC_MIN(market->changes_at, until);
+    }
+    if (zone->prices.count) {
+        market->price = fc_price_at(&zone->prices, now, &until);
+        market->capacity = market->price > market->bid ? 0 : market->capacity;
+        market->changes_at = FC_MIN(market->changes_at, until);
+    }
+}
+
+struct fc_market fc_market_start(const struct fc_zone *zone, double bid, struct fc_seed seed)
+{
+    struct fc_market market = {.zone = zone, .bid = bid, .outage_changes_at = FC_NEVER};
+    if (zone->outages.every) {
+        market.random = fc_random_stream(seed, "outages", zone->site);
+        market.outage_changes_at = fc_random_wait(&market.random, (double)zone->outages.every);
+    }
+    fc_market_change(&market);
+    return market;
+}
+
+bool fc_fit_outages(const struct fc_steps *recording, fc_time length, int nodes, struct fc_outages *outages)
+{
+    fc_time spent[2] = {0}, until;
+    int64_t changes = 0;
+    bool was_on = fc_steps_at(recording, 0, &until) >= nodes;
+    for (fc_time at = 0; at < length; at = until) {
+        bool on = fc_steps_at(recording, at, &until) >= nodes;
+        spent[on] += FC_MIN(until, length) - at;
+        changes += on != was_on;
+        was_on = on;
+    }
+    /* One count of spells for both keeps the share of the time that the zone is on. */
+    if (changes)
+        *outages = (struct fc_outages){2 * spent[true] / changes, 2 * spent[false] / changes};
+    return changes;
 }

@@ -35,6 +35,12 @@ static inline fc_time next_eligible(const struct fc_batch *batch, fc_time after)
     return next;
 }
 
+void fc_batch_cut(struct fc_batch *batch, fc_time at)
+{
+    if (batch->steps > 1)
+        fc_stretch_cut(batch, at);
+}
+
 /* Ends the stretch with the first step after which the head of the queue could be admitted. */
 static inline void make_way_for_head(struct fc_batch *batch, fc_time now)
 {

@@ -136,6 +136,9 @@ void fc_batch_let_go(struct fc_batch *batch, const struct fc_sequence *sequence,
 void fc_batch_begin(struct fc_batch *batch, fc_time now);
 void fc_batch_finish(struct fc_batch *batch, const struct fc_batch_listener *listener, void *context);
 
+/* Ends a leap that is under way with its first step that ends at or after `at`. */
+void fc_batch_cut(struct fc_batch *batch, fc_time at);
+
 /* Appends every sequence to `list`. The batch can then only be freed. */
 void fc_batch_evacuate(struct fc_batch *batch, struct fc_list *list);
 

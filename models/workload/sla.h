@@ -3,11 +3,28 @@
 
 #include <stdbool.h>
 
+#include "models/base/param.h"
 #include "models/base/time.h"
+
+struct fc_credit_tier {
+    double below, credit;
+};
+
+/* What customers get back after a bad month. */
+struct fc_service_credits {
+    double fee; /* for an hour */
+    struct fc_param_list tiers;
+};
+
+extern const struct fc_param fc_service_credit_params[];
+
+/* The share of the fee that goes back after a month with these counts. */
+double fc_credit_share(const struct fc_service_credits *credits, int64_t requests, int64_t breaches);
 
 struct fc_sla {
     fc_time ttft, tpot, e2e; /* FC_NEVER when there is no limit */
     double target, penalty;
+    struct fc_service_credits credits;
 };
 
 /* Compared without dividing, so that a limit met exactly is met. */

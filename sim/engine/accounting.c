@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sim/output/bill_draft.h"
+
 static void sum_levels(struct fc_run *run, struct fc_live_pool *pool)
 {
     for (int level = 0; level < FC_LEVELS; level++)
@@ -9,8 +11,17 @@ static void sum_levels(struct fc_run *run, struct fc_live_pool *pool)
     pool->counts_since = run->now;
 }
 
+static void log_nodes(struct fc_run *run, const struct fc_live_pool *pool, int nodes, fc_time rounding)
+{
+    if ((nodes || rounding) && run->metering && fc_is_coverable(pool->spec) &&
+        (run->strategy->commitment_count || run->options->keep_node_log))
+        fc_node_log_add(&run->result->node_log,
+                        (struct fc_node_change){run->now, rounding, pool->index, nodes});
+}
+
 static void replace_counts(struct fc_run *run, struct fc_live_node *node, const int *counts)
 {
+    log_nodes(run, node->pool, counts[FC_NODES_METERED] - node->counts[FC_NODES_METERED], 0);
     sum_levels(run, node->pool);
     for (int i = 0; i < FC_NODE_COUNTS; i++) {
         node->pool->counts[i] += counts[i] - node->counts[i];
@@ -58,7 +69,7 @@ void fc_recount_node(struct fc_run *run, struct fc_live_node *node)
     const struct fc_pool *spec = node->pool->spec;
     if (!node->metered && run->metering && has_reached(node, spec->billing.from)) {
         node->metered = true;
-        node->billing_start = run->now;
+        node->billing_start = node->priced_until = run->now;
     }
     int counts[FC_NODE_COUNTS] = {
         [FC_NODES] = spec->nodes_per_replica,
@@ -74,6 +85,8 @@ void fc_recount_node(struct fc_run *run, struct fc_live_node *node)
 
 static fc_time idle_tail(const struct fc_run *run, const struct fc_live_node *node)
 {
+    if (node->pool->deployment->job && node->first_ready != FC_NEVER)
+        return 0;
     FC_EACH_LINK (link, &node->replicas)
         if (FC_REPLICA(link)->outstanding)
             return 0;
@@ -85,6 +98,26 @@ static fc_time since_billing_start(const struct fc_live_node *node, fc_time at)
     return node->metered && at != FC_NEVER ? at - node->billing_start : FC_NEVER;
 }
 
+/* What rounding adds is paid at the last price. */
+static double node_cost(const struct fc_live_node *node, fc_time from, fc_time to, fc_time rounding)
+{
+    const struct fc_price_curve *prices = &node->zone->market.zone->prices;
+    fc_time until;
+    if (!prices->count)
+        return fc_cost(node->pool->spec->price, (double)(to - from + rounding));
+    return fc_price_between(prices, from, to) +
+           fc_cost(fc_price_at(prices, FC_MAX(from, to - 1), &until), (double)rounding);
+}
+
+static void accrue_market_price(struct fc_run *run, struct fc_live_node *node, fc_time rounding)
+{
+    if (!node->metered || !run->metering || !node->zone->market.zone->prices.count)
+        return;
+    node->pool->usage->at_market_prices +=
+        node->pool->spec->nodes_per_replica * node_cost(node, node->priced_until, run->now, rounding);
+    node->priced_until = run->now;
+}
+
 /* A lease that was open at `duration` is reported only now, when its first response is known. */
 void fc_close_lease(struct fc_run *run, struct fc_live_node *node)
 {
@@ -93,7 +126,16 @@ void fc_close_lease(struct fc_run *run, struct fc_live_node *node)
     fc_time start = node->metered ? node->billing_start : end;
     fc_time billed =
         run->metering && node->metered ? fc_billed_time(&spec->billing, end - start) : end - start;
-    node->pool->usage->amounts[FC_ROUNDING_NS] += (fc_wide)(billed - (end - start)) * spec->nodes_per_replica;
+    fc_time rounding = billed - (end - start);
+    double cost = node_cost(node, start, end, rounding);
+    node->pool->usage->amounts[FC_ROUNDING_NS] += (fc_wide)rounding * spec->nodes_per_replica;
+    log_nodes(run, node->pool, 0, rounding * spec->nodes_per_replica);
+    accrue_market_price(run, node, rounding);
+    if (run->metering && spec->purchase == FC_SPOT && node->end_reason == FC_INTERRUPTED &&
+        end - start < spec->billing.refund_within) {
+        node->pool->usage->refunds += cost * spec->nodes_per_replica;
+        cost = 0;
+    }
     replace_counts(run, node, (const int[FC_NODE_COUNTS]){0});
     if (!node->leased || !run->options->on_lease)
         return;
@@ -107,7 +149,8 @@ void fc_close_lease(struct fc_run *run, struct fc_live_node *node)
         .time_to_ready = since_billing_start(node, node->first_ready),
         .time_to_first_response = since_billing_start(node, node->first_response),
         .idle_tail = run->metering ? idle_tail(run, node) : node->closing_idle_tail,
-        .cost = fc_cost(spec->price, (double)billed),
+        .cost = cost,
+        .zone = node->zone - node->pool->zones,
     };
     for (int i = 0; i < spec->nodes_per_replica; i++)
         run->options->on_lease(run->options->context, &record);
@@ -127,6 +170,8 @@ void fc_collect_usage(struct fc_run *run, struct fc_replica *replica)
     int64_t *peak = &run->total_usage[replica->pool->index].kv_peak;
     *peak = FC_MAX(*peak, total.kv_peak);
     *before = total;
+    if (replica->bursts)
+        fc_update_credit(run, replica);
 }
 
 static void stop_meter(struct fc_run *run)
@@ -141,25 +186,75 @@ static void stop_meter(struct fc_run *run)
     }
 }
 
+static void close_pool_bin(struct fc_run *run, struct fc_live_pool *pool, fc_time span)
+{
+    fc_wide *amounts = pool->usage->amounts;
+    sum_levels(run, pool);
+    if (pool->spec->spot.zones->prices.count)
+        FC_EACH_LINK (link, &pool->nodes)
+            accrue_market_price(run, FC_NODE(link), 0);
+    /* A job's worker is let go as soon as it has no work. */
+    if (pool->deployment->job) {
+        amounts[FC_SERVING_NS] = amounts[FC_REPLICAS_READY];
+        amounts[FC_DRAINING_BUSY_NS] = amounts[FC_REPLICAS_DRAINING];
+    }
+    if (pool->spec->purchase == FC_OWNED)
+        amounts[FC_NODES_METERED] = (fc_wide)pool->spec->ownership.nodes * span;
+}
+
+/* An owned node counts once: where it is lent, not where it is owned. */
+static void deduct_loans(struct fc_run *run)
+{
+    for (const struct fc_live_pool *pool = run->pools; pool < run->pools + run->pool_count; pool++)
+        for (int i = 0; pool->spec->lender && i < run->pool_count; i++)
+            if (run->pools[i].spec == pool->spec->lender)
+                run->bin_usage[i].amounts[FC_NODES_METERED] -= pool->usage->amounts[FC_NODES_METERED];
+}
+
+static void add_bin_to_totals(struct fc_run *run)
+{
+    for (int i = 0; i < run->pool_count; i++) {
+        struct fc_pool_usage *total = &run->total_usage[i], *bin = &run->bin_usage[i];
+        for (int usage = 0; usage < FC_USAGES; usage++)
+            total->amounts[usage] += bin->amounts[usage];
+        total->at_market_prices += bin->at_market_prices;
+        total->refunds += bin->refunds;
+    }
+    for (int i = 0; i < run->strategy->deployment_count; i++)
+        run->total_queued_ns[i] += run->bin_queued_ns[i];
+}
+
+static void forget_burn_in(struct fc_run *run)
+{
+    memset(run->total_usage, 0, (size_t)run->pool_count * sizeof *run->total_usage);
+    memset(run->total_queued_ns, 0, (size_t)run->strategy->deployment_count * sizeof *run->total_queued_ns);
+    for (int slot = 0; slot < run->replicas.end; slot++)
+        if (run->replicas.items[slot])
+            run->replicas.items[slot]->batch.usage.kv_peak = 0;
+}
+
 void fc_close_bin(struct fc_run *run)
 {
     const struct fc_scenario *scenario = run->scenario;
     int deployments = run->strategy->deployment_count;
     run->now = run->bin_end;
-    for (int slot = 0; slot < run->replicas.end; slot++)
-        if (run->replicas.items[slot])
-            fc_collect_usage(run, run->replicas.items[slot]);
-    for (int i = 0; i < run->pool_count; i++) {
-        sum_levels(run, &run->pools[i]);
-        for (int usage = 0; usage < FC_USAGES; usage++)
-            run->total_usage[i].amounts[usage] += run->bin_usage[i].amounts[usage];
+    fc_time span = run->now - run->bin * scenario->interval;
+    for (int slot = 0; slot < run->replicas.end; slot++) {
+        struct fc_replica *replica = run->replicas.items[slot];
+        if (replica)
+            fc_collect_usage(run, replica);
+        if (replica && replica->bursts && run->now == scenario->duration)
+            fc_charge_debt(run, replica);
     }
-    for (int i = 0; i < deployments; i++) {
+    for (int i = 0; i < run->pool_count; i++)
+        close_pool_bin(run, &run->pools[i], span);
+    deduct_loans(run);
+    for (int i = 0; i < deployments; i++)
         fc_sum_queue(run, &run->deployments[i]);
-        run->total_queued_ns[i] += run->bin_queued_ns[i];
-    }
-    fc_report_fleet(run->result, run->strategy, run->bin, run->now - run->bin * scenario->interval,
-                    run->bin_usage, run->bin_queued_ns);
+    add_bin_to_totals(run);
+    if (run->now == scenario->burn_in)
+        forget_burn_in(run);
+    fc_report_fleet(run->result, run->strategy, run->bin, span, run->bin_usage, run->bin_queued_ns);
     memset(run->bin_usage, 0, (size_t)run->pool_count * sizeof *run->bin_usage);
     memset(run->bin_queued_ns, 0, (size_t)deployments * sizeof *run->bin_queued_ns);
 
@@ -187,8 +282,12 @@ static void note_extrapolation(struct fc_run *run, const struct fc_live_pool *po
 void fc_report_run(struct fc_run *run)
 {
     fc_request_ledger_close(&run->ledger);
-    fc_report_fleet(run->result, run->strategy, FC_SUMMARY, run->scenario->duration, run->total_usage,
-                    run->total_queued_ns);
-    for (int i = 0; i < run->pool_count; i++)
-        note_extrapolation(run, &run->pools[i]);
+    fc_report_fleet(run->result, run->strategy, FC_SUMMARY, run->scenario->duration - run->scenario->burn_in,
+                    run->total_usage, run->total_queued_ns);
+    fc_settle_bill(run->result, run->scenario, run->strategy, &run->ledger, run->total_usage);
+    for (const struct fc_live_pool *pool = run->pools; pool < run->pools + run->pool_count; pool++) {
+        note_extrapolation(run, pool);
+        if (pool->spec->spot.assumption)
+            fc_notes_add(&run->result->notes, &run->result->arena, "%s", pool->spec->spot.assumption);
+    }
 }

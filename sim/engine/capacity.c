@@ -1,7 +1,7 @@
 #include "sim/engine/engine.h"
 
 /* Sets of purchase options. */
-enum { ON_DEMAND = 1 << FC_ON_DEMAND, SPOT = 1 << FC_SPOT, ANY = ON_DEMAND | SPOT };
+enum { SPOT = 1 << FC_SPOT, NOT_SPOT = ~SPOT, ANY = SPOT | NOT_SPOT };
 
 static bool is_among(const struct fc_live_pool *pool, int purchases)
 {
@@ -50,7 +50,7 @@ static struct fc_live_node *fullest_node_with_room(const struct fc_live_pool *po
 
 static bool launch_in(struct fc_run *run, struct fc_live_pool *pool, bool relieving)
 {
-    if (fc_active_replicas(pool->counts) >= pool->spec->max)
+    if (pool->barred || fc_active_replicas(pool->counts) >= pool->spec->max)
         return false;
     struct fc_replica *replica = find_sleeper(pool);
     if (replica) {
@@ -174,8 +174,9 @@ static void fail_back(struct fc_run *run, struct fc_timer *timer)
     int to_move =
         fc_active_replicas(deployment->pools[last].counts) - fc_deployment_count(deployment, FC_RELIEVING);
     /* A policy that sets the mix of spot and on-demand keeps it. */
-    int purchases =
-        deployment->spec->scaling.sets_purchase ? 1 << deployment->pools[last].spec->purchase : ANY;
+    int purchases = !deployment->spec->scaling.sets_purchase   ? ANY
+                    : is_among(&deployment->pools[last], SPOT) ? SPOT
+                                                               : NOT_SPOT;
     for (int i = 0; i < last; i++)
         while (to_move > 0 && is_among(&deployment->pools[i], purchases) &&
                launch_in(run, &deployment->pools[i], true))
@@ -210,7 +211,8 @@ static void update_stopwatches(struct fc_run *run, struct fc_live_deployment *de
     bool awaits_launch = false;
     for (int i = 0; i < deployment->spec->pool_count; i++) {
         awaits_launch |= deployment->pools[i].retry_timer.place && counted < deployment->wanted;
-        if (!deployment->pools[i].market.open && counted < deployment->wanted) {
+        if (counted < deployment->wanted && fc_is_preemptible(deployment->pools[i].spec) &&
+            !fc_choose_zone(&deployment->pools[i])) {
             deployment->unreplaced = FC_MAX(deployment->unreplaced, deployment->wanted - counted);
             deployment->loss_cause = FC_CAUSE_SPOT_LOSS;
         }
@@ -236,7 +238,7 @@ void fc_reconcile(struct fc_run *run, struct fc_live_deployment *deployment)
     do {
         if (deployment->spec->scaling.sets_purchase) {
             match_count(run, deployment, SPOT, decision->spot);
-            match_count(run, deployment, ON_DEMAND, deployment->wanted - decision->spot);
+            match_count(run, deployment, NOT_SPOT, deployment->wanted - decision->spot);
         } else {
             match_count(run, deployment, ANY, deployment->wanted);
         }

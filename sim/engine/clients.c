@@ -102,7 +102,7 @@ static inline void end_request(struct fc_run *run, struct fc_request *request, e
         .output = request->sequence.output,
         .workload = request->workload,
         .deployment = run->deployments[request->deployment].reports_as,
-        .replica = outcome == FC_COMPLETED ? request->replica->index : -1,
+        .replica = outcome == FC_COMPLETED && request->replica ? request->replica->index : -1,
         .retries = request->platform_retries + request->client_retries,
         .preemptions = request->sequence.preemptions,
         .outcome = outcome,

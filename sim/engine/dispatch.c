@@ -128,6 +128,10 @@ void fc_deployment_receive(struct fc_run *run, struct fc_live_deployment *deploy
     sequence->scheduled = FC_NEVER;
     request->cold_clock = fc_stopwatch_read(&deployment->cold, run->now);
     request->loss_clock = fc_stopwatch_read(&deployment->loss, run->now);
+    if (deployment->api) {
+        fc_call_api(run, deployment, request);
+        return;
+    }
     deployment->arrivals++;
     if (deployment->spec->scaling.work_target > 0)
         deployment->work_ns += fc_work_of(deployment, sequence->input, sequence->output);
@@ -183,6 +187,10 @@ void fc_deployment_release(struct fc_run *run, struct fc_request *request)
 void fc_deployment_withdraw(struct fc_run *run, struct fc_request *request)
 {
     struct fc_replica *replica = request->replica;
+    if (run->deployments[request->deployment].api) {
+        fc_hang_up(run->deployments[request->deployment].api);
+        return;
+    }
     fc_deployment_release(run, request);
     if (!replica) {
         dequeue(run, &run->deployments[request->deployment], request);

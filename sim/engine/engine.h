@@ -63,9 +63,34 @@ void fc_launch_failed(struct fc_run *run, struct fc_live_pool *pool);
 /* Releases empty nodes and fills the warm pool. True when it released any. */
 bool fc_tend_nodes(struct fc_run *run, struct fc_live_pool *pool);
 
-/* preemption.c: spot notices and outages. */
-void fc_open_market(struct fc_run *run, struct fc_live_pool *pool, struct fc_seed seed);
+/* zones.c: where nodes can be had. */
+void fc_open_zones(struct fc_run *run, struct fc_live_pool *pool, struct fc_seed seed);
+/* NULL when none has room for a replica's nodes. */
+struct fc_live_zone *fc_choose_zone(const struct fc_live_pool *pool);
+void fc_enter_zone(struct fc_run *run, struct fc_live_node *node);
+/* For a node that is released, or gets notice. */
+void fc_leave_zone(struct fc_run *run, struct fc_live_node *node);
+
+/* preemption.c: notices and kills. */
 void fc_start_spot_life(struct fc_run *run, struct fc_live_node *node);
+/* Gives notice to as many nodes as the zone can no longer hold. */
+void fc_reclaim_excess(struct fc_run *run, struct fc_live_zone *zone);
+
+/* burst.c: credits and throttling. */
+void fc_begin_on_credit(struct fc_run *run, struct fc_replica *replica);
+void fc_update_credit(struct fc_run *run, struct fc_replica *replica);
+/* When the replica stops, or the meter does. */
+void fc_charge_debt(struct fc_run *run, struct fc_replica *replica);
+
+/* api.c: a deployment that is someone else's service. */
+void fc_open_api(struct fc_run *run, struct fc_live_deployment *deployment, struct fc_seed seed);
+void fc_call_api(struct fc_run *run, struct fc_live_deployment *deployment, struct fc_request *request);
+void fc_hang_up(struct fc_live_api *api);
+void fc_describe_api(struct fc_run *run, struct fc_live_api *api, const struct fc_request *request,
+                     struct fc_arm *arm);
+
+/* jobs.c: steers a batch's or a training run's workers, in place of an autoscaler. */
+void fc_open_job(struct fc_run *run, struct fc_live_deployment *deployment);
 
 /* capacity.c: makes the fleet match what is wanted. */
 void fc_reconcile(struct fc_run *run, struct fc_live_deployment *deployment);

@@ -18,7 +18,7 @@ void fc_open_pool(struct fc_run *run, struct fc_live_pool *pool, struct fc_seed 
     pool->retry_timer.fire = end_backoff;
     pool->usage = &run->bin_usage[pool->index];
     pool->stopped_nodes = pool->spec->warm_pool.state == FC_WARM_STOPPED ? pool->spec->warm_pool.nodes : 0;
-    fc_open_market(run, pool, seed);
+    fc_open_zones(run, pool, seed);
 }
 
 void fc_launch_failed(struct fc_run *run, struct fc_live_pool *pool)
@@ -43,14 +43,18 @@ struct fc_live_node *fc_rent_node(struct fc_run *run, struct fc_live_pool *pool)
     const struct fc_pool *spec = pool->spec;
     if (pool->retry_timer.place)
         return NULL;
-    if (!pool->market.open || pool->counts[FC_NODES] > spec->launch.quota - spec->nodes_per_replica ||
+    struct fc_live_zone *zone = fc_choose_zone(pool);
+    if (!zone || pool->counts[FC_NODES] > spec->launch.quota - spec->nodes_per_replica ||
         happens(run, pool, spec->launch.no_capacity)) {
-        fc_launch_failed(run, pool);
+        /* Nobody asks for a node beyond those that they own or have paid for. */
+        if (zone || spec->purchase == FC_SPOT)
+            fc_launch_failed(run, pool);
         return NULL;
     }
     struct fc_live_node *node = fc_alloc(1, sizeof *node);
     *node = (struct fc_live_node){
         .pool = pool,
+        .zone = zone,
         .will_fail = happens(run, pool, spec->launch.failure_rate),
         .resumed = !run->placing_initial && pool->stopped_nodes >= spec->nodes_per_replica,
         .end_reason = FC_SCALED_DOWN,
@@ -61,6 +65,7 @@ struct fc_live_node *fc_rent_node(struct fc_run *run, struct fc_live_pool *pool)
     if (node->resumed)
         pool->stopped_nodes -= spec->nodes_per_replica;
     fc_list_append(&pool->nodes, &node->link);
+    fc_enter_zone(run, node);
     fc_start_node(run, node);
     if (spec->purchase == FC_SPOT)
         fc_start_spot_life(run, node);
@@ -71,6 +76,8 @@ void fc_release_node(struct fc_run *run, struct fc_live_node *node)
 {
     struct fc_live_pool *pool = node->pool;
     fc_close_lease(run, node);
+    if (!node->doomed)
+        fc_leave_zone(run, node);
     if (node->resumed)
         pool->stopped_nodes += pool->spec->nodes_per_replica;
     fc_set_timer(run, &node->stage_timer, FC_NEVER);

@@ -6,6 +6,18 @@ static void kill_node(struct fc_run *run, struct fc_timer *timer)
         fc_kill_replica(run, FC_REPLICA(link), FC_CAUSE_SPOT_LOSS);
 }
 
+/* As in SkyServe, all zones are tried again once fewer than two are left. */
+static void shun(struct fc_live_zone *zone)
+{
+    struct fc_live_pool *pool = zone->pool;
+    int zones = pool->spec->spot.zone_count, left = 0;
+    zone->shunned = true;
+    for (int i = 0; i < zones; i++)
+        left += !pool->zones[i].shunned;
+    for (int i = 0; left < 2 && i < zones; i++)
+        pool->zones[i].shunned = false;
+}
+
 static void give_notice(struct fc_run *run, struct fc_live_node *node, int nodes_reclaimed)
 {
     struct fc_live_pool *pool = node->pool;
@@ -13,6 +25,8 @@ static void give_notice(struct fc_run *run, struct fc_live_node *node, int nodes
         return;
     node->doomed = true;
     node->end_reason = FC_INTERRUPTED;
+    fc_leave_zone(run, node);
+    shun(node->zone);
     pool->usage->amounts[FC_INTERRUPTIONS] += nodes_reclaimed;
     fc_set_timer(run, &node->stage_timer, FC_NEVER);
     node->spot_timer.fire = kill_node;
@@ -41,29 +55,31 @@ void fc_start_spot_life(struct fc_run *run, struct fc_live_node *node)
         fc_set_timer(run, &node->spot_timer, run->now + fc_random_wait(&pool->lifetimes, mean));
 }
 
-static void change_market(struct fc_run *run, struct fc_timer *timer)
+/* Nodes that are not preemptible hold their place at a site, whatever its capacity. */
+static struct fc_live_node *newest_at_site(const struct fc_run *run, const struct fc_live_zone *zone)
 {
-    struct fc_live_pool *pool = FC_OWNER(timer, struct fc_live_pool, market_timer);
-    fc_market_change(&pool->market);
-    fc_set_timer(run, timer, pool->market.changes_at);
-    if (!pool->market.open)
-        FC_EACH_LINK (link, &pool->nodes)
-            give_notice(run, FC_NODE(link), pool->spec->nodes_per_replica);
-    fc_fleet_changed(run, pool->deployment);
+    struct fc_live_node *newest = NULL;
+    for (const struct fc_live_pool *pool = run->pools; pool < run->pools + run->pool_count && pool->zones;
+         pool++) {
+        FC_EACH_LINK (link, &pool->nodes) {
+            struct fc_live_node *node = FC_NODE(link);
+            if (fc_is_preemptible(pool->spec) && !node->doomed && node->zone->site_held == zone->site_held &&
+                (!newest || node->serial > newest->serial))
+                newest = node;
+        }
+    }
+    return newest;
 }
 
-void fc_open_market(struct fc_run *run, struct fc_live_pool *pool, struct fc_seed seed)
+void fc_reclaim_excess(struct fc_run *run, struct fc_live_zone *zone)
 {
-    const struct fc_spot *spot = &pool->spec->spot;
-    pool->market = (struct fc_market){.open = true};
-    if (pool->spec->purchase != FC_SPOT)
+    if (!zone->market.capacity) {
+        FC_EACH_LINK (link, &zone->pool->nodes)
+            if (FC_NODE(link)->zone == zone)
+                give_notice(run, FC_NODE(link), zone->pool->spec->nodes_per_replica);
         return;
-    /* Pools in one market share its outages, but each node has a life of its own. */
-    int earlier = 0;
-    for (const struct fc_live_pool *other = run->pools; other < pool; other++)
-        earlier += other->spec->purchase == FC_SPOT;
-    pool->lifetimes = fc_random_stream(seed, "lifetimes", fc_arena_printf(&run->arena, "%d", earlier));
-    pool->market = fc_market_start(spot, seed);
-    pool->market_timer.fire = change_market;
-    fc_set_timer(run, &pool->market_timer, pool->market.changes_at);
+    }
+    for (struct fc_live_node *node;
+         *zone->site_held > zone->market.capacity && (node = newest_at_site(run, zone));)
+        give_notice(run, node, node->pool->spec->nodes_per_replica);
 }

@@ -112,6 +112,8 @@ void fc_replica_ready(struct fc_run *run, struct fc_replica *replica)
     replica->deployment->unreplaced -= replica->deployment->unreplaced > 0;
     fc_batch_init(&replica->batch, replica->batch.engine, run->options->stepwise);
     fc_open_replica_kv(replica);
+    replica->bursts = pool->spec->burst.baseline > 0;
+    replica->credit = fc_credit_open(&pool->spec->burst, run->now);
     change_state(run, replica, FC_SERVING);
     if (pool->spec->crash_rate > 0)
         fc_set_timer(run, &replica->crash_timer,

@@ -45,7 +45,12 @@ static void open_deployment(struct fc_run *run, int index, struct fc_live_pool *
             .spec = &spec->pools[i], .deployment = deployment, .index = (int)(&pools[i] - run->pools)};
         fc_open_pool(run, &pools[i], seed);
     }
-    fc_open_autoscaler(run, deployment);
+    if (spec->api)
+        fc_open_api(run, deployment, seed);
+    else if (spec->job)
+        fc_open_job(run, deployment);
+    else
+        fc_open_autoscaler(run, deployment);
 }
 
 static void open_run(struct fc_run *run, struct fc_seed seed)
@@ -64,13 +69,14 @@ static void open_run(struct fc_run *run, struct fc_seed seed)
     run->total_queued_ns = FC_NEW(arena, fc_wide, deployments);
     run->metering = true;
     run->bin_end = FC_MIN(scenario->interval, scenario->duration);
-    fc_request_ledger_init(&run->ledger, scenario, run->result);
+    fc_request_ledger_init(&run->ledger, scenario, run->strategy, run->result);
     fc_tournament_resize(&run->stretch_ends, 1);
     fc_tournament_resize(&run->arrivals, scenario->workload_count);
 
     for (int i = 0; i < scenario->workload_count; i++) {
         run->workloads[i] = (struct fc_live_workload){.spec = &scenario->workloads[i], .index = (int16_t)i};
-        fc_open_workload(run, &run->workloads[i], seed);
+        if (scenario->workloads[i].kind == FC_INTERACTIVE)
+            fc_open_workload(run, &run->workloads[i], seed);
     }
     for (int i = 0, first_pool = 0; i < run->strategy->deployment_count; i++) {
         open_deployment(run, i, &run->pools[first_pool], seed);

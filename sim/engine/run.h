@@ -6,7 +6,8 @@
 #include "sim/output/run_result.h"
 
 struct fc_run_options {
-    bool stepwise; /* walk every step and every autoscaler tick */
+    bool stepwise;      /* walk every step and every autoscaler tick */
+    bool keep_node_log; /* for fc_commitment_saving */
 
     /* Either may be NULL. Requests come as they end, and leases as their nodes go. */
     void (*on_request)(void *context, const struct fc_request_record *record);

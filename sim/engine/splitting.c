@@ -29,6 +29,11 @@ static void describe(struct fc_run *run, struct fc_live_deployment *deployment,
                      const struct fc_request *request, struct fc_arm *arm)
 {
     const struct fc_deployment *spec = deployment->spec;
+    if (deployment->api) {
+        arm->can_serve = fits(deployment, request);
+        fc_describe_api(run, deployment->api, request, arm);
+        return;
+    }
     bool at_zero = !deployment->wanted && !fc_deployment_count(deployment, FC_REPLICAS_READY);
     arm->can_serve = fits(deployment, request) && !(at_zero && spec->scaling.waking == FC_NEVER_WAKES);
     arm->queued = deployment->queued;

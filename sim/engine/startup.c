@@ -34,6 +34,13 @@ void fc_share_bandwidth(struct fc_run *run, struct fc_live_node *node)
     node->loads_updated = run->now;
 }
 
+static void count_download(struct fc_live_pool *pool, const struct fc_weight_load *load)
+{
+    const struct fc_pool *spec = pool->spec;
+    pool->usage->amounts[FC_DOWNLOADED_BYTES] +=
+        llround(load->bytes > 0 ? load->bytes * spec->nodes_per_replica : spec->hardware.engine.weight_bytes);
+}
+
 static void load_weights(struct fc_run *run, struct fc_replica *replica)
 {
     const struct fc_pool *spec = replica->pool->spec;
@@ -49,6 +56,8 @@ static void load_weights(struct fc_run *run, struct fc_replica *replica)
                                             ? &spec->cold_start.cached_weights
                                         : replica->node->resumed ? &spec->warm_pool.weights
                                                                  : &spec->cold_start.weights;
+    if (load != &spec->cold_start.cached_weights)
+        count_download(replica->pool, load);
     if (load->bytes == 0) {
         fc_set_timer(run, &replica->phase_timer, run->now + draw(replica->pool, &load->time));
         return;
@@ -132,6 +141,7 @@ static void fail_launch(struct fc_run *run, struct fc_live_node *node)
 {
     node->doomed = true;
     node->end_reason = FC_LAUNCH_FAILED;
+    fc_leave_zone(run, node);
     FC_EACH_LINK (link, &node->replicas)
         fc_remove_replica(run, FC_REPLICA(link));
     fc_launch_failed(run, node->pool);
@@ -156,8 +166,10 @@ static void end_stage(struct fc_run *run, struct fc_timer *timer)
             FC_REPLICA(link)->phase = FC_CONTAINER;
     } else {
         /* A spare node fetches the weights while it waits. */
-        if (!node->replicas.first)
+        if (!node->replicas.first) {
             node->weights_cached_at = run->now + fc_time_from_ns(fc_load_time(&start->weights));
+            count_download(pool, &start->weights);
+        }
         FC_EACH_LINK (link, &node->replicas)
             enter_phase(run, FC_REPLICA(link), FC_WEIGHTS);
     }

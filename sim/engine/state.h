@@ -63,6 +63,9 @@ struct fc_live_node {
 
     enum fc_phase stage; /* FC_WEIGHTS once it is up and has the image */
     struct fc_timer stage_timer, spot_timer;
+    struct fc_live_zone *zone;
+    int64_t serial;       /* in the order of renting */
+    fc_time priced_until; /* where prices move */
     bool will_fail, resumed;
     bool doomed; /* it takes no replica, and goes once it is empty */
     enum fc_lease_end end_reason;
@@ -95,6 +98,10 @@ struct fc_replica {
     const struct fc_weight_load *load; /* while it loads at a bandwidth */
     double bytes_left, load_speed;
 
+    bool bursts; /* while it serves from a burstable node */
+    struct fc_credit credit;
+    struct fc_timer rest_timer;
+
     struct fc_batch_usage collected; /* the part of the batch's usage that the pool has */
     struct fc_replica_kv *kv;        /* may be NULL */
 };
@@ -102,6 +109,16 @@ struct fc_replica {
 /* From a link in a pool's list of nodes, and in a node's list of replicas. */
 #define FC_NODE(item) FC_OWNER(item, struct fc_live_node, link)
 #define FC_REPLICA(item) FC_OWNER(item, struct fc_replica, node_link)
+
+/* One pool's view of a zone. */
+struct fc_live_zone {
+    struct fc_live_pool *pool;
+    struct fc_market market;
+    struct fc_timer timer;
+    int held;       /* the pool's nodes there that have had no notice */
+    int *site_held; /* those of all the pools at its site */
+    bool shunned;
+};
 
 struct fc_live_pool {
     const struct fc_pool *spec;
@@ -113,8 +130,9 @@ struct fc_live_pool {
     struct fc_pool_usage *usage; /* in this bin */
     int stopped_nodes;
 
-    struct fc_market market;
-    struct fc_timer market_timer, retry_timer;
+    struct fc_live_zone *zones;
+    bool barred; /* a job does not want it for now */
+    struct fc_timer retry_timer;
     int failures_in_a_row;
     struct fc_random phases, lifetimes, launches, crashes;
 };
@@ -171,6 +189,8 @@ struct fc_live_deployment {
     bool dispatches_now;
     struct fc_link dispatch_link;
 
+    struct fc_live_api *api; /* may be NULL, as may the next */
+    struct fc_live_job *job;
     struct fc_autoscaler autoscaler;
     int wanted, idle_expired;
     bool fleet_changed, reported_max, reported_pool_max;
@@ -203,7 +223,7 @@ struct fc_run {
     struct fc_list to_dispatch, to_begin;        /* later in this instant */
     bool reuses_kv, shares_links;
 
-    int64_t arrived, unfinished;
+    int64_t arrived, unfinished, nodes_rented;
     struct fc_link *free_requests;
     struct fc_delay *free_delays;
 

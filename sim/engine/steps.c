@@ -48,7 +48,10 @@ static inline void begin_later(struct fc_run *run, struct fc_replica *replica)
 
 static inline void begin(struct fc_run *run, struct fc_replica *replica)
 {
-    fc_batch_begin(&replica->batch, run->now);
+    if (replica->bursts)
+        fc_begin_on_credit(run, replica);
+    else
+        fc_batch_begin(&replica->batch, run->now);
     fc_tournament_set(&run->stretch_ends, replica->slot, replica->batch.end);
     if (replica->deployment->spec->router.type->ranks_by_kv)
         fc_rank_replica(run, replica);
@@ -99,6 +102,11 @@ void fc_batch_changed(struct fc_run *run, struct fc_replica *replica)
 
 void fc_stop_batch(struct fc_run *run, struct fc_replica *replica)
 {
+    if (replica->bursts) {
+        fc_charge_debt(run, replica);
+        fc_set_timer(run, &replica->rest_timer, FC_NEVER);
+        replica->bursts = false;
+    }
     if (replica->begins_now)
         fc_list_remove(&run->to_begin, &replica->begin_link);
     replica->begins_now = false;

@@ -23,6 +23,9 @@ const struct fc_param fc_provider_params[] = {
     {.name = "billing", .help = "Defaults for a pool's billing"},
     {.name = "cold_start", .help = "Defaults for its cold_start"},
     {.name = "spot", .help = "Defaults for its spot settings"},
+    {.name = "rates", .help = "Its `disk_per_gb_month`, `storage_per_gb_month` and `egress` tiers"},
+    {.name = "commitments",
+     .help = "By kind: defaults for a commitment, and the only `accelerators` that qualify"},
     {0},
 };
 

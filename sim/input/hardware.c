@@ -149,10 +149,10 @@ static void apply_provider(struct fc_reader *reader, const struct fc_catalog *ca
     const struct fc_node *provider = fc_catalog_provider(catalog, instance->name);
     if (!provider)
         return;
-    for (const struct fc_param *param = fc_provider_params; param->name; param++) {
-        const struct fc_node *rules = fc_node_get(provider, param->name);
+    for (const char *const *key = (const char *const[]){"billing", "cold_start", "spot", NULL}; *key; key++) {
+        const struct fc_node *rules = fc_node_get(provider, *key);
         if (rules && (rules != fc_node_get(provider, "spot") || fc_node_get(pool, "spot")))
-            fc_node_underlay(reader->arena, section_of(reader->arena, pool, param->name), rules);
+            fc_node_underlay(reader->arena, section_of(reader->arena, pool, *key), rules);
     }
     if (fc_node_text(provider, "notes"))
         FC_ADD_FIT(reader, hardware, "provider: %s", fc_node_text(provider, "notes"));

@@ -71,7 +71,8 @@ static void credit_listing(struct fc_reader *reader, const struct fc_instance *l
     else
         instance->origin.source =
             fc_arena_printf(reader->arena, "the scenario, over the catalog's of %s", listed->origin.date);
-    if (list_price && listed->price_warning)
+    /* Where cores are billed apart, the warning is that the price lacks them. */
+    if (list_price && listed->price_warning && !(listed->cpu_price > 0 && instance->cpus > 0))
         FC_WARN(reader, "%s: %s", listed->name, listed->price_warning);
     if (same_accelerator && listed->accelerator_warning)
         FC_WARN(reader, "%s: %s", listed->name, listed->accelerator_warning);

@@ -3,8 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "sim/input/job_read.h"
 #include "sim/input/plan_read.h"
-#include "sim/input/sections.h"
 #include "sim/input/units.h"
 #include "sim/input/yaml.h"
 
@@ -198,6 +198,11 @@ static bool read_workloads(struct fc_scenario_reader *in, struct fc_node *root,
 
     fc_time first_date = FC_NEVER, date;
     FC_EACH_CHILD (node, section) {
+        if (fc_is_job_node(node)) {
+            if (!fc_read_job(in, node, default_model, &workloads[in->scenario->workload_count++]))
+                return false;
+            continue;
+        }
         if (default_model && node->kind == FC_MAP && !fc_node_get(node, "model"))
             fc_node_put(node, "model", fc_node_copy(in->arena, default_model));
         if (!fc_read_workload(in, node, &workloads[in->scenario->workload_count++], &date))
@@ -210,7 +215,8 @@ static bool read_workloads(struct fc_scenario_reader *in, struct fc_node *root,
         !read_start(reader, root, first_date, &in->scenario->start))
         return false;
     FC_EACH_CHILD (node, section)
-        if (!fc_finish_workload(in, node, workloads++))
+        if (!(fc_is_job_node(node) ? fc_check_job(in, node, workloads++)
+                                   : fc_finish_workload(in, node, workloads++)))
             return false;
     return true;
 }
@@ -261,7 +267,7 @@ bool fc_read_scenario_with(struct fc_reader *reader, struct fc_node *root, const
         (strategies && !read_strategies(&in, strategies, defaults)))
         return false;
     if (strategies && !reading->has_siblings)
-        fc_warn_of_unused_spot(&in, defaults, 0);
+        fc_warn_of_unused_settings(&in, defaults, (struct fc_pool_tally){0});
 
     struct fc_node *ordered = fc_node_new(in.arena, FC_MAP, root->at);
     for (const struct fc_param *param = fc_scenario_params; param->name; param++)

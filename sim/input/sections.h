@@ -11,7 +11,10 @@ struct fc_scenario_reader {
     const struct fc_catalog *catalog;
     const struct fc_node *cold_starts;
     struct fc_known_zone *zones;
-    int spot_pools; /* read so far */
+    struct fc_pool_tally {
+        int spot, owned, working;
+    } pools_read;
+    const struct fc_workload *job; /* that of the deployment being read, or NULL */
 };
 
 /* A name that labels results: not empty, with no control character and none of `forbidden`. */
@@ -56,8 +59,8 @@ bool fc_read_pool(struct fc_scenario_reader *in, struct fc_node *node, const str
                   const struct fc_pool *earlier, struct fc_pool *pool);
 
 /* Call once the pools under one level of the cascade are read. */
-void fc_warn_of_unused_spot(struct fc_scenario_reader *in, const struct fc_node *level,
-                            int spot_pools_before);
+void fc_warn_of_unused_settings(struct fc_scenario_reader *in, const struct fc_node *level,
+                                struct fc_pool_tally before);
 
 /* cold_start_read.c. Reads `cold_start` and `warm_pool`. `weights` is left out of the resolved settings when
  * nothing says how long they take. */

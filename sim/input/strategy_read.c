@@ -3,10 +3,16 @@
 
 #include <string.h>
 
+#include "sim/input/job_read.h"
+#include "sim/input/purchase_read.h"
+
 enum { MOST_DEPLOYMENTS = 1000 };
 
 const struct fc_param fc_strategy_params[] = {
     {.name = "deployments", .help = "A list. By default one for each model, serving that model's workloads"},
+    {.name = "commitments",
+     .help = "A list of reservations, savings plans and the like, which all its pools share"},
+    {.name = "overhead", .fields = fc_overhead_params, .help = "Costs that belong to no pool"},
     {0},
 };
 
@@ -23,6 +29,10 @@ const struct fc_param fc_deployment_params[] = {
      .help = "How often to try moving the last pool's replicas to an earlier one. By default they stay"},
     {FC_FIELD(struct fc_deployment, kv_tiers, MAP), .fields = fc_kv_tiers_params,
      .help = "Where prompts' KV is kept below the GPU"},
+    {.name = "api",
+     .fields = fc_api_params,
+     .help = "Sends requests to a service that is paid by the token, in place of replicas"},
+    {.name = "jobs", .fields = fc_job_plan_params, .help = "How batch and training workloads are run"},
     {.name = "pools", .help = "A list: where replicas come from, in order of preference. By default one"},
     {0},
 };
@@ -40,11 +50,6 @@ const struct fc_param fc_deployment_only_params[] = {
 static bool check_strategy_keys(struct fc_reader *reader, const struct fc_node *node)
 {
     static const struct fc_binding keys[] = {{fc_strategy_params}, {fc_deployment_params}, {fc_pool_params}};
-    const struct fc_node *commitments = fc_node_get(node, "commitments");
-    if (commitments)
-        return FC_FAIL(
-            reader->error, commitments->key_at,
-            "this release cannot price commitments; state the committed rate as the instance's price");
     return fc_check_keys(reader, node, keys, FC_COUNT(keys));
 }
 
@@ -100,11 +105,10 @@ static bool read_pools(struct fc_scenario_reader *in, struct fc_node *list, cons
         struct fc_node *resolved = fc_node_append(list, fc_node_new(in->arena, FC_MAP, entry->at));
         struct fc_pool *pool = &pools[deployment->pool_count++];
         settings->key = list->key;
+        struct fc_pool_tally before = in->pools_read;
         if (!fc_read_pool(in, settings, model, pools, pool))
             return false;
-        int spot_pools = in->spot_pools;
-        in->spot_pools += pool->purchase == FC_SPOT;
-        fc_warn_of_unused_spot(in, entry, spot_pools);
+        fc_warn_of_unused_settings(in, entry, before);
         pool->label = fc_arena_printf(in->arena, "%s/%s", deployment->name, pool->name);
         move_keys(settings, fc_pool_only_params, resolved);
         move_keys(settings, fc_pool_params, resolved);
@@ -135,9 +139,10 @@ static struct fc_node *list_workloads(struct fc_scenario_reader *in, const struc
                                       struct fc_location at)
 {
     struct fc_node *list = fc_node_new(in->arena, FC_LIST, at);
-    for (int pass = model ? 0 : 1; !list->count; pass++)
+    for (int pass = model ? 0 : 1; pass < 2 && !list->count; pass++)
         for (int i = 0; i < in->scenario->workload_count; i++)
-            if (pass || fc_same_model(model, in->scenario->workloads[i].model))
+            if (in->scenario->workloads[i].kind == FC_INTERACTIVE &&
+                (pass || fc_same_model(model, in->scenario->workloads[i].model)))
                 fc_node_append(list, fc_node_scalar(in->arena, in->scenario->workloads[i].name, at));
     return list;
 }
@@ -156,7 +161,7 @@ static bool read_model_and_serves(struct fc_scenario_reader *in, struct fc_node 
     if (!read_serves(in, fc_node_get(node, "serves"), serves))
         return false;
 
-    for (int i = 0, first = -1; !own && i < in->scenario->workload_count; i++) {
+    for (int i = 0, first = -1; !own && !deployment->api && i < in->scenario->workload_count; i++) {
         if (!serves[i])
             continue;
         first = first < 0 ? i : first;
@@ -170,10 +175,9 @@ static bool read_model_and_serves(struct fc_scenario_reader *in, struct fc_node 
     return true;
 }
 
-static const char *default_name(struct fc_arena *arena, const struct fc_model *model,
-                                const struct fc_strategy *strategy)
+static const char *default_name(struct fc_arena *arena, const char *name, const struct fc_strategy *strategy)
 {
-    char *base = fc_arena_printf(arena, "%s", model ? fc_model_name(model) : "default");
+    char *base = fc_arena_printf(arena, "%s", name);
     for (char *slash; (slash = strchr(base, '/'));)
         *slash = '-';
     for (int i = 0; i < strategy->deployment_count; i++)
@@ -189,7 +193,7 @@ static bool can_start_cold(const struct fc_deployment *deployment)
                (scaling->min < scaling->max || scaling->may_go_below_min);
     for (int i = 0; i < deployment->pool_count; i++) {
         const struct fc_pool *pool = &deployment->pools[i];
-        can |= pool->crash_rate > 0 || fc_can_be_reclaimed(pool);
+        can |= pool->crash_rate > 0 || fc_can_be_reclaimed(pool) || pool->purchase == FC_BLOCK;
     }
     return can;
 }
@@ -200,19 +204,23 @@ static bool review_pools(struct fc_scenario_reader *in, const struct fc_node *po
     const struct fc_pool *pool = deployment->pools;
     FC_EACH_CHILD (node, pools) {
         const struct fc_node *cold_start = fc_node_get(node, "cold_start");
-        if (can_start_cold(deployment) && !fc_node_get(cold_start, "weights") &&
+        if ((in->job || can_start_cold(deployment)) && !fc_node_get(cold_start, "weights") &&
             !fc_node_get(cold_start, "snapshot"))
             return FC_REJECT(
                 in->reader, cold_start,
                 "replicas can start cold here, and with no model their load time is unknown; state "
                 "cold_start.weights, such as 30s");
-        if (pool->purchase == FC_SPOT && !pool->spot.outages.every)
+        if (pool->purchase == FC_SPOT && !fc_zone_varies(pool->spot.zones))
             FC_WARN(in->reader,
                     "%s: spot pool %s has no outages, so spot looks too good: real markets run out of "
-                    "capacity for all nodes at once. State spot.outages",
-                    strategy, pool->name);
-        if (pool->purchase == FC_SPOT && pool->spot.outages.every && node->next && !deployment->failback &&
-            pool[1].purchase != FC_SPOT && !deployment->scaling.sets_purchase)
+                    "capacity for all nodes at once. State spot.outages, availability or preset%s",
+                    strategy, pool->name,
+                    fc_can_be_reclaimed(pool) ? ""
+                                              : ". As it stands no node is ever reclaimed, where published "
+                                                "lifetimes run from hours to months");
+        if ((pool->purchase == FC_BLOCK || (pool->purchase == FC_SPOT && fc_zone_varies(pool->spot.zones))) &&
+            node->next && !deployment->failback && !in->job && pool[1].purchase != FC_SPOT &&
+            !deployment->scaling.sets_purchase)
             FC_WARN(in->reader,
                     "%s: a replica that falls back from %s to %s stays there until it is scaled down; state "
                     "`failback` to move it back",
@@ -245,7 +253,13 @@ static bool read_deployment(struct fc_scenario_reader *in, struct fc_node *setti
     if (!fc_bind_all(in->reader, own, keys, FC_COUNT(keys)) ||
         !read_model_and_serves(in, own, &model, deployment))
         return false;
-    fc_node_default(in->arena, own, "name", "%s", default_name(in->arena, model, strategy));
+    fc_node_default(in->arena, own, "name", "%s",
+                    default_name(in->arena,
+                                 in->job           ? in->job->name
+                                 : deployment->api ? "api"
+                                 : model           ? fc_model_name(model)
+                                                   : "default",
+                                 strategy));
     deployment->name = fc_node_text(own, "name");
 
     struct fc_node *pools = fc_node_get(own, "pools");
@@ -269,22 +283,43 @@ static bool read_deployment(struct fc_scenario_reader *in, struct fc_node *setti
 static struct fc_node *default_deployments(struct fc_scenario_reader *in, const struct fc_node *settings)
 {
     struct fc_node *list = fc_node_new(in->arena, FC_LIST, settings->at);
-    bool names_model = fc_node_get(settings, "model");
+    bool names_model = fc_node_get(settings, "model") || fc_node_get(settings, "api");
     bool *placed = FC_NEW(in->arena, bool, (size_t)in->scenario->workload_count);
     for (int i = 0; i < in->scenario->workload_count; i++) {
-        if (placed[i])
+        if (placed[i] || in->scenario->workloads[i].kind != FC_INTERACTIVE)
             continue;
         struct fc_node *entry = fc_node_append(list, fc_node_new(in->arena, FC_MAP, settings->at));
         struct fc_node *serves = fc_node_put(entry, "serves", fc_node_new(in->arena, FC_LIST, settings->at));
         for (int j = i; j < in->scenario->workload_count; j++) {
-            if (!names_model &&
-                !fc_same_model(in->scenario->workloads[i].model, in->scenario->workloads[j].model))
+            if (in->scenario->workloads[j].kind != FC_INTERACTIVE ||
+                (!names_model &&
+                 !fc_same_model(in->scenario->workloads[i].model, in->scenario->workloads[j].model)))
                 continue;
             placed[j] = true;
             fc_node_append(serves, fc_node_scalar(in->arena, in->scenario->workloads[j].name, settings->at));
         }
     }
     return list;
+}
+
+static bool read_entry(struct fc_scenario_reader *in, const struct fc_node *entry,
+                       const struct fc_node *stated, const struct fc_node *inherited, struct fc_node *list,
+                       struct fc_strategy *strategy)
+{
+    struct fc_deployment *deployment =
+        (struct fc_deployment *)&strategy->deployments[strategy->deployment_count];
+    struct fc_pool_tally before = in->pools_read;
+    struct fc_node *settings = fc_lay_over(in, inherited, entry);
+    struct fc_node *resolved = fc_node_append(list, fc_node_new(in->arena, FC_MAP, entry->at));
+    if (!settings || !fc_prepare_job(in, entry, settings) ||
+        !fc_prepare_api(in, stated, settings, deployment) ||
+        !read_deployment(in, settings, resolved, strategy, deployment) ||
+        !fc_finish_job(in, resolved, deployment))
+        return false;
+    fc_finish_api(resolved, deployment);
+    strategy->deployment_count++;
+    fc_warn_of_unused_settings(in, entry, before);
+    return true;
 }
 
 bool fc_read_strategy(struct fc_scenario_reader *in, const struct fc_node *defaults, struct fc_node *node,
@@ -298,31 +333,38 @@ bool fc_read_strategy(struct fc_scenario_reader *in, const struct fc_node *defau
     if (!fc_check_name(in->reader, node->key, node->key_at, "") || !check_strategy_keys(in->reader, node))
         return false;
     const struct fc_node stated = *node;
-    int spot_pools = in->spot_pools;
+    struct fc_pool_tally before = in->pools_read;
     struct fc_node *settings = fc_lay_over(in, defaults, node);
     if (!settings)
         return false;
-    struct fc_node *entries = fc_node_take(settings, "deployments");
+    struct fc_node *entries = fc_node_take(settings, "deployments"),
+                   *commitments = fc_node_take(settings, "commitments"),
+                   *overhead = fc_node_take(settings, "overhead");
     node->first = node->last = NULL;
     node->count = 0;
     if (!fc_read_splitter(in, settings, node, strategy) ||
         (entries && !check_entries(in->reader, entries, keys, FC_COUNT(keys))))
         return false;
+    bool lists_deployments = entries;
     entries = entries ? entries : default_deployments(in, settings);
+    fc_add_job_deployments(in, entries);
 
     struct fc_deployment *deployments = FC_NEW(in->arena, struct fc_deployment, entries->count);
     struct fc_node *resolved = fc_node_put(node, "deployments", fc_node_new(in->arena, FC_LIST, entries->at));
     strategy->deployments = deployments;
     FC_EACH_CHILD (entry, entries) {
-        int earlier_spot_pools = in->spot_pools;
-        struct fc_node *own = fc_lay_over(in, settings, entry);
-        if (!own ||
-            !read_deployment(in, own, fc_node_append(resolved, fc_node_new(in->arena, FC_MAP, entry->at)),
-                             strategy, &deployments[strategy->deployment_count]))
+        /* With a single deployment, the strategy's own keys are its keys. */
+        if (!read_entry(in, entry, lists_deployments || entries->count > 1 ? entry : &stated, settings,
+                        resolved, strategy))
             return false;
-        strategy->deployment_count++;
-        fc_warn_of_unused_spot(in, entry, earlier_spot_pools);
     }
-    fc_warn_of_unused_spot(in, &stated, spot_pools);
-    return fc_connect_kv(in, resolved, strategy, deployments) && fc_check_split(in, resolved, strategy);
+    fc_warn_of_unused_settings(in, &stated, before);
+    if (commitments)
+        fc_node_append(node, commitments);
+    if (overhead)
+        fc_node_append(node, overhead);
+    return fc_connect_kv(in, resolved, strategy, deployments) && fc_check_split(in, resolved, strategy) &&
+           fc_read_commitments(in, commitments, settings, resolved, strategy) &&
+           fc_link_prepaid_pools(in, resolved, strategy) && fc_link_jobs(in, resolved, strategy) &&
+           fc_read_overhead(in, overhead, strategy);
 }

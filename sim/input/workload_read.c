@@ -29,6 +29,8 @@ const struct fc_param fc_sla_params[] = {
     {FC_FIELD(struct fc_sla, target, SHARE), .fallback = "99%",
      .help = "The share of requests that must complete within all limits"},
     {FC_FIELD(struct fc_sla, penalty, REAL), .fallback = "0", .help = "Money for each breach"},
+    {FC_FIELD(struct fc_sla, credits, MAP), .fields = fc_service_credit_params,
+     .help = "Service credits on each month's attainment"},
     {0},
 };
 
@@ -45,6 +47,8 @@ static const struct fc_param client_retry_params[] = {
 };
 
 const struct fc_param fc_workload_params[] = {
+    {FC_FIELD(struct fc_workload, kind, CHOICE), .choices = fc_workload_kinds,
+     .help = "`interactive` by default; the other two have keys of their own"},
     {.name = "model", .help = "A catalog name, the path of a Hugging Face config.json, or a mapping"},
     {.name = "trace", .help = "A file of recorded requests, in place of `arrivals` and the lengths"},
     {.name = "arrivals", .help = "When requests come"},

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* An assumption: a GPU draws its power limit in a step, and this share of it otherwise. */
-#define IDLE_POWER_SHARE 0.15
+#include "sim/output/bill_draft.h"
 
 /* What adds up over pools: finished figures, and the parts of those that are ratios. */
 enum { BUSY_GPU_HOURS = FC_VARIABLES, BUSY_NS, SEQUENCE_NS, KV_SHARE_NS, KV_REPLICA_NS, SUMS };
@@ -11,18 +10,6 @@ enum { BUSY_GPU_HOURS = FC_VARIABLES, BUSY_NS, SEQUENCE_NS, KV_SHARE_NS, KV_REPL
 struct sums {
     double of[SUMS];
 };
-
-static struct fc_pool_bill bill_pool(const struct fc_pool *pool, const struct fc_pool_usage *usage,
-                                     fc_time span)
-{
-    bool stopped = pool->warm_pool.state == FC_WARM_STOPPED;
-    return (struct fc_pool_bill){
-        .nodes =
-            fc_cost(pool->price, (double)(usage->amounts[FC_NODES_METERED] + usage->amounts[FC_ROUNDING_NS])),
-        .disks = stopped ? fc_cost(pool->warm_pool.disk_price * pool->warm_pool.nodes, (double)span) : 0,
-        .storage = fc_cost(pool->cold_start.storage_price, (double)span),
-    };
-}
 
 static double hours(fc_wide ns)
 {
@@ -46,16 +33,17 @@ static void sum_gpu_time(const struct fc_pool *pool, const fc_wide *used, struct
     sums->of[FC_VAR_GPU_HOURS_DRAINING] = hours(used[FC_GPUS_DRAINING]);
     sums->of[FC_VAR_GPU_HOURS_IDLE] = hours(idle);
     sums->of[BUSY_GPU_HOURS] = hours(busy);
-    sums->of[FC_VAR_ENERGY_KWH] =
-        hardware->instance.gpu_watts / 1000 * (hours(busy) + IDLE_POWER_SHARE * hours(metered - busy));
+    sums->of[FC_VAR_JOB_GPU_HOURS_LOST] = hours(used[FC_JOB_LOST_NS] * hardware->engine.gpus);
+    sums->of[FC_VAR_JOB_GPU_HOURS_CHECKPOINTING] = hours(used[FC_JOB_CHECKPOINT_NS] * hardware->engine.gpus);
+    sums->of[FC_VAR_JOB_GPU_HOURS_BORROWED] = hours(used[FC_JOB_BORROWED_GPU_NS]);
 }
 
 static struct sums sum_pool(const struct fc_pool *pool, const struct fc_pool_usage *usage, fc_time span)
 {
     const fc_wide *used = usage->amounts;
-    struct fc_pool_bill bill = bill_pool(pool, usage, span);
+
     struct sums sums = {{
-        [FC_VAR_COST] = bill.nodes + bill.disks + bill.storage,
+        [FC_VAR_ENERGY_KWH] = fc_pool_energy(pool, usage),
         [FC_VAR_REPLICAS_READY] = (double)used[FC_REPLICAS_READY] / (double)span,
         [FC_VAR_REPLICAS_STARTING] = (double)used[FC_REPLICAS_STARTING] / (double)span,
         [FC_VAR_REPLICAS_DRAINING] = (double)used[FC_REPLICAS_DRAINING] / (double)span,
@@ -66,12 +54,12 @@ static struct sums sum_pool(const struct fc_pool *pool, const struct fc_pool_usa
         [FC_VAR_INTERRUPTIONS] = (double)used[FC_INTERRUPTIONS],
         [FC_VAR_CRASHES] = (double)used[FC_CRASHES],
         [FC_VAR_LAUNCH_FAILURES] = (double)used[FC_LAUNCH_FAILURES],
-        [BUSY_NS] = (double)(used[FC_SERVING_NS] + used[FC_DRAINING_BUSY_NS]),
+        [BUSY_NS] = pool->job.speed > 0 ? 0 : (double)(used[FC_SERVING_NS] + used[FC_DRAINING_BUSY_NS]),
         [SEQUENCE_NS] = (double)used[FC_SEQUENCE_NS],
     }};
     sum_gpu_time(pool, used, &sums);
     int64_t capacity = pool->hardware.engine.kv.capacity;
-    if (capacity != FC_KV_UNLIMITED) {
+    if (capacity != FC_KV_UNLIMITED && pool->job.speed == 0) {
         sums.of[FC_VAR_KV_USAGE_PEAK] = (double)usage->kv_peak / (double)capacity;
         sums.of[KV_SHARE_NS] = (double)used[FC_KV_UNIT_PICOS] / FC_PICOS_PER_NS / (double)capacity;
         sums.of[KV_REPLICA_NS] = (double)(used[FC_REPLICAS_READY] + used[FC_REPLICAS_DRAINING]);
@@ -85,23 +73,24 @@ static void add(struct sums *into, const struct sums *from)
         into->of[i] = i == FC_VAR_KV_USAGE_PEAK ? fmax(into->of[i], from->of[i]) : into->of[i] + from->of[i];
 }
 
-static void report(struct fc_figures *figures, enum fc_scope scope, int bin, fc_time span, struct sums sums)
+static double cost_of(const struct fc_strategy *strategy, const struct fc_pool *pool,
+                      const struct fc_pool_usage *usage, fc_time span)
 {
-    double cost = sums.of[FC_VAR_COST];
-    sums.of[FC_VAR_MONTHLY_COST] = cost * ((double)FC_MONTH / (double)span);
+    double amounts[FC_ITEMS] = {0}, cost = 0;
+    fc_pool_charges(strategy, pool, usage, span, amounts);
+    for (int item = 0; item < FC_ITEMS; item++)
+        cost += amounts[item];
+    return cost;
+}
+
+static void report(struct fc_figures *figures, int bin, struct sums sums)
+{
     sums.of[FC_VAR_BUSY_SHARE] = fc_ratio(sums.of[BUSY_GPU_HOURS], sums.of[FC_VAR_GPU_HOURS]);
     sums.of[FC_VAR_BATCH_SIZE] = fc_ratio(sums.of[SEQUENCE_NS], sums.of[BUSY_NS]);
     sums.of[FC_VAR_KV_USAGE] = fc_ratio(sums.of[KV_SHARE_NS], sums.of[KV_REPLICA_NS]);
     for (int variable = 0; variable < FC_VARIABLES; variable++)
         if (fc_variables[variable].subject == FC_OF_FLEET)
             fc_figures_set(figures, bin, variable, sums.of[variable]);
-
-    if (bin == FC_SUMMARY && fc_scope_has(scope, FC_VAR_TOTAL_COST)) {
-        double *summary = figures->summary;
-        summary[FC_VAR_TOTAL_COST] = cost + summary[FC_VAR_PENALTY];
-        summary[FC_VAR_COST_PER_REQUEST] = fc_ratio(cost, summary[FC_VAR_COMPLETED]);
-        summary[FC_VAR_COST_PER_MILLION_TOKENS] = fc_ratio(cost, summary[FC_VAR_OUTPUT_TOKENS] / 1e6);
-    }
 }
 
 void fc_report_fleet(struct fc_run_result *result, const struct fc_strategy *strategy, int bin, fc_time span,
@@ -115,13 +104,13 @@ void fc_report_fleet(struct fc_run_result *result, const struct fc_strategy *str
         own.of[FC_VAR_QUEUE_LENGTH] = (double)queued_ns[d] / (double)span;
         for (int p = 0; p < deployment->pool_count; p++, index++) {
             struct sums sums = sum_pool(&deployment->pools[p], &pools[index], span);
-            report(&result->figures[FC_BY_POOL][index], FC_BY_POOL, bin, span, sums);
+            if (bin != FC_SUMMARY)
+                sums.of[FC_VAR_COST] = cost_of(strategy, &deployment->pools[p], &pools[index], span);
+            report(&result->figures[FC_BY_POOL][index], bin, sums);
             add(&own, &sums);
-            if (bin == FC_SUMMARY)
-                result->bills[index] = bill_pool(&deployment->pools[p], &pools[index], span);
         }
-        report(&result->figures[FC_BY_DEPLOYMENT][d], FC_BY_DEPLOYMENT, bin, span, own);
+        report(&result->figures[FC_BY_DEPLOYMENT][d], bin, own);
         add(&whole, &own);
     }
-    report(result->figures[FC_WHOLE], FC_WHOLE, bin, span, whole);
+    report(result->figures[FC_WHOLE], bin, whole);
 }

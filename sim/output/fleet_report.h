@@ -26,15 +26,23 @@ enum fc_usage {
     FC_INTERRUPTIONS,
     FC_CRASHES,
     FC_LAUNCH_FAILURES,
+    FC_DOWNLOADED_BYTES,
+    FC_BURST_DEBT, /* in units of credit */
+    FC_API_INPUT_TOKENS,
+    FC_API_OUTPUT_TOKENS,
+    FC_JOB_LOST_NS, /* of a worker, as is the next */
+    FC_JOB_CHECKPOINT_NS,
+    FC_JOB_BORROWED_GPU_NS,
     FC_USAGES
 };
 
 struct fc_pool_usage {
     fc_wide amounts[FC_USAGES];
     int64_t kv_peak;
+    double at_market_prices, refunds; /* what spot nodes cost, where prices move; and what came back */
 };
 
 /* Reports one bin, or with FC_SUMMARY the whole run, that lasts `span`. `pools` is counted through the
- * strategy, and `queued_ns` goes by deployment. A summary must follow the requests'. */
+ * strategy, and `queued_ns` goes by deployment. A summary's money is left at 0, for fc_settle_bill. */
 void fc_report_fleet(struct fc_run_result *result, const struct fc_strategy *strategy, int bin, fc_time span,
                      const struct fc_pool_usage *pools, const fc_wide *queued_ns);

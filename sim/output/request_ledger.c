@@ -19,13 +19,20 @@ static struct fc_open_bin *open_bin(struct fc_request_ledger *ledger, int index)
 }
 
 void fc_request_ledger_init(struct fc_request_ledger *ledger, const struct fc_scenario *scenario,
-                            struct fc_run_result *result)
+                            const struct fc_strategy *strategy, struct fc_run_result *result)
 {
     int deployments = result->counts[FC_BY_DEPLOYMENT];
     *ledger = (struct fc_request_ledger){.scenario = scenario,
                                          .result = result,
                                          .deployments = deployments,
                                          .lanes = deployments * scenario->workload_count};
+    ledger->period = fc_period_of(scenario);
+    bool by_month = strategy->overhead.egress.tiers.count;
+    for (int i = 0; i < scenario->workload_count; i++)
+        by_month |= scenario->workloads[i].sla.credits.tiers.count > 0;
+    if (by_month)
+        ledger->months =
+            fc_alloc((size_t)fc_month_count(&ledger->period) * (size_t)ledger->lanes, sizeof *ledger->months);
     ledger->totals = open_bin(ledger, FC_SUMMARY);
     ledger->current = open_bin(ledger, 0);
 }
@@ -46,6 +53,7 @@ void fc_request_ledger_free(struct fc_request_ledger *ledger)
         free(bin);
     }
     free_tally(&ledger->merged);
+    free(ledger->months);
 }
 
 static void clear_tally(struct fc_request_tally *tally)
@@ -55,13 +63,14 @@ static void clear_tally(struct fc_request_tally *tally)
         fc_histogram_clear(&tally->latencies[i]);
 }
 
-static void merge_tally(struct fc_request_tally *into, const struct fc_request_tally *from)
+static void merge_tally(struct fc_request_tally *into, const struct fc_request_tally *from,
+                        bool with_latencies)
 {
     for (int i = 0; i < FC_OUTCOMES; i++)
         into->outcomes[i] += from->outcomes[i];
     for (int i = 0; i < FC_CAUSES; i++)
         into->causes[i] += from->causes[i];
-    for (int i = 0; i < FC_LATENCIES; i++)
+    for (int i = 0; with_latencies && i < FC_LATENCIES; i++)
         fc_histogram_merge(&into->latencies[i], &from->latencies[i]);
     for (int i = 0; i < FC_KV_PLACES; i++)
         into->hits[i] += from->hits[i];
@@ -131,7 +140,9 @@ static void report_member(struct fc_request_ledger *ledger, const struct fc_open
         int workload = lane / ledger->deployments, deployment = lane % ledger->deployments;
         if (scope != FC_WHOLE && member != (scope == FC_BY_WORKLOAD ? workload : deployment))
             continue;
-        merge_tally(&ledger->merged, &bin->lanes[lane]);
+        /* A job's hours would swamp the seconds of requests. */
+        merge_tally(&ledger->merged, &bin->lanes[lane],
+                    scope != FC_WHOLE || ledger->scenario->workloads[workload].kind == FC_INTERACTIVE);
         penalty +=
             (double)count_breaches(&bin->lanes[lane]) * ledger->scenario->workloads[workload].sla.penalty;
     }
@@ -154,7 +165,8 @@ static void let_go(struct fc_request_ledger *ledger, struct fc_open_bin *bin)
         return;
     report_bin(ledger, bin);
     for (int lane = 0; lane < ledger->lanes; lane++) {
-        merge_tally(&ledger->totals->lanes[lane], &bin->lanes[lane]);
+        if (fc_bin_counts(ledger->scenario, bin->index))
+            merge_tally(&ledger->totals->lanes[lane], &bin->lanes[lane], true);
         clear_tally(&bin->lanes[lane]);
     }
     bin->next_spare = ledger->spare;
@@ -168,10 +180,23 @@ void fc_request_ledger_turn(struct fc_request_ledger *ledger)
     ledger->current = next < fc_bin_count(ledger->scenario) ? open_bin(ledger, next) : NULL;
 }
 
+static void count_in_month(struct fc_request_ledger *ledger, int lane, const struct fc_request_record *record)
+{
+    struct fc_month_tally *month =
+        &ledger->months[fc_month_of(&ledger->period, record->arrival) * ledger->lanes + lane];
+    month->requests++;
+    month->breaches += record->cause != FC_NO_BREACH;
+    month->completed += record->outcome == FC_COMPLETED;
+    month->output_tokens += record->outcome == FC_COMPLETED ? record->output : 0;
+}
+
 void fc_request_ledger_end(struct fc_request_ledger *ledger, struct fc_open_bin *bin,
                            const struct fc_request_record *record)
 {
-    struct fc_request_tally *tally = &bin->lanes[record->workload * ledger->deployments + record->deployment];
+    int lane = record->workload * ledger->deployments + record->deployment;
+    struct fc_request_tally *tally = &bin->lanes[lane];
+    if (ledger->months)
+        count_in_month(ledger, lane, record);
     tally->outcomes[record->outcome]++;
     tally->causes[record->cause]++;
     tally->retries += record->retries;
@@ -181,7 +206,9 @@ void fc_request_ledger_end(struct fc_request_ledger *ledger, struct fc_open_bin 
             tally->hits[i] += record->hits[i];
         tally->input_tokens += record->input;
         tally->output_tokens += record->output;
-        fc_histogram_add(&tally->latencies[FC_TTFT], record->first_token - record->arrival);
+        /* A job has no tokens. */
+        if (record->output)
+            fc_histogram_add(&tally->latencies[FC_TTFT], record->first_token - record->arrival);
         fc_histogram_add(&tally->latencies[FC_E2E], record->finish - record->arrival);
         if (record->output > 1)
             fc_histogram_add(&tally->latencies[FC_TPOT],

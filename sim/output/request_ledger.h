@@ -19,17 +19,24 @@ struct fc_open_bin {
     struct fc_request_tally lanes[]; /* by workload, then deployment */
 };
 
+/* For what is settled by the month. */
+struct fc_month_tally {
+    int64_t requests, breaches, completed, output_tokens;
+};
+
 struct fc_request_ledger {
     const struct fc_scenario *scenario;
     struct fc_run_result *result;
     int deployments, lanes;
     struct fc_open_bin *current, *spare, *allocated, *totals;
     struct fc_request_tally merged;
+    struct fc_billing_period period;
+    struct fc_month_tally *months; /* by month, then lane; NULL when the bill needs none */
 };
 
 /* Arrivals go to bin 0. */
 void fc_request_ledger_init(struct fc_request_ledger *ledger, const struct fc_scenario *scenario,
-                            struct fc_run_result *result);
+                            const struct fc_strategy *strategy, struct fc_run_result *result);
 void fc_request_ledger_free(struct fc_request_ledger *ledger);
 
 /* Arrivals go to the next bin, or after the last to none. */

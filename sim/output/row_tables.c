@@ -2,25 +2,15 @@
 
 #include <math.h>
 
+#include "sim/output/bill_tables.h"
+
 enum { SPOOL_BLOCK = 256 };
 
-enum item { ON_DEMAND_NODES, SPOT_NODES, STOPPED_DISKS, STORAGE, SLA_PENALTY };
-
-static const char *const items[] = {"on_demand", "spot", "stopped_disks", "storage", "penalty", NULL};
 static const char *const lease_ends[] = {"end_of_run", "scaled_down",   "interrupted",
                                          "crashed",    "launch_failed", NULL};
 static const char *const outcomes[] = {"completed", "rejected", "timed_out", "lost", NULL};
 static const char *const causes[] = {"none",      "cold_start", "queueing", "slow_batch",
                                      "spot_loss", "rejection",  "crash",    NULL};
-
-static const struct fc_column bill_columns[] = {
-    {"item", "1", "What is paid for", FC_COLUMN_FLAG, items},
-    {"pool", "1", "The pool that is billed", FC_COLUMN_POOL},
-    {"instance", "1", "The pool's instance type", FC_COLUMN_INSTANCE},
-    {"workload", "1", "The workload whose SLA was breached", FC_COLUMN_WORKLOAD},
-    {"amount", "currency", "Amount", FC_COLUMN_REAL},
-    {0},
-};
 
 static const struct fc_column lease_columns[] = {
     {"pool", "1", "The node's pool", FC_COLUMN_POOL},
@@ -28,10 +18,11 @@ static const struct fc_column lease_columns[] = {
     {"end", "s", "When the node was released, or the run's duration", FC_COLUMN_REAL},
     {"end_reason", "1", "Why the lease ended", FC_COLUMN_FLAG, lease_ends},
     {"billed_seconds", "s", "Time billed", FC_COLUMN_REAL},
-    {"cost", "currency", "What the lease cost", FC_COLUMN_REAL},
+    {"cost", "currency", "What the lease cost, before commitments", FC_COLUMN_REAL},
     {"time_to_ready", "s", "From billing start to the first ready replica", FC_COLUMN_REAL},
     {"time_to_first_response", "s", "From billing start to the first completed request", FC_COLUMN_REAL},
     {"idle_tail", "s", "From the last request's end, or from readiness, to the lease's end", FC_COLUMN_REAL},
+    {"zone", "1", "Position among the zones of the node's pool", FC_COLUMN_WHOLE},
     {0},
 };
 
@@ -51,29 +42,6 @@ static const struct fc_column request_columns[] = {
     {0},
 };
 
-static void add_bill(struct fc_rows *rows, struct fc_run_output *run)
-{
-    const struct fc_labels *labels = run->labels;
-    const struct fc_strategy *strategy = run->strategy;
-    int workloads = labels->members[FC_BY_WORKLOAD].count;
-    for (int i = 0; i < run->result->counts[FC_BY_POOL]; i++) {
-        const struct fc_pool *pool = fc_strategy_pool(strategy, i);
-        const struct fc_pool_bill *bill = &run->result->bills[i];
-        int label = fc_member_index(labels, strategy, FC_BY_POOL, i);
-        int instance = fc_label_index(&labels->instances, pool->hardware.instance.name);
-        fc_rows_add(rows, FC_ROW(pool->purchase == FC_SPOT ? SPOT_NODES : ON_DEMAND_NODES, label, instance,
-                                 workloads, bill->nodes));
-        if (bill->disks > 0)
-            fc_rows_add(rows, FC_ROW(STOPPED_DISKS, label, instance, workloads, bill->disks));
-        if (bill->storage > 0)
-            fc_rows_add(rows, FC_ROW(STORAGE, label, instance, workloads, bill->storage));
-    }
-    for (int i = 0; i < workloads; i++)
-        if (run->scenario->workloads[i].sla.penalty > 0)
-            fc_rows_add(rows, FC_ROW(SLA_PENALTY, labels->members[FC_BY_POOL].count, labels->instances.count,
-                                     i, run->result->figures[FC_BY_WORKLOAD][i].summary[FC_VAR_PENALTY]));
-}
-
 static double seconds(fc_time time)
 {
     return time == FC_NEVER ? NAN : fc_seconds(time);
@@ -88,7 +56,8 @@ static void add_leases(struct fc_rows *rows, struct fc_run_output *run)
             fc_rows_add(rows, FC_ROW(fc_member_index(run->labels, strategy, FC_BY_POOL, lease->pool),
                                      seconds(lease->billing_start), seconds(lease->end), lease->reason,
                                      seconds(lease->billed), lease->cost, seconds(lease->time_to_ready),
-                                     seconds(lease->time_to_first_response), seconds(lease->idle_tail)));
+                                     seconds(lease->time_to_first_response), seconds(lease->idle_tail),
+                                     lease->zone));
 }
 
 static void add_requests(struct fc_rows *rows, struct fc_run_output *run)
@@ -106,8 +75,8 @@ static void add_requests(struct fc_rows *rows, struct fc_run_output *run)
                                request->outcome, request->cause));
 }
 
-static const struct fc_row_table bill_table = {"bill", bill_columns, add_bill},
-                                 leases = {"leases", lease_columns, add_leases},
+static const struct fc_row_table leases = {"leases", lease_columns, add_leases},
                                  requests = {"request_log", request_columns, add_requests, true};
 
-const struct fc_row_table *const fc_row_tables[] = {&bill_table, &leases, &requests, NULL};
+const struct fc_row_table *const fc_row_tables[] = {&fc_bill_table, &fc_costs_table, &fc_commitments_table,
+                                                    &leases,        &requests,       NULL};

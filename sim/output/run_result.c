@@ -27,9 +27,7 @@ struct fc_run_result *fc_run_result_create(const struct fc_scenario *scenario,
     result->counts[FC_WHOLE] = 1;
     result->counts[FC_BY_WORKLOAD] = scenario->workload_count;
     result->counts[FC_BY_DEPLOYMENT] = strategy->deployment_count;
-    for (int i = 0; i < strategy->deployment_count; i++)
-        result->counts[FC_BY_POOL] += strategy->deployments[i].pool_count;
-    result->bills = FC_NEW(&result->arena, struct fc_pool_bill, (size_t)result->counts[FC_BY_POOL]);
+    result->counts[FC_BY_POOL] = fc_pool_count(strategy);
 
     for (int scope = 0; scope < FC_SCOPES; scope++) {
         result->figures[scope] = FC_NEW(&result->arena, struct fc_figures, (size_t)result->counts[scope]);
@@ -41,7 +39,9 @@ struct fc_run_result *fc_run_result_create(const struct fc_scenario *scenario,
 
 void fc_run_result_free(struct fc_run_result *result)
 {
-    if (result)
-        fc_arena_free(&result->arena);
+    if (!result)
+        return;
+    free(result->node_log.items);
+    fc_arena_free(&result->arena);
     free(result);
 }

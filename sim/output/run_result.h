@@ -1,6 +1,8 @@
 /* What one run found. */
 #pragma once
 
+#include "models/billing/cover.h"
+#include "sim/output/bill.h"
 #include "sim/output/variables.h"
 #include "sim/scenario.h"
 
@@ -38,6 +40,7 @@ struct fc_lease_record {
     fc_time billing_start, end, billed;
     fc_time time_to_ready, time_to_first_response, idle_tail; /* FC_NEVER when there is none */
     double cost;
+    int64_t zone;
 };
 
 /* The figures of the whole strategy, or of one workload, deployment or pool. */
@@ -49,9 +52,8 @@ struct fc_figures {
 struct fc_run_result {
     struct fc_figures *figures[FC_SCOPES];
     int counts[FC_SCOPES];
-    struct fc_pool_bill {
-        double nodes, disks, storage;
-    } * bills; /* by pool */
+    struct fc_bill bill;
+    struct fc_node_log node_log; /* with commitments, or when it was asked for */
     struct fc_notes notes;
     struct fc_arena arena;
 };
@@ -74,3 +76,15 @@ static inline void fc_figures_set(struct fc_figures *figures, int bin, int varia
 
 /* NaN when there is nothing to divide by. */
 double fc_ratio(double amount, double whole);
+
+static inline struct fc_billing_period fc_period_of(const struct fc_scenario *scenario)
+{
+    return (struct fc_billing_period){scenario->start, scenario->duration, scenario->interval,
+                                      scenario->burn_in};
+}
+
+/* Whether the summaries take the bin in. */
+static inline bool fc_bin_counts(const struct fc_scenario *scenario, int bin)
+{
+    return bin * scenario->interval >= scenario->burn_in;
+}

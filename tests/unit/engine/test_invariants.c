@@ -144,8 +144,10 @@ static void assert_money_conserved(const struct fc_scenario *scenario, const str
         cost += lease->cost;
         gpu_hours += pool->hardware.instance.gpus * fc_seconds(lease->billed) / 3600;
     }
-    for (int i = 0; i < log->result->counts[FC_BY_POOL]; i++)
-        cost += log->result->bills[i].disks + log->result->bills[i].storage;
+    for (int i = 0; i < log->result->bill.line_count; i++) {
+        const struct fc_bill_line *line = &log->result->bill.lines[i];
+        cost += line->item == FC_ITEM_STOPPED_DISKS || line->item == FC_ITEM_STORAGE ? line->amount : 0;
+    }
     assert_close(summary[FC_VAR_COST], cost, 1e-9);
     assert_close(summary[FC_VAR_GPU_HOURS], gpu_hours, 1e-9);
     assert_close(sum(summary, FC_VAR_GPU_HOURS_PROVISIONING, FC_VAR_GPU_HOURS_IDLE), gpu_hours, 1e-9);

@@ -1,0 +1,266 @@
+#include "models/billing/cover.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "models/base/memory.h"
+#include "models/billing/meter.h"
+
+/* How long the first node, the second and so on have been in use this month, whichever nodes those were. */
+struct layers {
+    fc_time *used;
+    size_t capacity;
+};
+
+/* A clock hour, or the part of one in which the same commitments are in force. */
+struct hour {
+    const struct fc_cover *cover;
+    fc_time start, end;
+    int first_bin, bins;
+    size_t next_change;
+    int *nodes, *uncovered;  /* by pool, at this moment */
+    double *by_bin;          /* node time that no concurrent commitment covers: by bin, then pool */
+    double *left;            /* of that, by pool, what nothing has covered so far */
+    double *covered, *spent; /* node time and money: by commitment, then pool */
+    double *unused;          /* money, by commitment */
+    struct layers *layers;   /* by commitment */
+};
+
+void fc_node_log_add(struct fc_node_log *log, struct fc_node_change change)
+{
+    log->items = fc_reserve(log->items, &log->capacity, log->count + 1, sizeof *log->items);
+    log->items[log->count++] = change;
+}
+
+static fc_time end_of_hour(const struct fc_cover *cover, fc_time start)
+{
+    const struct fc_billing_period *period = &cover->period;
+    fc_time into_hour = ((period->start + start) % FC_HOUR + FC_HOUR) % FC_HOUR;
+    fc_time end =
+        FC_MIN(start + FC_HOUR - into_hour, start < period->burn_in ? period->burn_in : period->duration);
+    for (int c = 0; c < cover->commitment_count; c++) {
+        const struct fc_commitment *commitment = &cover->commitments[c];
+        fc_time edge = commitment->start > start ? commitment->start : fc_commitment_end(commitment);
+        end = edge > start ? FC_MIN(end, edge) : end;
+    }
+    return end;
+}
+
+static void cover_concurrent(struct hour *hour, int c, fc_time span)
+{
+    const struct fc_commitment *commitment = &hour->cover->commitments[c];
+    int pools = hour->cover->pool_count, room = commitment->count;
+    for (int p = 0; p < pools; p++) {
+        int taken = commitment->covers[p] ? FC_MIN(room, hour->uncovered[p]) : 0;
+        hour->covered[c * pools + p] += (double)taken * (double)span;
+        hour->uncovered[p] -= taken;
+        room -= taken;
+    }
+}
+
+static void credit_sustained_use(struct hour *hour, int c, fc_time at, fc_time span)
+{
+    const struct fc_cover *cover = hour->cover;
+    const struct fc_commitment *commitment = &cover->commitments[c];
+    struct layers *layers = &hour->layers[c];
+    int month = fc_month_of(&cover->period, at);
+    double length = (double)fc_month_length(&cover->period, month);
+    if (at == fc_month_start(&cover->period, month) && layers->used)
+        memset(layers->used, 0, layers->capacity * sizeof *layers->used);
+    size_t layer = 0;
+    for (int p = 0; p < cover->pool_count; p++) {
+        double saved = 0;
+        for (int i = 0; commitment->covers[p] && i < hour->uncovered[p]; i++, layer++) {
+            layers->used = fc_reserve(layers->used, &layers->capacity, layer + 1, sizeof *layers->used);
+            saved -= fc_sustained_use_saving(commitment, (double)layers->used[layer], length);
+            layers->used[layer] += span;
+            saved += fc_sustained_use_saving(commitment, (double)layers->used[layer], length);
+        }
+        if (saved > 0)
+            cover->charge(cover->context,
+                          (struct fc_cover_charge){(int)(at / cover->period.interval), c, p,
+                                                   .amount = -fc_cost(cover->prices[p], saved)});
+    }
+}
+
+static bool counts_nodes(const struct fc_commitment *commitment)
+{
+    return commitment->kind != FC_SAVINGS_PLAN && commitment->kind != FC_SUSTAINED_USE;
+}
+
+/* Goes through the hour in slices, within which no node comes or goes and no bin or month ends. */
+static void meter_hour(struct hour *hour)
+{
+    const struct fc_cover *cover = hour->cover;
+    const struct fc_billing_period *period = &cover->period;
+    const struct fc_node_log *log = cover->log;
+    for (fc_time at = hour->start, until; at < hour->end; at = until) {
+        int bin = (int)(at / period->interval);
+        double *used = &hour->by_bin[(bin - hour->first_bin) * cover->pool_count];
+        for (; hour->next_change < log->count && log->items[hour->next_change].at <= at;
+             hour->next_change++) {
+            const struct fc_node_change *change = &log->items[hour->next_change];
+            hour->nodes[change->pool] += change->nodes;
+            used[change->pool] += (double)change->rounding;
+        }
+        until = FC_MIN(hour->end, (bin + 1) * period->interval);
+        until = FC_MIN(until, fc_month_start(period, fc_month_of(period, at) + 1));
+        if (hour->next_change < log->count)
+            until = FC_MIN(until, log->items[hour->next_change].at);
+
+        memcpy(hour->uncovered, hour->nodes, (size_t)cover->pool_count * sizeof *hour->nodes);
+        for (int c = 0; c < cover->commitment_count; c++)
+            if (counts_nodes(&cover->commitments[c]) && cover->commitments[c].matching == FC_CONCURRENT &&
+                fc_commitment_in_force(&cover->commitments[c], at))
+                cover_concurrent(hour, c, until - at);
+        for (int c = 0; c < cover->commitment_count; c++)
+            if (cover->commitments[c].kind == FC_SUSTAINED_USE)
+                credit_sustained_use(hour, c, at, until - at);
+        for (int p = 0; p < cover->pool_count; p++)
+            used[p] += (double)hour->uncovered[p] * (double)(until - at);
+    }
+}
+
+static void apply_reservation(struct hour *hour, int c)
+{
+    const struct fc_commitment *commitment = &hour->cover->commitments[c];
+    int pools = hour->cover->pool_count;
+    double room = commitment->count * (double)(hour->end - hour->start);
+    double price = commitment->count ? fc_commitment_rate(commitment) / commitment->count : 0;
+    for (int p = 0; p < pools; p++) {
+        double *covered = &hour->covered[c * pools + p];
+        if (commitment->matching == FC_POOLED_HOURLY && commitment->covers[p] && hour->left[p] > 0) {
+            *covered = FC_MIN(room, hour->left[p]);
+            hour->left[p] -= *covered;
+        }
+        room -= *covered;
+        hour->spent[c * pools + p] = fc_cost(price, *covered);
+    }
+    hour->unused[c] = fc_cost(price, room);
+}
+
+/* Spends what is left of the plans of one scope on the deepest discount; false when there is none to have. */
+static bool apply_best_plan(struct hour *hour, bool one_instance)
+{
+    const struct fc_cover *cover = hour->cover;
+    int best = -1, pool = 0;
+    for (int c = 0; c < cover->commitment_count; c++) {
+        const struct fc_commitment *plan = &cover->commitments[c];
+        if (plan->kind != FC_SAVINGS_PLAN || plan->one_instance != one_instance || hour->unused[c] <= 0)
+            continue;
+        for (int p = 0; p < cover->pool_count; p++) {
+            if (plan->covers[p] && hour->left[p] > 0 &&
+                (best < 0 || plan->discounts[p] > cover->commitments[best].discounts[pool])) {
+                best = c;
+                pool = p;
+            }
+        }
+    }
+    if (best < 0)
+        return false;
+    double wanted =
+        fc_cost(cover->prices[pool] * (1 - cover->commitments[best].discounts[pool]), hour->left[pool]);
+    double spent = FC_MIN(wanted, hour->unused[best]);
+    double covered = spent == wanted ? hour->left[pool] : hour->left[pool] * spent / wanted;
+    hour->spent[best * cover->pool_count + pool] = spent;
+    hour->covered[best * cover->pool_count + pool] = covered;
+    hour->unused[best] -= spent;
+    hour->left[pool] -= covered;
+    return true;
+}
+
+static double metered(const struct hour *hour, int pool)
+{
+    double total = 0;
+    for (int i = 0; i < hour->bins; i++)
+        total += hour->by_bin[i * hour->cover->pool_count + pool];
+    return total;
+}
+
+static void cover_hour(struct hour *hour)
+{
+    const struct fc_cover *cover = hour->cover;
+    for (int p = 0; p < cover->pool_count; p++)
+        hour->left[p] = metered(hour, p);
+    for (int c = 0; c < cover->commitment_count; c++) {
+        const struct fc_commitment *commitment = &cover->commitments[c];
+        hour->unused[c] = 0;
+        if (!fc_commitment_in_force(commitment, hour->start))
+            continue;
+        if (counts_nodes(commitment))
+            apply_reservation(hour, c);
+        else
+            hour->unused[c] = fc_cost(commitment->spend, (double)(hour->end - hour->start));
+    }
+    while (apply_best_plan(hour, true) || apply_best_plan(hour, false))
+        continue;
+}
+
+/* A commitment accrues evenly through the hour. */
+static void spread(const struct hour *hour, struct fc_cover_charge whole)
+{
+    fc_time interval = hour->cover->period.interval;
+    for (int bin = hour->first_bin;
+         (whole.amount > 0 || whole.node_ns > 0) && bin < hour->first_bin + hour->bins; bin++) {
+        double share =
+            (double)(FC_MIN(hour->end, (bin + 1) * interval) - FC_MAX(hour->start, bin * interval)) /
+            (double)(hour->end - hour->start);
+        hour->cover->charge(hour->cover->context,
+                            (struct fc_cover_charge){bin, whole.commitment, whole.pool, whole.node_ns * share,
+                                                     whole.amount * share});
+    }
+}
+
+static void charge_hour(const struct hour *hour)
+{
+    const struct fc_cover *cover = hour->cover;
+    int pools = cover->pool_count;
+    for (int p = 0; p < pools; p++) {
+        double total = metered(hour, p), share_left = total > 0 ? hour->left[p] / total : 1;
+        for (int i = 0; i < hour->bins; i++) {
+            double node_ns = hour->by_bin[i * pools + p] * share_left;
+            if (node_ns != 0)
+                cover->charge(cover->context, (struct fc_cover_charge){hour->first_bin + i, -1, p, node_ns,
+                                                                       fc_cost(cover->prices[p], node_ns)});
+        }
+    }
+    for (int c = 0; c < cover->commitment_count; c++) {
+        for (int p = 0; p < pools; p++)
+            spread(hour, (struct fc_cover_charge){0, c, p, hour->covered[c * pools + p],
+                                                  hour->spent[c * pools + p]});
+        spread(hour, (struct fc_cover_charge){0, c, -1, .amount = hour->unused[c]});
+    }
+}
+
+void fc_apply_commitments(const struct fc_cover *cover)
+{
+    struct fc_arena arena = {0};
+    const struct fc_billing_period *period = &cover->period;
+    size_t pools = (size_t)cover->pool_count, commitments = (size_t)cover->commitment_count;
+    size_t most_bins = (size_t)(FC_MIN(FC_HOUR, period->duration) / period->interval) + 2;
+    struct hour hour = {
+        .cover = cover,
+        .nodes = FC_NEW(&arena, int, pools),
+        .uncovered = FC_NEW(&arena, int, pools),
+        .by_bin = FC_NEW(&arena, double, most_bins *pools),
+        .left = FC_NEW(&arena, double, pools),
+        .covered = FC_NEW(&arena, double, commitments *pools),
+        .spent = FC_NEW(&arena, double, commitments *pools),
+        .unused = FC_NEW(&arena, double, commitments),
+        .layers = FC_NEW(&arena, struct layers, commitments),
+    };
+    for (; hour.start < period->duration; hour.start = hour.end) {
+        hour.end = end_of_hour(cover, hour.start);
+        hour.first_bin = (int)(hour.start / period->interval);
+        hour.bins = (int)fc_ceil_div(hour.end, period->interval) - hour.first_bin;
+        memset(hour.by_bin, 0, (size_t)hour.bins * pools * sizeof *hour.by_bin);
+        memset(hour.covered, 0, commitments * pools * sizeof *hour.covered);
+        memset(hour.spent, 0, commitments * pools * sizeof *hour.spent);
+        meter_hour(&hour);
+        cover_hour(&hour);
+        charge_hour(&hour);
+    }
+    for (size_t c = 0; c < commitments; c++)
+        free(hour.layers[c].used);
+    fc_arena_free(&arena);
+}

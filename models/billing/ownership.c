@@ -1,0 +1,52 @@
+#include "models/billing/ownership.h"
+
+#include <math.h>
+
+#define FIELD(field, what) FC_FIELD(struct fc_ownership, field, what)
+
+const struct fc_param fc_ownership_params[] = {
+    {FIELD(nodes, INT), .min = 1, .max = 1e6,
+     .help = "How many are bought. By default enough for the pool's `max`"},
+    {FIELD(price, REAL), .required = true,
+     .help = "The purchase price of one node, with its share of the network"},
+    {FIELD(life, DURATION), .required = true, .min = 86400, .help = "How long a node is kept, such as 4y"},
+    {FIELD(residual, SHARE), .fallback = "0", .help = "The share of the price that it then sells for"},
+    {FIELD(cost_of_capital, SHARE), .help = "A yearly rate, compounded monthly"},
+    {FIELD(maintenance, SHARE), .fallback = "0",
+     .help = "Support and spares, as a share of the price each year"},
+    {FIELD(electricity, REAL), .help = "The price of a kWh"},
+    {FIELD(pue, REAL), .min = 1, .max = 10, .help = "The site's energy over the nodes' own"},
+    {FIELD(colocation, REAL), .help = "The price of a kW of `busy_watts` for a month"},
+    {FIELD(staff, PRICE), .help = "People, for all the nodes, such as 100000/y"},
+    {0},
+};
+
+static double hours(fc_time time)
+{
+    return (double)time / (double)FC_HOUR;
+}
+
+double fc_depreciation_rate(const struct fc_ownership *owned)
+{
+    return owned->nodes * owned->price * (1 - owned->residual) / hours(owned->life);
+}
+
+double fc_capital_rate(const struct fc_ownership *owned)
+{
+    double monthly = owned->cost_of_capital / 12;
+    if (monthly == 0)
+        return 0;
+    double growth = expm1((double)owned->life / (double)FC_MONTH * log1p(monthly));
+    double instalment = owned->price * monthly * (1 + (1 - owned->residual) / growth);
+    return owned->nodes * instalment / hours(FC_MONTH) - fc_depreciation_rate(owned);
+}
+
+double fc_maintenance_rate(const struct fc_ownership *owned)
+{
+    return owned->nodes * owned->price * owned->maintenance / hours(FC_YEAR);
+}
+
+double fc_colocation_rate(const struct fc_ownership *owned, double node_watts)
+{
+    return owned->colocation > 0 ? owned->nodes * node_watts / 1000 * owned->colocation / hours(FC_MONTH) : 0;
+}

@@ -1,0 +1,296 @@
+/* A job's deployment is an ordinary one whose replicas are its workers. */
+#include "sim/input/job_read.h"
+
+#include <string.h>
+
+#include "models/catalog/accelerator.h"
+#include "models/serving/throughput.h"
+#include "sim/input/yaml.h"
+
+enum { MOST_WORKERS = 100000 };
+
+const struct fc_param fc_job_plan_params[] = {
+    {FC_FIELD(struct fc_job_plan, workers, INT), .min = 1, .max = MOST_WORKERS,
+     .help =
+         "The most that share a batch. By default enough to do it in half of its deadline, or of `every`"},
+    {FC_FIELD(struct fc_job_plan, margin, DURATION), .fallback = "10m",
+     .help = "Time kept in hand, beside two cold starts, in judging whether a deadline is at risk"},
+    {.name = "borrow", .help = "A list of deployments of a batch's model, whose idle replicas work on it"},
+    {.name = "checkpoint", .fields = fc_checkpoint_params, .help = "Changes to a training workload's own"},
+    {0},
+};
+
+static const char *const for_requests[] = {"scaling",     "router", "max_queue", "failback", "kv_tiers",
+                                           "kv_transfer", "weight", "api",       NULL};
+static const char *const for_models[] = {"model", "engine", "max_concurrency", NULL};
+
+static bool names(const struct fc_node *list, const char *name)
+{
+    for (const struct fc_node *item = list ? list->first : NULL; item; item = item->next)
+        if (strcmp(item->text, name) == 0)
+            return true;
+    return false;
+}
+
+void fc_add_job_deployments(struct fc_scenario_reader *in, struct fc_node *entries)
+{
+    for (int i = 0; i < in->scenario->workload_count; i++) {
+        const char *name = in->scenario->workloads[i].name;
+        bool served = in->scenario->workloads[i].kind == FC_INTERACTIVE;
+        FC_EACH_CHILD (entry, entries)
+            served |= names(fc_node_get(entry, "serves"), name);
+        if (served)
+            continue;
+        struct fc_node *entry = fc_node_append(entries, fc_node_new(in->arena, FC_MAP, entries->at));
+        fc_node_append(fc_node_put(entry, "serves", fc_node_new(in->arena, FC_LIST, entries->at)),
+                       fc_node_scalar(in->arena, name, entries->at));
+    }
+}
+
+/* Inherited keys are for the other deployments, but those of the job's own entry would be lost. */
+static bool drop_keys(struct fc_reader *reader, const struct fc_node *entry, struct fc_node *settings,
+                      const char *const *keys)
+{
+    for (; *keys; keys++) {
+        const struct fc_node *stated = fc_node_get(entry, *keys);
+        if (stated && !fc_node_is_null(stated))
+            return FC_FAIL(reader->error, stated->key_at, "this job's deployment takes no '%s'; remove it",
+                           *keys);
+        fc_node_take(settings, *keys);
+    }
+    return true;
+}
+
+static bool stand_in_for_model(struct fc_scenario_reader *in, const struct fc_node *entry,
+                               struct fc_node *settings)
+{
+    const struct fc_node *own_pools = fc_node_get(entry, "pools"), *pools = fc_node_get(settings, "pools");
+    const struct fc_node *own = own_pools ? own_pools->first : NULL;
+    for (struct fc_node *pool = pools ? pools->first : NULL; pool;
+         pool = pool->next, own = own ? own->next : NULL)
+        if (!drop_keys(in->reader, own, pool, for_models))
+            return false;
+    if (!drop_keys(in->reader, entry, settings, for_models))
+        return false;
+    /* There are no weights to load, unless the job's own entry says so. */
+    struct fc_node *cold_start = fc_node_section(in->arena, settings, "cold_start");
+    if (!fc_node_get(fc_node_get(entry, "cold_start"), "weights"))
+        fc_node_put(cold_start, "weights", fc_node_scalar(in->arena, "0", settings->at));
+    const char *engine = fc_arena_printf(
+        in->arena, "{tensor_parallel: %d, step_time: {base: 1s, per_token: 0, per_context_token: 0}}",
+        in->job->job.gpus);
+    fc_node_put(settings, "engine", fc_yaml_parse(in->reader, engine, "a job"));
+    return true;
+}
+
+static bool check_use(struct fc_scenario_reader *in, const struct fc_node *node, enum fc_workload_kind kind)
+{
+    bool used = false;
+    for (int i = 0; i < in->scenario->workload_count; i++)
+        used |= kind ? in->scenario->workloads[i].kind == kind
+                     : in->scenario->workloads[i].kind != FC_INTERACTIVE;
+    return used || !node ||
+           FC_FAIL(in->reader->error, node->key_at, "'%s' does nothing, since there is no %s workload",
+                   node->key, kind ? fc_workload_kinds[kind] : "batch or training");
+}
+
+bool fc_prepare_job(struct fc_scenario_reader *in, const struct fc_node *entry, struct fc_node *settings)
+{
+    const struct fc_node *serves = fc_node_get(settings, "serves"), *plan = fc_node_get(settings, "jobs");
+    in->job = NULL;
+    for (int i = 0; i < in->scenario->workload_count; i++)
+        if (in->scenario->workloads[i].kind != FC_INTERACTIVE &&
+            names(serves, in->scenario->workloads[i].name))
+            in->job = &in->scenario->workloads[i];
+    if (!check_use(in, plan, FC_INTERACTIVE) ||
+        !check_use(in, fc_node_get(plan, "checkpoint"), FC_TRAINING) ||
+        !check_use(in, fc_node_get(plan, "workers"), FC_BATCH) ||
+        !check_use(in, fc_node_get(plan, "borrow"), FC_BATCH))
+        return false;
+    if (!in->job) {
+        fc_node_take(settings, "jobs");
+        const struct fc_node *stated = fc_node_get(entry, "jobs");
+        return !stated ||
+               FC_FAIL(in->reader->error, stated->key_at,
+                       "this deployment serves no batch or training workload, so it takes no 'jobs'");
+    }
+    if (serves->count > 1)
+        return FC_REJECT(in->reader, serves,
+                         "%s needs a deployment of its own; it can share nodes through `purchase: idle`, "
+                         "or replicas through jobs.borrow",
+                         in->job->name);
+    if (!drop_keys(in->reader, entry, settings, for_requests) ||
+        (in->job->job.work && !stand_in_for_model(in, entry, settings)))
+        return false;
+
+    fc_node_put(settings, "scaling",
+                fc_yaml_parse(in->reader, "{policy: fixed, replicas: 0, max: 100000}", "a job"));
+    return true;
+}
+
+static bool measure_speed(struct fc_reader *reader, const struct fc_node *at, const struct fc_workload *batch,
+                          const struct fc_pool *pool, double *speed)
+{
+    *speed = fc_saturated_throughput(&pool->hardware.engine, pool->max_concurrency, &batch->traffic.input,
+                                     &batch->traffic.output);
+    return *speed > 0 || FC_REJECT(reader, at,
+                                   "pool %s cannot serve the longest requests of %s; raise its "
+                                   "max_model_len, or bound their lengths",
+                                   pool->label, batch->name);
+}
+
+static fc_time checkpoint_interval(const struct fc_scenario *scenario, const struct fc_pool *pool,
+                                   const struct fc_checkpoints *checkpoints)
+{
+    const struct fc_spot *spot = &pool->spot;
+    double reclaims = spot->mean_lifetime ? (double)pool->nodes_per_replica / (double)spot->mean_lifetime : 0;
+    for (const struct fc_zone *zone = spot->zones; zone < spot->zones + spot->zone_count; zone++) {
+        struct fc_outages fitted;
+        reclaims += zone->outages.every ? 1 / (double)zone->outages.every / spot->zone_count : 0;
+        if (zone->recorded &&
+            fc_fit_outages(&zone->recording, zone->period ? zone->period : scenario->duration,
+                           pool->nodes_per_replica, &fitted))
+            reclaims += 1 / (double)fitted.every / spot->zone_count;
+    }
+    double losses = pool->crash_rate / FC_SECOND +
+                    (checkpoints->on_notice && checkpoints->write <= spot->notice ? 0 : reclaims);
+    if (losses > 0)
+        return fc_best_checkpoint_interval(checkpoints->write, 1 / losses);
+    /* When its lender will want a node back, or a price pass the bid, is not known here. */
+    return pool->purchase == FC_IDLE || pool->purchase == FC_BLOCK || spot->bid < INFINITY
+               ? fc_best_checkpoint_interval(checkpoints->write, (double)FC_DAY)
+               : FC_LONGEST;
+}
+
+static void warn_of_unstated_speed(struct fc_scenario_reader *in, const struct fc_pool *pool, int workload)
+{
+    const struct fc_accelerator *own = pool->hardware.instance.accelerator;
+    for (const struct fc_strategy *strategy = in->scenario->strategies;
+         own && strategy < in->scenario->strategies + in->scenario->strategy_count; strategy++) {
+        for (const struct fc_deployment *other = strategy->deployments;
+             other < strategy->deployments + strategy->deployment_count; other++) {
+            const struct fc_accelerator *theirs = other->pools->hardware.instance.accelerator;
+            if (other->job && other->job->workload == workload && theirs &&
+                strcmp(theirs->name, own->name) != 0 && other->pools->job.speed == 1)
+                FC_WARN(in->reader,
+                        "%s is taken to run as fast on %s as on %s; state `job_speed` if it does not",
+                        in->job->name, own->name, theirs->name);
+        }
+    }
+}
+
+static bool finish_pools(struct fc_scenario_reader *in, struct fc_node *nodes, const struct fc_job_plan *plan,
+                         bool borrows, struct fc_pool *pool)
+{
+    bool has_cheaper = borrows;
+    FC_EACH_CHILD (node, nodes) {
+        const struct fc_node *stated = fc_node_get(node, "job_speed");
+        if (in->job->job.work) {
+            pool->job.speed = stated ? pool->job.speed : 1;
+            drop_keys(in->reader, NULL, node, for_models);
+            if (!stated)
+                warn_of_unstated_speed(in, pool, plan->workload);
+        } else if (!measure_speed(in->reader, node, in->job, pool, &pool->job.speed)) {
+            return false;
+        }
+        pool->job.is_fallback = has_cheaper && pool->purchase == FC_ON_DEMAND;
+        pool->job.checkpoint_interval = plan->checkpoints.interval;
+        has_cheaper |= fc_is_preemptible(pool++);
+    }
+    return true;
+}
+
+bool fc_finish_job(struct fc_scenario_reader *in, struct fc_node *resolved, struct fc_deployment *deployment)
+{
+    if (!in->job)
+        return true;
+    const struct fc_job *job = &in->job->job;
+    struct fc_job_plan *plan = FC_NEW(in->arena, struct fc_job_plan, 1);
+    *plan =
+        (struct fc_job_plan){(int)(in->job - in->scenario->workloads), 1, .checkpoints = job->checkpoints};
+    deployment->job = plan;
+    drop_keys(in->reader, NULL, resolved, for_requests);
+    struct fc_node *node = fc_node_section(in->arena, resolved, "jobs");
+    bool is_batch = in->job->kind == FC_BATCH;
+    drop_keys(in->reader, NULL, node,
+              is_batch ? (const char *const[]){"checkpoint", NULL}
+                       : (const char *const[]){"workers", "borrow", NULL});
+    struct fc_node *checkpoint = fc_node_get(node, "checkpoint");
+    if (!fc_bind(in->reader, node, fc_job_plan_params, plan) ||
+        (checkpoint && !fc_read_checkpoints(in->reader, checkpoint, &plan->checkpoints)) ||
+        !finish_pools(in, fc_node_get(resolved, "pools"), plan, fc_node_get(node, "borrow"),
+                      (struct fc_pool *)deployment->pools))
+        return false;
+    if (!is_batch || fc_node_get(node, "workers"))
+        return true;
+    double workers = ceil(2 * fc_job_size(job) / deployment->pools->job.speed /
+                          (double)(job->every ? FC_MIN(job->every, job->deadline) : job->deadline));
+    if (workers > MOST_WORKERS)
+        return FC_REJECT(in->reader, node, "%s would need %.0f workers; at most %d are supported",
+                         in->job->name, workers, MOST_WORKERS);
+    plan->workers = (int)workers;
+    fc_node_default(in->arena, node, "workers", "%d", plan->workers);
+    return true;
+}
+
+static bool read_lenders(struct fc_scenario_reader *in, const struct fc_node *list,
+                         const struct fc_strategy *strategy, struct fc_job_plan *plan, bool *taken)
+{
+    const struct fc_workload *batch = &in->scenario->workloads[plan->workload];
+    double *speeds = FC_NEW(in->arena, double, (size_t)strategy->deployment_count);
+    plan->borrowed_speeds = speeds;
+    if (!fc_expect(in->reader, list, FC_LIST))
+        return false;
+    FC_EACH_CHILD (name, list) {
+        struct fc_hint hint = {.wrong = name->text};
+        int d = 0;
+        for (; d < strategy->deployment_count && strcmp(strategy->deployments[d].name, name->text) != 0; d++)
+            fc_hint_consider(&hint, strategy->deployments[d].name);
+        if (d == strategy->deployment_count)
+            return FC_REJECT(in->reader, name, "unknown deployment '%.80s'; %s", name->text,
+                             fc_hint_text(&hint));
+        const struct fc_deployment *lender = &strategy->deployments[d];
+        if (batch->job.work || lender->job || lender->api || lender->decoder || lender->prefiller ||
+            !fc_same_model(batch->model, lender->pools->hardware.sharding.model))
+            return FC_REJECT(in->reader, name,
+                             "%s cannot borrow from %s: only a batch of `requests` can, from replicas that "
+                             "serve its model whole",
+                             batch->name, lender->name);
+        if (taken[d])
+            return FC_REJECT(in->reader, name,
+                             "%s lends its idle replicas already, and can to one batch only", lender->name);
+        taken[d] = true;
+        speeds[d] = INFINITY;
+        for (int p = 0; p < lender->pool_count; p++) {
+            double speed;
+            if (!measure_speed(in->reader, name, batch, &lender->pools[p], &speed))
+                return false;
+            speeds[d] = fmin(speeds[d], speed);
+        }
+    }
+    return true;
+}
+
+bool fc_link_jobs(struct fc_scenario_reader *in, const struct fc_node *deployments,
+                  const struct fc_strategy *strategy)
+{
+    const struct fc_deployment *deployment = strategy->deployments;
+    bool *taken = FC_NEW(in->arena, bool, (size_t)strategy->deployment_count);
+    FC_EACH_CHILD (node, deployments) {
+        struct fc_job_plan *plan = (struct fc_job_plan *)deployment->job;
+        const struct fc_node *lenders = fc_node_get(fc_node_get(node, "jobs"), "borrow");
+        if (lenders && !read_lenders(in, lenders, strategy, plan, taken))
+            return false;
+        for (const struct fc_deployment *other = strategy->deployments; plan && other < deployment; other++)
+            if (other->job && other->job->workload == plan->workload)
+                return FC_REJECT(in->reader, node,
+                                 "%s is served by both %s and %s; give one deployment several pools",
+                                 in->scenario->workloads[plan->workload].name, other->name, deployment->name);
+        for (struct fc_pool *pool = (struct fc_pool *)deployment->pools;
+             plan && pool < deployment->pools + deployment->pool_count; pool++)
+            if (!pool->job.checkpoint_interval)
+                pool->job.checkpoint_interval = checkpoint_interval(in->scenario, pool, &plan->checkpoints);
+        deployment++;
+    }
+    return true;
+}
