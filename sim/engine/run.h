@@ -6,8 +6,7 @@
 #include "sim/output/run_result.h"
 
 struct fc_run_options {
-    bool stepwise;      /* walk every step and every autoscaler tick */
-    bool keep_node_log; /* for fc_commitment_saving */
+    bool stepwise; /* walk every step and every autoscaler tick */
 
     /* Either may be NULL. Requests come as they end, and leases as their nodes go. */
     void (*on_request)(void *context, const struct fc_request_record *record);
@@ -17,6 +16,8 @@ struct fc_run_options {
     /* For other threads; either may be NULL. */
     const atomic_bool *stop;
     _Atomic fc_time *progress;
+
+    bool keep_node_log; /* for fc_commitment_saving */
 };
 
 /* NULL, with the error set, when it failed or was stopped. Release with fc_run_result_free. */

@@ -9,7 +9,7 @@
 #include "sim/input/catalog.h"
 #include "sim/input/engine_settings.h"
 #include "sim/input/plan_read.h"
-#include "sim/input/sections.h"
+#include "sim/input/purchase_read.h"
 #include "sim/input/sweep.h"
 
 #define STRATEGY "defaults strategies.*"

@@ -140,7 +140,8 @@ static void assert_money_conserved(const struct fc_scenario *scenario, const str
         else if (metered)
             assert_int_equal(lease->billed, FC_MAX((metered + increment - 1) / increment * increment,
                                                    pool->billing.minimum));
-        assert_close(lease->cost, pool->price * fc_seconds(lease->billed) / 3600, 1e-12);
+        bool refunded = lease->reason == FC_INTERRUPTED && metered < pool->billing.refund_within;
+        assert_close(lease->cost, refunded ? 0 : pool->price * fc_seconds(lease->billed) / 3600, 1e-12);
         cost += lease->cost;
         gpu_hours += pool->hardware.instance.gpus * fc_seconds(lease->billed) / 3600;
     }
