@@ -1,0 +1,126 @@
+"""The report, as Chromium shows and prints it. tools/test-delivery runs this."""
+
+import re
+import subprocess
+
+import pytest
+from browser import Browser
+from pages import AWKWARD, awkward, fleets, old_file, swept
+from pytest import approx
+from selenium.webdriver.support.select import Select
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    started = Browser(tmp_path_factory.mktemp("profile"))
+    yield started
+    started.driver.quit()
+
+
+@pytest.fixture
+def show(browser, fleetcast):
+    def open_page(source, *arguments):
+        path = fleetcast.run(source).path if isinstance(source, dict) else source
+        fleetcast("report", path, *arguments)
+        browser.open(path.with_suffix(".html"))
+        assert browser.errors() == []
+        assert not re.search(r"\b(undefined|NaN|null|Infinity|object Object)\b", browser.text("main"))
+        return browser
+
+    yield open_page
+    assert browser.errors() == []
+
+
+def test_the_recommendation_and_the_charts_have_the_figures_worked_by_hand(show):
+    page = show(fleets(replications=2), "--currency", "$")
+    assert page.text("h1") == "Choose two" and page.text(".badge").startswith("A clear result")
+    # 3.60 x 730 a replica.
+    assert page.texts(".tile strong")[:3] == ["$5,256", "100%", "$2,628"]
+    assert "extrapolated from 10 hours" in page.text(".checks") and "Not calibrated" in page.text(".checks")
+    assert [x for x, y in page.plotted("frontier")[0][0]] == approx([5256, 7884, 2628])
+    assert page.plotted("bill") == [[approx([5256, 7884, 2628])]]
+    demand, replicas, cost, breaches = page.plotted("timeline")
+    assert [{round(y, 6) for x, y in line} for line in demand + replicas + cost] == [
+        {1.5}, {2}, {3}, {1}, {7.2}, {10.8}, {3.6}]
+    serving, idle = page.plotted("gpu-time")[0]
+    assert serving[:2] + idle[:2] == approx([1.5 * 730, 1.5 * 730, 0.5 * 730, 1.5 * 730], rel=1e-3)
+    assert page.plotted("breaches")[0][0] == approx([0, 0, 1], abs=1e-3)
+    assert [y for x, y in page.plotted("latency")[0][0]] == approx([0.01] * 5, rel=0.01)
+
+
+def twins():
+    spot = {"purchase": "spot", "scaling": {"replicas": 4}, "spot": {"mean_lifetime": "1h"}}
+    return fleets(duration="3h", replications=4, strategies={"a": spot, "b": spot})
+
+
+@pytest.mark.parametrize("scenario, badge, heading", [
+    (fleets(duration="10m"), "From one run", "Choose two"),
+    (twins(), "Too close to call", "Choose "),
+    (fleets(duration="10m", strategies={"one": {}, "none": {"scaling": {"replicas": 0}}}), "No recommendation",
+     "No strategy meets the SLA"),
+])
+def test_the_page_says_how_sure_it_is(show, scenario, badge, heading):
+    page = show(scenario)
+    assert page.text(".badge").startswith(badge) and page.text("h1").startswith(heading)
+
+
+def test_a_shard_is_marked_as_provisional(show, fleetcast):
+    page = show(fleetcast.run(fleets(duration="10m", replications=3), "--shard", "1/2").path)
+    assert page.text(".badge").startswith("Provisional") and re.search(r"Only \d of 9 runs", page.text(".caution"))
+
+
+def test_no_traffic_is_no_fault(show):
+    scenario = fleets(duration="10m")
+    scenario["workloads"]["main"]["arrivals"]["daily"] = [0, 1]
+    assert show(scenario).text("h1") == "Choose one"
+
+
+def test_an_old_file_says_what_it_lacks(show, fleetcast, root):
+    page = show(old_file(fleetcast, root))
+    assert page.text("h1") == "Choose one" and page.texts(".tile strong")[0] == "2,190"
+    assert "are calibrated" in page.text(".checks") and "does not record when its prices held" in page.text(".checks")
+
+
+def test_names_are_shown_as_text(show):
+    page = show(awkward(), "--title", AWKWARD[1], "--currency", "<i>")
+    assert page.texts("#strategies td:first-child") == AWKWARD and page.text("h1 em") == AWKWARD[0]
+    assert page.driver.title.startswith(AWKWARD[1]) and not page.all("img, i, main script")
+
+
+def test_a_sweep_has_a_heat_map_and_a_choice_for_each_demand(show):
+    page = show(swept())
+    assert page.texts(".heat td")[:6] == ["2,628", "2,628", "5,256", "5,256", "7,884", "7,884"]
+    assert page.texts(".heat td.missed") == ["2,628"] and page.texts(".heat td.best")[:2] == ["2,628", "5,256"]
+    assert page.text("h1 em") == "fixed[rate=0.5/s,replicas=1]"
+    Select(page.all("#verdict select")[0]).select_by_visible_text("rate=1.5/s")
+    assert page.text("h1 em") == "fixed[rate=1.5/s,replicas=2]"
+
+
+def test_two_thousand_strategies_stay_legible_and_any_can_be_charted(show, fleetcast):
+    page = show(fleets(duration="1m", interval="30s", strategies={"fixed": {}}, sweep={
+        "strategies.fixed.scaling.replicas": list(range(1, 51)),
+        "strategies.fixed.instance.price": [f"{price}/h" for price in range(1, 41)]}))
+    shown, frontier, others = page.plotted("frontier")[0]
+    assert len(shown) + len(others) == 2000 and len(shown) < 10
+    assert page.text("h1 em") == "fixed[replicas=2,price=1/h]"
+    assert len(page.all("#strategies tr")) < 20 and len(page.all(".heat td")) < 400
+    assert next(fleetcast.directory.glob("*.html")).stat().st_size < 4e6
+    page.all("#strategies input[type=search]")[0].send_keys("replicas=50 price=40")
+    page.all("#strategies input[type=checkbox]")[0].click()
+    assert page.plotted("bill")[0][0][-1] == approx(50 * 40 * 730)
+
+
+def test_a_plan_shows_its_own_winner_and_break_evens(show, fleetcast, root):
+    plan = fleetcast.json("plan", root / "tests/cases/office-hours.yaml", "--results", "plan.h5")
+    page = show(fleetcast.directory / "plan.h5")
+    assert page.text("h1 em") == plan["winner"] and page.texts(".summary") == plan["verdict"]
+    assert plan["break_evens"] and all(each["text"] in page.text("#plan") for each in plan["break_evens"])
+
+
+def test_on_paper_the_recommendation_comes_first_and_every_chart_is_there(show, tmp_path):
+    page = show(fleets(replications=2))
+    page.print(tmp_path / "page.pdf")
+    sheets = subprocess.check_output(["pdftotext", tmp_path / "page.pdf", "-"], text=True).split("\f")[:-1]
+    assert "Choose two" in sheets[0] and "Tick a strategy" not in "".join(sheets) and 3 <= len(sheets) <= 5
+    images = subprocess.check_output(["pdfimages", "-list", tmp_path / "page.pdf"], text=True)
+    assert images.count(" image ") == len(page.all("canvas")) > 8

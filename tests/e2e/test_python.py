@@ -1,0 +1,97 @@
+"""The Python package, from the checkout."""
+
+import gc
+import shutil
+from pathlib import Path
+
+import fleetcast as package
+import h5py
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from conftest import PROGRAM
+from pages import AWKWARD, awkward, fleets, old_file, swept
+from pytest import approx
+from rig import scenario, trace
+
+
+@pytest.fixture(autouse=True)
+def surroundings(monkeypatch, tmp_path):
+    monkeypatch.setenv("FLEETCAST", PROGRAM)
+    monkeypatch.chdir(tmp_path)
+    plt.switch_backend("agg")
+    yield
+    plt.close("all")
+
+
+def test_a_mapping_runs_and_gives_frames_and_datasets(tmp_path):
+    results = package.run(fleets(duration="1h"), set={"replications": np.int64(2), "defaults.instance.price": "1/h"})
+    assert list(results.frame().cost) == approx([1, 1, 2, 2, 3, 3])
+    assert float(results.dataset(strategy="two", replication=1).cost.sum()) == approx(2)
+    assert list(results.comparison().meets_sla) == [False, True, True] and results.verdict["cheapest"] == "two"
+    bill = results.frame("bill", strategy="three")
+    assert list(zip(bill.strategy, bill.replication, bill.item, bill.amount)) == [
+        ("three", 0, "on_demand", 3), ("three", 1, "on_demand", 3)]
+    with pytest.raises(KeyError, match="tree"):
+        results.frame("bill", strategy="tree")
+    path = results.path
+    del results
+    gc.collect()
+    assert not path.exists() and not list(tmp_path.iterdir())
+
+
+def test_paths_in_a_mapping_start_at_the_working_directory(fleetcast):
+    results = package.run(scenario(trace(fleetcast, [(0, 5), (9, 7)])), "-kept.h5", requests=True)
+    assert list(results.frame("request_log").output_tokens) == [5, 7]
+    again = package.run(fleetcast.write("again.yaml", results.scenario))
+    assert again.frame().equals(package.open("-kept.h5").frame())
+    assert "Chart.js" in results.report(Path("page.html")).read_text()
+
+
+def test_bad_input_raises_with_the_commands_words(fleetcast, root, monkeypatch):
+    with pytest.raises(package.FleetcastError, match="did you mean 'duration'") as caught:
+        package.run(fleets(duraton="1h"))
+    assert caught.value.status == 2
+    old = old_file(fleetcast, root)
+    Path("cut.h5").write_bytes(old.read_bytes()[:9999])
+    h5py.File("foreign.h5", "w").close()
+    with h5py.File(shutil.copy(old, "newer.h5"), "r+") as file:
+        file.attrs["format_version"] = 99
+    for name, words in {"absent.h5": "No such", "cut.h5": "damaged", "foreign.h5": "not a whole",
+                        "newer.h5": "version 99"}.items():
+        with pytest.raises(package.FleetcastError, match=f"{name}: .*{words}"):
+            package.open(name)
+    monkeypatch.setenv("FLEETCAST", "absent-program")
+    assert list(package.open(old).frame().cost) == [6, 12]
+    with pytest.raises(package.FleetcastError, match="cannot find the command"):
+        package.run(fleets())
+
+
+def test_an_old_file_opens_whole_and_plots_what_it_holds(fleetcast, root):
+    results = package.open(old_file(fleetcast, root))
+    assert sorted(results.groups) == sorted(fleetcast("export", results.path).stdout.split())
+    assert all(len(results.frame(group)) for group in results.groups)
+    assert [bar.get_width() for bar in package.plot.bill(results).axes[0].patches] == [12, 6]
+    assert sum(bar.get_width() for bar in package.plot.gpu_time(results, ["two"]).axes[0].patches) == approx(4)
+    assert [list(line.get_ydata()) for line in package.plot.over_time(results).axes[2].lines] == [[3, 3], [6, 6]]
+    assert not package.plot.breaches(results).axes[0].patches
+    assert [text.xy for text in package.plot.frontier(results).axes[0].texts] == [(6, 1), (12, 1)]
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_names_are_text_in_frames_and_plots():
+    results = package.run(awkward())
+    assert list(results.frame("leases").strategy.unique()) == AWKWARD
+    figure = package.plot.latency(results)
+    figure.savefig("latency.png", dpi=20)
+    assert len(figure.axes[0].get_legend().texts) == len(AWKWARD)
+
+
+def test_a_sweep_has_its_axes_as_columns_and_as_a_heat_map():
+    results = package.run(swept())
+    assert list(results.comparison().axis_replicas) == ["1", "2", "3"] * 2
+    axes = package.plot.heatmap(results, "replicas", "rate").axes[0]
+    assert np.allclose(axes.images[0].get_array(), [[0.6, 1.2, 1.8]] * 2)
+    assert axes.collections[0].get_offsets().tolist() == [[0, 1]]
+    with pytest.raises(package.FleetcastError, match="the axes of this file are: rate, replicas"):
+        package.plot.heatmap(results, "replicas", "target")

@@ -1,0 +1,158 @@
+"""The standard plots. Each returns its figure; `strategies` narrows it to those names."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from .command import FleetcastError
+from .results import Results
+
+MOST_NAMED = 12
+
+
+def _text(name: object) -> str:
+    """Matplotlib reads what stands between dollar signs as mathematics, and hides a label that starts with _."""
+    text = str(name).replace("$", r"\$")
+    return f" {text}" if text.startswith("_") else text
+
+
+def _chosen(results: Results, strategies: Sequence[str] | None) -> list[str]:
+    if strategies is None and len(results.strategies) > MOST_NAMED:
+        raise FleetcastError(f"{len(results.strategies)} strategies are too many for one plot; pass `strategies`")
+    if isinstance(strategies, str):
+        return [strategies]
+    return list(results.strategies if strategies is None else strategies)
+
+
+def _figure(rows: int = 1, columns: int = 1, height: float = 4.5, **options: Any) -> tuple[Figure, Any]:
+    figure, axes = plt.subplots(rows, columns, figsize=(9, height), constrained_layout=True, squeeze=False, **options)
+    for each in axes.flat:
+        each.spines[["top", "right"]].set_visible(False)
+    return figure, axes.ravel()
+
+
+def frontier(results: Results, strategies: Sequence[str] | None = None) -> Figure:
+    """Total cost against attainment, with 95% intervals and each demand's Pareto frontier. It needs the command."""
+    table = results.comparison()
+    table = table if strategies is None else table.loc[_chosen(results, strategies)]
+    figure, (axes,) = _figure()
+    for i, (demand, group) in enumerate(table.groupby(table.demand.fillna(""), sort=False)):
+        colour = f"C{i}"
+        axes.errorbar(group.total_cost, group.weakest_attainment, xerr=group.total_cost_ci95.fillna(0), fmt="none",
+                      yerr=group.weakest_attainment_ci95.fillna(0), color=colour, linewidth=0.8)
+        axes.scatter(group.total_cost, group.weakest_attainment, edgecolors=colour, zorder=3,
+                     facecolors=[colour if meets else "white" for meets in group.meets_sla])
+        best = group[group.on_frontier].sort_values("total_cost")
+        axes.step(best.total_cost, best.weakest_attainment, where="post", color=colour, alpha=0.6,
+                  label=_text(demand) or "Pareto frontier")
+    for name, row in table.iterrows() if len(table) <= MOST_NAMED else ():
+        axes.annotate(_text(name), (row.total_cost, row.weakest_attainment), xytext=(6, 6), textcoords="offset points")
+    for target in table.sla_target.unique():
+        axes.axhline(target, color="firebrick", linestyle="--", linewidth=1, label=f"target {100 * target:g}%")
+    axes.margins(x=0.15, y=0.1)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.set(xlabel="Total cost", ylabel="Attainment (hollow: misses the SLA)")
+    axes.legend(frameon=False)
+    return figure
+
+
+def over_time(results: Results, strategies: Sequence[str] | None = None) -> Figure:
+    """Demand, replicas, cost and breaches on one axis of time, as means over the replications."""
+    names = _chosen(results, strategies)
+    series = results.dataset(strategy=names).mean("replication")
+    starts = np.arange(series.sizes["time"]) * results.attrs["interval_seconds"]
+    widths = np.diff(starts, append=results.attrs["duration_seconds"])
+    panels = {"Requests a second": series.requests / widths, "Replicas ready": series.replicas_ready,
+              "Cost an hour": series.cost / widths * 3600, "Breaches an hour": series.breaches / widths * 3600}
+    figure, axes = _figure(rows=len(panels), height=7, sharex=True)
+    for each, (title, values) in zip(axes, panels.items()):
+        each.step(series.time.values, values.transpose("time", "strategy").values, where="post", linewidth=1)
+        each.set_ylabel(title)
+        each.set_ylim(bottom=0)
+    axes[-1].xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator()))
+    axes[0].legend(axes[0].lines, map(_text, names), frameon=False, ncol=3, loc="lower left", bbox_to_anchor=(0, 1))
+    return figure
+
+
+def _stacked(parts: pd.DataFrame, label: str) -> Figure:
+    parts = parts.loc[:, (parts != 0).any()]
+    figure, (axes,) = _figure(height=1.5 + 0.4 * len(parts))
+    if parts.size:
+        parts.rename(index=_text, columns=_text).iloc[::-1].plot.barh(ax=axes, stacked=True, width=0.7)
+        axes.legend(axes.containers, map(_text, parts.columns), frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    axes.set(xlabel=label, ylabel="")
+    return figure
+
+
+def _parts(results: Results, total: str, strategies: Sequence[str] | None) -> pd.DataFrame:
+    means = results.dataset("summary", strategy=_chosen(results, strategies)).mean("replication").to_dataframe()
+    return means.filter(regex=f"^{total}_").rename(columns=lambda name: name[len(total) + 1:].replace("_", " "))
+
+
+def bill(results: Results, strategies: Sequence[str] | None = None, by: str = "item") -> Figure:
+    """The mean bill of a run, by `item`, `instance`, `pool` or `workload`."""
+    names = _chosen(results, strategies)
+    runs = results.dataset("summary", strategy=names).total_cost.count("replication").to_series()
+    rows = results.frame("bill", strategy=names).astype({"strategy": str, by: str})
+    totals = rows.groupby(["strategy", by]).amount.sum().unstack(fill_value=0).reindex(names, fill_value=0)
+    return _stacked(totals.div(runs, axis="index"), "Cost")
+
+
+def gpu_time(results: Results, strategies: Sequence[str] | None = None) -> Figure:
+    """Where paid GPU time went."""
+    return _stacked(_parts(results, "gpu_hours", strategies), "Paid GPU-hours")
+
+
+def breaches(results: Results, strategies: Sequence[str] | None = None) -> Figure:
+    """Why requests breached."""
+    return _stacked(_parts(results, "breaches", strategies), "Breaches")
+
+
+def latency(results: Results, strategies: Sequence[str] | None = None, metric: str = "ttft") -> Figure:
+    """Percentiles of `ttft`, `tpot` or `e2e`. Failed requests have no latency, so the legend gives their share."""
+    means = results.dataset("summary", strategy=_chosen(results, strategies)).mean("replication").to_dataframe()
+    columns = sorted(means.filter(regex=f"^{metric}_p").columns)
+    if not columns:
+        raise FleetcastError(f"unknown metric '{metric}'; expected ttft, tpot or e2e")
+    ticks = [f"p{100 * float('0.' + name.rpartition('_p')[2]):g}" for name in columns]
+    figure, (axes,) = _figure()
+    axes.plot(ticks, means[columns].to_numpy().T, marker="o")
+    failed = 1 - means.completed / means.requests
+    axes.legend(axes.lines, [f"{_text(name)} ({100 * share:.3g}% failed)" for name, share in failed.items()],
+                frameon=False)
+    axes.set(yscale="log", ylabel=f"{metric}, seconds")
+    return figure
+
+
+def heatmap(results: Results, x: str, y: str, value: str = "total_cost",
+            strategies: Sequence[str] | None = None) -> Figure:
+    """A column of `comparison()` over two axes of a sweep; a cross marks a miss of the SLA. It needs the command."""
+    table = results.comparison()
+    table = table if strategies is None else table.loc[_chosen(results, strategies)]
+    keys = [f"axis_{y}", f"axis_{x}"]
+    if not set(keys) <= set(table.columns):
+        known = [name[5:] for name in table.columns if name.startswith("axis_")]
+        raise FleetcastError(f"the axes of this file are: {', '.join(known) or 'none'}")
+    table = table[(table[keys] != "").all(axis="columns")]
+    if table.empty or table.duplicated(keys).any():
+        raise FleetcastError(f"{x} and {y} do not give one variant for each cell; narrow them with `strategies`")
+    summary = results.dataset("summary")
+    rows, columns = ([label for label in np.atleast_1d(summary[key].attrs["labels"]) if label in set(table[key])]
+                     for key in keys)
+    grid = table.pivot(index=keys[0], columns=keys[1], values=value).loc[rows, columns]
+    figure, (axes,) = _figure()
+    figure.colorbar(axes.imshow(grid.to_numpy(dtype=float), aspect="auto", cmap="Blues"), label=value)
+    missed = table[~table.meets_sla]
+    axes.scatter(missed[keys[1]].map(columns.index), missed[keys[0]].map(rows.index), marker="x", color="firebrick")
+    axes.set_xticks(range(len(columns)), [_text(label) for label in columns])
+    axes.set_yticks(range(len(rows)), [_text(label) for label in rows])
+    axes.set(xlabel=_text(x), ylabel=_text(y), title="× misses the SLA")
+    return figure

@@ -1,0 +1,141 @@
+"""Opens a results file."""
+
+from __future__ import annotations
+
+import json
+import os
+import warnings
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from .command import FleetcastError, FleetcastWarning, StrPath, call
+
+FORMAT_VERSION = 1
+
+
+def _list_groups(group: Any) -> list[str]:
+    children = [child for child in group.values() if isinstance(child, h5py.Group)]
+    own = [group.name.strip("/") or "series"] if len(children) < len(group) else []
+    return own + [name for child in children for name in _list_groups(child)]
+
+
+def _labels(column: xr.DataArray) -> list[str] | None:
+    if "flag_meanings" not in column.attrs:
+        return None
+    labels = column.attrs.get("labels", column.attrs["flag_meanings"].split())
+    return [str(label) for label in np.atleast_1d(labels)]
+
+
+def _as_categories(codes: Any, labels: list[str]) -> Any:
+    # A workload may be named "none", as the label of no workload is.
+    return pd.Categorical(np.array(labels, dtype=object)[codes], categories=list(dict.fromkeys(labels)))
+
+
+class Results:
+    """A results file. `groups` lists the names that `dataset` and `frame` take."""
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = Path(path).absolute()
+        try:
+            with h5py.File(self.path, "r") as file:
+                self.attrs: dict[str, Any] = dict(file.attrs)
+                self.groups = _list_groups(file)
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno else "it is not an HDF5 file, or is damaged"
+            raise FleetcastError(f"{os.fspath(path)}: cannot read: {cause}") from None
+        version = self.attrs.get("format_version")
+        if isinstance(version, np.integer) and version > FORMAT_VERSION:
+            raise FleetcastError(f"{os.fspath(path)}: its format is version {version}, and this release reads up to "
+                                 f"{FORMAT_VERSION}; use a newer fleetcast")
+        if version is None or "warnings" not in self.attrs or "summary" not in self.groups:
+            raise FleetcastError(f"{os.fspath(path)}: this is not a whole fleetcast results file")
+        if self.attrs.get("is_partial"):
+            warnings.warn(f"{os.fspath(path)} holds {self.attrs['runs_finished']} of {self.attrs['runs_planned']} runs",
+                          FleetcastWarning, stacklevel=3)
+
+    def __repr__(self) -> str:
+        return f"<fleetcast.Results {self.path}: {', '.join(self.groups)}>"
+
+    @property
+    def scenario(self) -> str:
+        """The scenario as YAML, which runs again to the same numbers."""
+        return str(self.attrs["scenario"])
+
+    @property
+    def warnings(self) -> list[str]:
+        return str(self.attrs["warnings"]).splitlines()
+
+    @cached_property
+    def strategies(self) -> list[str]:
+        with self._open("summary") as summary:
+            return [str(name) for name in summary.strategy.values]
+
+    def _open(self, group: str) -> xr.Dataset:
+        if group not in self.groups:
+            raise FleetcastError(f"{self.path}: there is no group '{group}'; it has {', '.join(self.groups)}")
+        return xr.open_dataset(self.path, group=None if group == "series" else group, engine="netcdf4")
+
+    def dataset(self, group: str = "series", **selection: Any) -> xr.Dataset:
+        """A group, read into memory. A selection such as `strategy=["a", "b"]` reads only that part."""
+        with self._open(group) as data:
+            return data.sel(selection).load()
+
+    def frame(self, group: str = "summary", **selection: Any) -> pd.DataFrame:
+        """A group with one row for each observation, and names in place of codes."""
+        with self._open(group) as stored:
+            is_table = "row" in stored.dims
+            data = stored.load() if is_table else stored.sel(selection).load()
+        frame = data.to_dataframe().reset_index() if data.dims else data.expand_dims("row").to_dataframe()
+        for name, column in data.items():
+            labels = _labels(column)
+            if labels:
+                frame[name] = _as_categories(frame[name].to_numpy(), labels)
+        if is_table:
+            return self._name_runs(frame, selection)
+        # A strategy has no figures for the pools of the others, nor for runs that were not played.
+        figures = [name for name, column in data.items() if len(column.dims) == len(data.dims)]
+        return frame.dropna(how="all", subset=figures).reset_index(drop=True)
+
+    def _name_runs(self, frame: pd.DataFrame, selection: dict[str, Any]) -> pd.DataFrame:
+        frame.insert(0, "strategy", _as_categories(frame.pop("strategy_index").to_numpy(), self.strategies))
+        frame.insert(1, "replication", frame.pop("replication_index"))
+        for column, wanted in selection.items():
+            values = list(np.atleast_1d(wanted))
+            known = getattr(frame[column].dtype, "categories", values)
+            for value in values:
+                if value not in known:
+                    raise KeyError(f"no {column} is named {value!r}")
+            frame = frame[frame[column].isin(values)]
+        return frame.drop(columns="row").reset_index(drop=True)
+
+    @cached_property
+    def verdict(self) -> dict[str, Any]:
+        """What `fleetcast show --json` prints. It needs the command."""
+        return dict(json.loads(call("show", "--json", str(self.path)).stdout))
+
+    def comparison(self) -> pd.DataFrame:
+        """One row for each strategy, with the command's means, intervals and verdicts."""
+        rows = [{key: value for key, value in strategy.items() if not isinstance(value, (list, dict))}
+                for strategy in self.verdict["strategies"]]
+        frame = pd.DataFrame(rows).set_index("name").rename_axis("strategy").fillna(np.nan)
+        with self._open("summary") as summary:
+            for name, coordinate in summary.coords.items():
+                if coordinate.dims == ("strategy",) and name != "strategy":
+                    frame[name] = coordinate.to_series()
+        return frame
+
+    def report(self, output: StrPath) -> Path:
+        """Writes the HTML page of `fleetcast report`."""
+        call("report", str(self.path), f"--output={os.fspath(output)}")
+        return Path(output)
+
+
+def open(path: StrPath) -> Results:
+    """Opens a file that `fleetcast run`, `plan` or `merge` wrote."""
+    return Results(path)

@@ -1,0 +1,117 @@
+// Cost and attainment over two axes of a sweep.
+"use strict";
+
+const MOST_COLUMNS = 12, MOST_ROWS = 16, MOST_MAPS = 4;
+const mapAxes = new Map();
+let mapBase = 0;
+
+// An axis with more values than fit is cut into ranges.
+function bands(axis, variants, most) {
+  if (axis === undefined) return {names: [""], of: () => 0};
+  const used = new Set(variants.map(each => each.choices[axis]));
+  const values = report.axes[axis].values.filter(value => used.has(value));
+  const numbers = new Map(report.axes[axis].values.map((value, i) => [value, report.axes[axis].numbers[i]]));
+  values.sort((a, b) => numbers.get(a) - numbers.get(b));
+  const width = Math.ceil(values.length / most), band = new Map(values.map((value, i) => [value, Math.floor(i / width)]));
+  const names = [];
+  for (let i = 0; i < values.length; i += width) {
+    const last = values[Math.min(i + width, values.length) - 1];
+    names.push(last === values[i] ? last : `${values[i]} – ${last}`);
+  }
+  return {names, of: strategy => band.get(strategy.choices[axis])};
+}
+
+function isBetter(a, b) {
+  if (a.meets_sla !== b.meets_sla) return a.meets_sla;
+  return a.meets_sla ? a.monthly < b.monthly : a.attainment - a.target > b.attainment - b.target;
+}
+
+function tint(cell, [red, green, blue], strength) {
+  cell.style.background = `rgba(${red}, ${green}, ${blue}, ${0.1 + 0.85 * strength})`;
+  if (strength > 0.62) cell.style.color = "#fff";
+}
+
+function heatTable(title, corner, across, down, grid, paint) {
+  const cell = strategy => {
+    const made = element(strategy && report.demands[strategy.demand].best === strategy.index ? "td.best" : "td");
+    if (strategy) paint(made, strategy);
+    made.title = strategy?.name ?? "Not run, or cannot work";
+    return made;
+  };
+  return element("div", element("h4", title), element("table.heat",
+    element("tr", element("th", corner), across.names.map(name => element("th", name))),
+    down.names.map((name, row) => element("tr", element("th", name), grid[row].map(cell)))));
+}
+
+function heatMaps(variants, x, y) {
+  // Costs under different demands do not compare, so a demand axis that is not drawn stays at the page's value.
+  const current = view.ranked[0].choices;
+  const drawn = variants.filter(each => report.axes.every((axis, i) =>
+    !axis.is_demand || i === x || i === y || each.choices[i] === current[i]));
+  const across = bands(x, drawn, MOST_COLUMNS), down = bands(y, drawn, MOST_ROWS);
+  const grid = down.names.map(() => across.names.map(() => null));
+  for (const each of drawn) {
+    const row = grid[down.of(each)], column = across.of(each);
+    if (!row[column] || isBetter(each, row[column])) row[column] = each;
+  }
+  const cells = grid.flat().filter(Boolean);
+  const [low, high] = extent(cells.filter(each => each.meets_sla).map(each => each.monthly));
+  const corner = `${y === undefined ? "" : `${report.axes[y].name} ↓ `}${report.axes[x].name} →`;
+  return [
+    element(across.names.length > 7 ? "div" : "div.columns",
+      heatTable(`Cost, ${perMonth()}`, corner, across, down, grid, (cell, each) => {
+        cell.append(amount(each.monthly));
+        if (each.meets_sla) tint(cell, [24, 89, 169], (each.monthly - low) / (high - low) || 0);
+        else cell.classList.add("missed");
+      }),
+      heatTable("Requests within the SLA", corner, across, down, grid, (cell, each) => {
+        const margin = Math.min(1, Math.abs(nines(each.attainment) - nines(each.target)) / 2) || 0;
+        cell.append(each.attainmentText);
+        tint(cell, each.meets_sla ? [31, 130, 85] : [190, 50, 40], 0.55 * margin);
+      })),
+    cells.length < drawn.length && element("p.note", "Where variants share a cell, it shows the cheapest that meets " +
+                                                     "the SLA, or else the nearest to it."),
+  ];
+}
+
+function baseMaps(base) {
+  const variants = strategies.filter(each => each.base === base);
+  const axes = [...report.axes.keys()].filter(i => variants[0].choices[i] !== "");
+  const [x, y] = mapAxes.get(base) ?? axes, names = axes.map(i => report.axes[i].name);
+  const pick = pair => {
+    mapAxes.set(base, pair);
+    redraw("sweep");
+  };
+  return element("div.block", element("h3", base),
+    axes.length > 2 && element("div.controls.screen",
+      choice("Across", names, axes.indexOf(x), i => pick([axes[i], axes[i] === y ? x : y])),
+      choice("Down", names, axes.indexOf(y), i => pick([axes[i] === x ? y : x, axes[i]]))),
+    heatMaps(variants, x, y));
+}
+
+function infeasibleTable() {
+  const byReason = new Map();
+  for (const {name, reason} of report.infeasible) byReason.set(reason, [...byReason.get(reason) ?? [], name]);
+  return byReason.size > 0 && [
+    element("h3", `${counted(report.infeasible.length, "variant")} cannot work`),
+    table([{title: "Variants", text: true, cell: ([, names]) => listed(names)},
+           {title: "Why", text: true, cell: ([reason]) => reason}], [...byReason].slice(0, FIRST_ROWS)),
+    byReason.size > FIRST_ROWS && element("p.note", "fleetcast export FILE infeasible lists them all."),
+  ];
+}
+
+function sweepSection() {
+  const swept = [...view.ranked, ...strategies].filter(each => each.choices.some(Boolean));
+  const bases = [...new Set(swept.map(each => each.base))], many = bases.length > MOST_MAPS;
+  if (!bases.length && !report.infeasible.length) return null;
+  return [
+    element("p.lead", "A cost that is struck out misses the SLA. An outlined cell is the choice for its demand, and " +
+                      "an empty one was not run or cannot work."),
+    many && element("div.controls", choice("Strategy", bases, mapBase, index => {
+      mapBase = index;
+      redraw("sweep");
+    })),
+    (many ? [bases[mapBase]] : bases).map(baseMaps),
+    infeasibleTable(),
+  ];
+}

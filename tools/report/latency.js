@@ -1,0 +1,78 @@
+// Percentiles of each latency, against its limit.
+"use strict";
+
+const LATENCIES = {ttft: "Time to first token", tpot: "Time per output token", e2e: "Whole request"};
+const MOST_WORKLOADS = 3;
+let latencyWorkload = 0;
+
+// ttft_p50 is at 0.5, and ttft_p999 at 0.999.
+function percentiles(latency) {
+  return report.workload_variables.filter(name => name.startsWith(`${latency}_p`))
+    .map(name => ({name, share: Number(`0.${name.slice(latency.length + 2)}`)})).sort((a, b) => a.share - b.share);
+}
+
+// The SLA is met where a curve passes below the corner that the limit and the target make.
+function drawLimit({ctx, chartArea: area, scales}, limit, target) {
+  const y = scales.y.getPixelForValue(limit);
+  const x = Math.max(area.left, Math.min(area.right, scales.x.getPixelForValue(Math.min(nines(target), 99))));
+  ctx.save();
+  ctx.fillStyle = "rgba(179, 38, 30, 0.07)";
+  ctx.fillRect(area.left, area.top, x - area.left, y - area.top);
+  ctx.restore();
+  stroke(ctx, BAD, [[area.left, y], [x, y], [x, area.top]], [5, 4]);
+  write(ctx, `Limit ${seconds(limit)}`, area.left + 5, y - 9, {colour: BAD});
+}
+
+function latencyChart(latency, workload, rows) {
+  const steps = percentiles(latency), own = rows.map(each => each.workloads[workload]);
+  const {limits: {[latency]: limit}, target} = own[0];
+  const [low, high] = extent([limit, ...own.flatMap(each => steps.map(step => each[step.name]))].filter(v => v > 0));
+  if (!Number.isFinite(low)) return null;
+  const min = low / 1.6, max = high * Math.max(1.6, (high / low) ** 0.14), places = steps.map(step => nines(step.share));
+  const percentile = place => `p${exactPercent(1 - 10 ** -place).slice(0, -1)}`;
+  return element("div", element("h4", LATENCIES[latency]), chart(230, `Percentiles of ${LATENCIES[latency]}`, {
+    type: "scatter",
+    data: {datasets: rows.map((strategy, i) => ({
+      label: strategy.name, showLine: true, borderWidth: strategy === view.best ? 2.5 : 1.3, pointRadius: 2.5, clip: false,
+      borderColor: view.shown.get(strategy), backgroundColor: view.shown.get(strategy),
+      data: steps.map((step, j) => ({x: places[j], y: own[i][step.name]})),
+    }))},
+    options: {
+      interaction: {mode: "index", intersect: false},
+      scales: {
+        x: {min: places[0] - 0.1, max: places[places.length - 1] + 0.1,
+            ...fixedTicks(places.filter((place, i) => !(place - places[i - 1] < 0.35)), percentile)},
+        y: {type: "logarithmic", min, max, ...fixedTicks(logTicks(min, max), seconds)},
+      },
+      plugins: {tooltip: {callbacks: {title: ([item]) => percentile(item.parsed.x),
+                                      label: item => `${shorten(item.dataset.label, 30)}: ${seconds(item.parsed.y)}`}}},
+    },
+    plugins: [{id: "limit", beforeDatasetsDraw: drawn => { if (limit) drawLimit(drawn, limit, target); }}],
+  }));
+}
+
+function workloadLatency(workload, rows) {
+  const failedShare = each => each.workloads[workload].failed_share;
+  const failing = rows.filter(each => failedShare(each) > 0);
+  return element("div.block",
+    report.workloads.length > 1 && element("h3", report.workloads[workload]),
+    element("div.columns", Object.keys(LATENCIES).map(latency => latencyChart(latency, workload, rows))),
+    element("p.note", failing.length ? "Failed requests have no latency, and are not in these curves: " +
+      `${listed(failing.map(each => `${percent(failedShare(each), 2)} under ${each.name}`), PALETTE.length)}.`
+      : "No request failed, so these curves cover them all."));
+}
+
+function latencySection() {
+  const rows = shownStrategies(), many = report.workloads.length > MOST_WORKLOADS;
+  if (!rows.length) return null;
+  return [
+    element("p.lead", "How long the typical request waits (p50), through to the unluckiest. A curve that enters a " +
+                      "shaded area is over the limit for more requests than the target allows."),
+    legend(rows.map(each => [each.name, view.shown.get(each)])),
+    many && element("div.controls", choice("Workload", report.workloads, latencyWorkload, index => {
+      latencyWorkload = index;
+      redraw("latency");
+    })),
+    (many ? [latencyWorkload] : [...report.workloads.keys()]).map(workload => workloadLatency(workload, rows)),
+  ];
+}

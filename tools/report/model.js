@@ -1,0 +1,61 @@
+// The results, and what the reader has chosen to look at. Verdicts and intervals come ready from the command.
+"use strict";
+
+const report = JSON.parse(document.getElementById("data").textContent);
+const plan = report.plan ? JSON.parse(report.plan) : null;
+const PALETTE = ["#1859a9", "#e07b00", "#1f9470", "#b5478f", "#6b55c2", "#45a9d9", "#8c6239", "#c9382f",
+                 "#8a9a1b", "#4d5966"];
+
+function byName(variables, values) {
+  return Object.fromEntries(variables.map((name, i) => [name, values[i] ?? NaN]));
+}
+
+const strategies = report.strategies.map((stored, index) => {
+  const values = byName(report.variables, stored.values);
+  const workloads = stored.workloads.map(each => ({...each, ...byName(report.workload_variables, each.values)}));
+  const weakest = workloads[stored.weakest];
+  return {
+    ...stored, index, values, workloads,
+    monthly: values.total_cost * report.to_monthly,
+    monthlyError: (stored.cost_error ?? NaN) * report.to_monthly,
+    attainment: weakest.attainment,
+    attainmentError: weakest.attainment_error ?? NaN,
+    attainmentText: weakest.attainment_text,
+    target: weakest.target,
+  };
+});
+
+const view = {demand: 0, ranked: [], best: null, shown: new Map()};
+
+function chooseDemand(index) {
+  const demand = report.demands[index];
+  view.demand = index;
+  view.ranked = demand.ranked.map(i => strategies[i]);
+  view.best = strategies[demand.best] ?? null;
+  view.shown = new Map(demand.featured.slice(0, PALETTE.length).map((i, place) => [strategies[i], PALETTE[place]]));
+}
+
+// When every colour is taken, the last strategy added gives way.
+function toggleShown(strategy) {
+  if (view.shown.delete(strategy)) return;
+  if (view.shown.size === PALETTE.length) view.shown.delete([...view.shown.keys()].pop());
+  const used = new Set(view.shown.values());
+  view.shown.set(strategy, PALETTE.find(colour => !used.has(colour)));
+}
+
+function shownStrategies() {
+  return view.ranked.filter(strategy => view.shown.has(strategy));
+}
+
+function lines(text) {
+  return (text ?? "").split("\n").filter(Boolean);
+}
+
+function sum(numbers) {
+  return numbers.reduce((total, each) => total + each, 0);
+}
+
+function extent(numbers) {
+  const known = numbers.filter(Number.isFinite);
+  return [known.reduce((a, b) => Math.min(a, b), Infinity), known.reduce((a, b) => Math.max(a, b), -Infinity)];
+}

@@ -1,0 +1,41 @@
+// What `fleetcast plan` found when it tested its own decision.
+"use strict";
+
+function bullets(title, texts) {
+  return texts?.length > 0 && element("div.block", element("h3", title),
+                                      element("ul", texts.map(text => element("li", sentence(text)))));
+}
+
+function stressCell(outcome) {
+  if (!outcome) return "–";
+  const cost = amount(outcome.monthly_cost);
+  if (outcome.meets_sla) return [cost, outcome.regret > 0 && element("small", ` +${percent(outcome.regret)}`)];
+  return [element("span.bad", "misses"), Number.isFinite(outcome.resized_monthly_cost) &&
+          element("small", element("br"), `${amount(outcome.resized_monthly_cost)} resized`)];
+}
+
+function stressTable() {
+  const names = [...new Set(plan.stress.flatMap(test => test.finalists.map(each => each.name)))];
+  return element("div.block", element("h3", "If the assumptions are wrong"),
+    table([{title: "Condition", text: true, cell: test => test.condition},
+           ...names.map(name => ({title: name, cell: test => stressCell(test.finalists.find(each => each.name === name))})),
+          ], plan.stress),
+    element("p.note", `Cost, ${perMonth()}, and how far above the best for that condition. "Resized" is what it ` +
+                      "costs once changed to meet the SLA again."));
+}
+
+function planSection() {
+  return plan && [
+    bullets("Break-even points", plan.break_evens?.map(each => each.text)),
+    plan.finalists?.length > 0 && [element("h3", "The finalists"), table([
+      {title: "Finalist", text: true, cell: each => [each.name, element("br"), element("small", each.description)]},
+      {title: `Cost, ${perMonth()}`,
+       cell: each => monthlyCell({monthly: each.monthly_cost, monthlyError: each.monthly_cost_error})},
+      {title: "Outcome", text: true, cell: each => each.name === plan.winner ? element("b", "chosen") : each.remark},
+      {title: "Worst regret", cell: each => percent(each.worst_regret)},
+      {title: "When", text: true, cell: each => each.worst_case ?? "–"},
+    ], plan.finalists, each => each.name === plan.winner)],
+    plan.stress?.length > 0 && stressTable(),
+    bullets("Not searched", plan.not_searched),
+  ];
+}

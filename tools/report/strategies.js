@@ -1,0 +1,93 @@
+// The tables of strategies and of demands.
+"use strict";
+
+const FIRST_ROWS = 12, MORE_ROWS = 100;
+const listing = {filter: "", strategies: FIRST_ROWS, demands: FIRST_ROWS};
+
+function slaCell(strategy) {
+  const {meeting, replications, meets_sla: meets} = strategy;
+  const mixed = meeting % replications ? ` met in ${meeting} of ${replications}` : "";
+  return [element(meets ? "span.good" : "span.bad", meets ? "met" : "missed"), element("small", mixed)];
+}
+
+function monthlyCell({monthly, monthlyError}) {
+  return [amount(monthly), monthlyError > 0.005 && element("small", ` ${margin(monthlyError, monthly)}`)];
+}
+
+function differenceCell(strategy) {
+  if (strategy === view.best) return element("b", "chosen");
+  if (strategy.is_bound) return "a bound";
+  if (strategy.too_close && !plan) return element("span.warn", "too close");
+  const extra = strategy.monthly - view.best.monthly;
+  return `${extra < 0 ? "−" : "+"}${amount(Math.abs(extra))}`;
+}
+
+function nameCell(strategy) {
+  return element("label", checkbox(view.shown.has(strategy), () => toggleStrategy(strategy)),
+                 swatch(view.shown.get(strategy) ?? "transparent"), strategy.name);
+}
+
+function moreButton(what, redraw) {
+  const onclick = () => {
+    listing[what] += MORE_ROWS;
+    redraw();
+  };
+  return Object.assign(element("button", "Show more"), {onclick});
+}
+
+function strategyTable() {
+  const words = listing.filter.toLowerCase().split(" ");
+  const found = view.ranked.filter(each => words.every(word => each.name.toLowerCase().includes(word)));
+  const rows = found.filter((each, i) => i < listing.strategies || view.shown.has(each));
+  return [
+    table([
+      {title: "Strategy", text: true, cell: nameCell},
+      {title: `Cost, ${perMonth()}`, cell: monthlyCell},
+      view.best && {title: "Difference", cell: differenceCell},
+      {title: "Within the SLA", cell: each => each.attainmentText},
+      {title: "SLA", text: true, cell: slaCell},
+      {title: "p99 first token", cell: each => seconds(each.values.ttft_p99)},
+      {title: "Failed", cell: each => percent(each.failed_share, 2)},
+      {title: "Per M tokens", cell: each => amount(each.values.cost_per_million_tokens)},
+      {title: "Step times", text: true, cell: each => each.basis},
+    ], rows, each => each === view.best),
+    rows.length < view.ranked.length && element("p.note", `${number(rows.length)} of ${number(view.ranked.length)} ` +
+      "are listed. ", rows.length < found.length && moreButton("strategies", () => redraw("strategies"))),
+  ];
+}
+
+function strategiesSection() {
+  const holder = element("div", strategyTable());
+  const search = Object.assign(element("input"), {type: "search", placeholder: "Filter by name", value: listing.filter});
+  search.oninput = () => {
+    listing.filter = search.value;
+    holder.replaceChildren(element("div", strategyTable()));
+  };
+  return [
+    element("p.lead", "Those that meet the SLA, cheapest first; then the rest, nearest first. ",
+            view.ranked.some(each => each.values.penalty > 0) && "Costs include penalties. ",
+            element("span.screen", "Tick a strategy to add it to the charts.")),
+    (view.ranked.length > FIRST_ROWS || listing.filter !== "") && element("div.controls", search),
+    holder,
+  ];
+}
+
+function demandsSection() {
+  if (report.demands.length < 2) return null;
+  const rows = report.demands.map((demand, index) => ({...demand, index, pick: strategies[demand.best]}))
+                             .filter(each => each.index < listing.demands || each.index === view.demand);
+  const link = row => Object.assign(element("a", row.name), {href: "#verdict", onclick: () => showDemand(row.index)});
+  const remark = ({pick, ranked}) => pick.replications === 1 ? "one run" : pick.sla_in_doubt ? "may miss the SLA" :
+    ranked.some(i => strategies[i].too_close && strategies[i] !== pick) ? "too close to call" : "clear";
+  return [
+    table([
+      {title: "Demand", text: true, cell: link},
+      {title: "Cheapest that meets the SLA", text: true, cell: row => row.pick?.name ?? element("span.bad", "none")},
+      {title: `Cost, ${perMonth()}`, cell: row => row.pick ? monthlyCell(row.pick) : "–"},
+      {title: "Within the SLA", cell: row => row.pick?.attainmentText ?? "–"},
+      {title: "How sure", text: true, cell: row => row.pick ? remark(row) : "–"},
+    ], rows, row => row.index === view.demand),
+    rows.length < report.demands.length && element("p.note", `${rows.length} of ${number(report.demands.length)} ` +
+      "are listed. ", moreButton("demands", () => redraw("demands"))),
+  ];
+}

@@ -1,0 +1,47 @@
+// What the recommended strategy buys, and what it promises, in words.
+"use strict";
+
+const MOST_TERMS = 4;
+
+function describePool({instance, purchase, max}) {
+  if (!instance) return null;
+  const gpus = `${instance.gpus} × ${instance.accelerator ?? "GPU"}`;
+  const price = {"on-demand": instance.price, "spot": instance.spot_price}[purchase];
+  return `${instance.name ? `${instance.name} (${gpus})` : `nodes of ${gpus}`}, ${purchase}` +
+         `${price ? ` at ${price}` : ""}${max ? `, for up to ${counted(Number(max), "replica")}` : ""}`;
+}
+
+function describeDeployment({name, scaling, pools = []}) {
+  const sources = pools.map(describePool).filter(Boolean);
+  if (!scaling || !sources.length) return name;
+  const count = scaling.policy === "fixed" ? counted(Number(scaling.replicas), "replica")
+    : `${number(Number(scaling.min))} to ${counted(Number(scaling.max), "replica")} (${scaling.policy})`;
+  return `${count}${name === "default" ? "" : ` of ${name}`} on ${sources.join("; then ")}`;
+}
+
+function describeSla({limits, target}) {
+  const words = [limits.ttft && `a first token within ${seconds(limits.ttft)}`,
+                 limits.tpot && `at most ${seconds(limits.tpot)} a token`,
+                 limits.e2e && `the whole answer within ${seconds(limits.e2e)}`].filter(Boolean);
+  return `${exactPercent(target)} of requests complete${words.length ? `, with ${listed(words)}` : ""}`;
+}
+
+// Only the first variant of a sweep is stored resolved, so the others are described by their names alone.
+function terms(subject) {
+  const settings = report.axes.length ? null : report.resolved.strategies?.[subject.name];
+  const isSlaKnown = !report.axes.some(axis => /^workloads(\.[^.]*(\.sla)?)?$/.test(axis.path));
+  const several = report.workloads.length > 1;
+  const rows = [
+    ["The fleet", (settings?.deployments ?? []).map(describeDeployment)],
+    ["Commitments", (settings?.commitments ?? []).map(each =>
+      [each.count && `${each.count} ×`, each.kind, each.spend && `of ${each.spend}`, each.term && `for ${each.term}`]
+        .filter(Boolean).join(" "))],
+    ["The SLA", isSlaKnown ? subject.workloads.map((each, i) =>
+      `${several ? `${report.workloads[i]}: ` : ""}${describeSla(each)}`) : []],
+  ];
+  return element("dl.terms", rows.filter(([, texts]) => texts.length).map(([title, texts]) => [
+    element("dt", title),
+    element("dd", texts.slice(0, MOST_TERMS).map(text => element("div", text)),
+            texts.length > MOST_TERMS && `and ${texts.length - MOST_TERMS} more`),
+  ]));
+}

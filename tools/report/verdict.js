@@ -1,0 +1,140 @@
+// The recommendation, and how sure it is.
+"use strict";
+
+const BASES = {
+  calibrated: ["good", "Step times are calibrated on your own benchmark."],
+  validated: ["warn", "Not calibrated. Step times come from a hardware model that was checked against published " +
+                      "measurements of this GPU and model, but not against your own."],
+  estimated: ["warn", "Not calibrated. Step times are estimated from spec sheets, and this GPU and model were not " +
+                      "checked against measurements. Run fleetcast calibrate before committing."],
+  stated: ["warn", "Not calibrated by fleetcast. Step times are those that the scenario states."],
+};
+
+function rivals() {
+  return view.ranked.filter(each => each !== view.best && each.meets_sla && !each.is_bound);
+}
+
+function rankingCheck() {
+  const close = rivals().filter(each => each.too_close), [next] = rivals();
+  if (!next) return ["good", "No other strategy that can be deployed meets the SLA."];
+  if (close.length)
+    return ["warn", `Too close to call against ${listed(close.map(each => each.name))}: the 95% interval of the ` +
+                    "difference in cost includes zero."];
+  const extra = money(next.extra * report.to_monthly);
+  if (next.extra_error === null)
+    return ["warn", `${next.name} costs ${extra} a month more in the one run made. Without replications, chance ` +
+                    "cannot be ruled out."];
+  return ["good", `${next.name} costs ${extra} ${margin(next.extra_error * report.to_monthly, next.monthly)} a month ` +
+                  "more on the same requests (95% interval)."];
+}
+
+function nearMissCheck() {
+  const near = view.ranked.filter(each =>
+    !each.meets_sla && each.sla_in_doubt && !each.is_bound && !(each.monthly >= view.best?.monthly));
+  return near.length > 0 && ["Near miss", "warn", `${listed(near.map(each => each.name))} ` +
+    `${view.best ? "would cost less, and " : ""}missed the SLA by less than chance allows. More replications would tell.`];
+}
+
+function slaCheck(strategy) {
+  const {meeting, replications} = strategy;
+  if (replications === 1) return ["warn", "Met in the one run made. Set replications to see how much that varies."];
+  const met = `Met in ${meeting} of ${counted(replications, "replication")}`;
+  if (strategy.sla_in_doubt) return ["warn", `${met}, but the 95% interval of its attainment reaches below the target.`];
+  return meeting < replications ? ["warn", `${met}: on average, but not every time.`]
+                                : ["good", `${met}, and over the whole 95% interval of its attainment.`];
+}
+
+function priceCheck() {
+  if (report.price_sources === null) return ["warn", "This file does not record when its prices held."];
+  const dates = priceSources().map(each => each.date).filter(Boolean).sort();
+  if (!dates.length) return ["info", "As the scenario states them."];
+  const [first, last] = [dates[0], dates[dates.length - 1]];
+  return ["info", `List prices of ${first === last ? first : `${first} to ${last}`}` +
+                  `${dates.length < priceSources().length ? ", and some that the scenario states" : ""}. ` +
+                  "Check them against your own quote."];
+}
+
+function checks(subject) {
+  const warnings = [...new Set([...plan?.cautions ?? [], ...lines(report.warnings)])], most = 4;
+  return [
+    view.best && !plan && ["Cost", ...rankingCheck()],
+    view.best && !plan && ["SLA", ...slaCheck(view.best)],
+    !plan && nearMissCheck(),
+    ["Performance", ...BASES[subject.basis] ?? ["warn", `Step times are ${subject.basis}.`]],
+    ["Prices", ...priceCheck()],
+    report.is_extrapolated &&
+      ["Period", "warn", `Monthly figures are extrapolated from ${span(report.duration - report.burn_in)}, less ` +
+                         "than a week."],
+    ...warnings.slice(0, most).map(text => ["Warning", "warn", sentence(text)]),
+    warnings.length > most && ["Warning", "warn", `${number(warnings.length - most)} more are under Assumptions.`],
+  ].filter(Boolean);
+}
+
+function standing() {
+  const {best} = view;
+  if (report.is_partial) return ["warn", "Provisional: runs are missing"];
+  if (!best) return ["bad", "No recommendation"];
+  if (plan) return ["good", `Confirmed on fresh seeds at ${exactPercent(plan.confidence)} confidence`];
+  if (best.replications === 1) return ["warn", "From one run: chance was not measured"];
+  if (best.sla_in_doubt || best.meeting < best.replications) return ["warn", "It may miss the SLA"];
+  if (rivals().some(each => each.too_close)) return ["warn", "Too close to call"];
+  return ["good", "A clear result, on the assumptions below"];
+}
+
+function summaryOf(subject) {
+  const count = view.ranked.filter(each => !each.is_bound).length;
+  if (!view.best)
+    return subject.is_bound ? "Only bounds were simulated. They see future demand, and cannot be deployed." :
+      `The nearest is ${subject.name}, with ${subject.attainmentText} of requests within their limits against a ` +
+      `target of ${exactPercent(subject.target)}.`;
+  const cheaper = view.ranked.filter(each => !each.is_bound && each.monthly < subject.monthly).length;
+  if (count === 1) return "It meets the SLA. No other strategy was simulated, so a cheaper one may exist.";
+  return `Of ${counted(count, "strategy", "strategies")} simulated on the same traffic, it is the ` +
+         `${rivals().length ? "cheapest" : "only one"} that meets the SLA.` +
+         (cheaper ? ` ${number(cheaper)} ${cheaper === 1 ? "costs less, but misses" : "cost less, but miss"} it.` : "");
+}
+
+function tile(title, figure, remark) {
+  return element("div.tile", title, element("strong", figure), remark);
+}
+
+function tiles(subject) {
+  const {values} = subject;
+  const next = view.best && rivals().find(each => each.base !== subject.base && each.monthly > subject.monthly);
+  const interval = Number.isFinite(subject.monthlyError) ? `${margin(subject.monthlyError, subject.monthly)} (95% interval)`
+                                                         : "from one run";
+  return element("div.tiles",
+    tile(report.is_extrapolated ? "Cost a month, extrapolated" : "Cost a month", money(subject.monthly),
+         values.penalty > 0 ? `${interval}; ${amount(values.penalty * report.to_monthly)} is penalties` : interval),
+    tile(report.workloads.length > 1 ? `Within the SLA (${report.workloads[subject.weakest]})` : "Within the SLA",
+         subject.attainmentText,
+         `target ${exactPercent(subject.target)}; ${subject.failed_share ? percent(subject.failed_share, 2) : "none"} failed`),
+    next && tile("Saving a month", money(next.monthly - subject.monthly),
+                 `${percent(1 - subject.monthly / next.monthly)} less than ${next.name}`),
+    values.obligation > 0 &&
+      tile("Committed over the term", money(values.obligation), "owed whether it is used or not"),
+    tile("Per million output tokens", money(values.cost_per_million_tokens),
+         `over ${number(values.completed)} requests`));
+}
+
+function verdictSection() {
+  const subject = view.best ?? view.ranked.find(each => !each.is_bound) ?? view.ranked[0];
+  const [tone, words] = standing(), marks = {good: "✓", warn: "!", info: "•"};
+  const demands = report.demands.map(each => each.name);
+  return [
+    report.is_partial && element("p.caution", `Only ${number(report.runs_finished)} of ` +
+      `${counted(report.runs_planned, "run")} had finished. The recommendation may change.`),
+    demands.length > 1 && element("div.controls",
+      choice(`The sweep has ${demands.length} demands, whose costs do not compare. This page shows`, demands,
+             view.demand, showDemand)),
+    element(`span.badge.${tone}`, words),
+    view.best ? element(subject.name.length > 36 ? "h1.long" : "h1", "Choose ", element("em", subject.name))
+              : element("h1", plan ? "No strategy meets the constraints" : "No strategy meets the SLA"),
+    plan ? plan.verdict.map(text => element("p.summary", text)) : element("p.summary", summaryOf(subject)),
+    terms(subject),
+    tiles(subject),
+    element("h3", "How sure this is"),
+    element("ul.checks", checks(subject).map(([topic, state, text]) =>
+      element("li", element(`b.${state}`, marks[state]), element("b", topic), element("span", text)))),
+  ];
+}
