@@ -117,7 +117,7 @@ static void check_choice(struct fc_contrast *contrast, const struct fc_choice *c
                      fc_show_money(arena, after));
 }
 
-static enum fc_status compare(const struct fc_arguments *arguments, const struct fc_stored *files,
+static enum fc_status compare(const struct fc_arguments *arguments, const struct fc_stored_results *files,
                               struct conditions conditions)
 {
     struct fc_arena *arena = arguments->arena;
@@ -142,7 +142,7 @@ static enum fc_status compare(const struct fc_arguments *arguments, const struct
 static enum fc_status run(const struct fc_arguments *arguments)
 {
     struct conditions conditions;
-    struct fc_stored files[2] = {0};
+    struct fc_stored_results files[2] = {0};
     bool ready = read_conditions(arguments, &conditions) &&
                  fc_stored_open(&files[0], arguments->operands.items[0], arguments) &&
                  fc_stored_open(&files[1], arguments->operands.items[1], arguments);

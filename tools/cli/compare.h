@@ -17,7 +17,7 @@ struct fc_choice {
 };
 
 struct fc_contrast {
-    const struct fc_stored *files[2];
+    const struct fc_stored_results *files[2];
     const struct fc_change *changes;
     struct fc_pair *pairs;
     struct fc_choice *choices; /* by demand */

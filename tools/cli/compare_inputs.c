@@ -244,8 +244,8 @@ static void compare_price_dates(struct walk *walk, const char *before, const cha
                  instance->text);
 }
 
-const struct fc_change *fc_list_changes(const struct fc_stored *before, const struct fc_stored *after,
-                                        struct fc_arena *arena)
+const struct fc_change *fc_list_changes(const struct fc_stored_results *before,
+                                        const struct fc_stored_results *after, struct fc_arena *arena)
 {
     struct walk walk = {arena,
                         NULL,

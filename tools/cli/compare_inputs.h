@@ -15,5 +15,5 @@ struct fc_change {
 extern const char *const fc_change_kinds[];
 
 /* A change that several strategies share is listed once. */
-const struct fc_change *fc_list_changes(const struct fc_stored *before, const struct fc_stored *after,
-                                        struct fc_arena *arena);
+const struct fc_change *fc_list_changes(const struct fc_stored_results *before,
+                                        const struct fc_stored_results *after, struct fc_arena *arena);

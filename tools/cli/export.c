@@ -21,7 +21,7 @@ struct column {
 
 struct table {
     const struct fc_arguments *arguments;
-    struct fc_stored *stored;
+    struct fc_stored_results *stored;
     struct fc_stored_variable widest;
     struct column *columns;
     size_t count;
@@ -174,7 +174,7 @@ static enum fc_status put_table(FILE *stream, void *context)
     return fc_stored_status(table->stored, table->arguments->error);
 }
 
-static enum fc_status export_table(const struct fc_arguments *arguments, struct fc_stored *stored)
+static enum fc_status export_table(const struct fc_arguments *arguments, struct fc_stored_results *stored)
 {
     const char *output = fc_option(arguments, "output");
     struct fc_notes tables = {0};
@@ -202,7 +202,7 @@ static enum fc_status export_table(const struct fc_arguments *arguments, struct 
 
 static enum fc_status run(const struct fc_arguments *arguments)
 {
-    struct fc_stored stored = {0};
+    struct fc_stored_results stored = {0};
     enum fc_status status = fc_stored_open(&stored, arguments->operands.items[0], arguments)
                                 ? export_table(arguments, &stored)
                                 : FC_BAD_INPUT;

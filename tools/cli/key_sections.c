@@ -2,12 +2,14 @@
 
 #include <string.h>
 
+#include "models/billing/commitment.h"
 #include "models/catalog/accelerator.h"
 #include "models/catalog/instance.h"
 #include "models/catalog/model.h"
 #include "models/scaling/schedule.h"
 #include "sim/input/catalog.h"
 #include "sim/input/engine_settings.h"
+#include "sim/input/job_read.h"
 #include "sim/input/plan_read.h"
 #include "sim/input/purchase_read.h"
 #include "sim/input/sweep.h"
@@ -20,9 +22,23 @@ static const struct fc_param selected_policy[] = {{.name = "policy", .help = "Th
 static const struct fc_key_section fixed_sections[] = {
     {"Top level", "Keys that start with `x-` are also allowed here, as places for anchors",
      fc_scenario_params, "scenario", .chapter = "Scenario keys"},
-    {"Workload", "Under `workloads.NAME`", fc_workload_params, "workloads.*"},
+    {"Workload", "Under `workloads.NAME`", fc_workload_params, "workloads.*", "kind", "interactive",
+     .is_default = true},
     {"arrivals", "In a workload", fc_arrival_params, "arrivals"},
+    {"Batch or training workload", "Under `workloads.NAME`, in place of the keys above", fc_job_params,
+     "workloads.*", "kind", "batch training"},
+    {"Batch workload", "With `kind: batch`", fc_batch_params, "workloads.*", "kind", "batch"},
+    {"Training workload", "With `kind: training`", fc_training_params, "workloads.*", "kind", "training"},
     {"Strategy", "Under `defaults` or `strategies.NAME`", fc_strategy_params, STRATEGY},
+    {"Commitment", "An entry of `commitments`", fc_commitment_params, "commitments"},
+    {"Commitment's term", "For every kind but `sustained-use`", fc_term_params, "commitments", "kind",
+     "reserved committed-use capacity-block savings-plan"},
+    {"Reservation", "For `reserved`, `committed-use` and `capacity-block`", fc_reservation_params,
+     "commitments", "kind", "reserved committed-use capacity-block"},
+    {"Capacity block", "For `capacity-block`", fc_capacity_block_params, "commitments", "kind",
+     "capacity-block"},
+    {"Savings plan", "For `savings-plan`", fc_savings_plan_params, "commitments", "kind", "savings-plan"},
+    {"Sustained use", "For `sustained-use`", fc_sustained_use_params, "commitments", "kind", "sustained-use"},
     {"Deployment entry", "In an entry of `deployments` alone", fc_deployment_only_params, "deployments"},
     {"Deployment settings", "In `defaults`, a strategy or a deployment", fc_deployment_params, DEPLOYMENT},
     {"Pool entry", "In an entry of `pools` alone", fc_pool_only_params, "pools"},
@@ -96,7 +112,7 @@ const struct fc_key_section *fc_key_sections(struct fc_arena *arena)
         add(&list, (struct fc_key_section){.params = fc_distribution_params[i],
                                            .places = "distribution",
                                            .selector = "distribution",
-                                           .choice = fc_distribution_names[i]});
+                                           .choices = fc_distribution_names[i]});
     add(&list, (struct fc_key_section){0});
     return fc_arena_adopt(arena, list.items);
 }

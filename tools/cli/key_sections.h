@@ -11,8 +11,9 @@ struct fc_key_section {
     /* The keys whose value, or each of whose items, takes these, with spaces between. `workloads.*` is each
      * entry of that mapping. A table that is a parameter's `fields` needs no section. */
     const char *places;
-    const char *selector, *choice; /* when set, it applies only with `selector: choice` */
-    const char *chapter;           /* set on the section that opens one */
+    const char *selector, *choices; /* when set, it applies only where that key has one of these values */
+    const char *chapter;            /* set on the section that opens one */
+    bool is_default;                /* it also applies where the selector is absent */
 };
 
 /* Ends with a row whose `places` is NULL. */

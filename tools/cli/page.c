@@ -68,7 +68,7 @@ static void put_sweep(struct fc_page *page)
 static void put_provenance(struct fc_page *page)
 {
     struct fc_json *json = &page->json;
-    const struct fc_stored *stored = page->stored;
+    const struct fc_stored_results *stored = page->stored;
     const struct fc_comparison *of = stored->comparison;
     const char *title = fc_option(page->arguments, "title");
     fc_json_text(json, "title",
@@ -178,7 +178,7 @@ static enum fc_status run(const struct fc_arguments *arguments)
     const char *path = arguments->operands.items[0], *output = fc_option(arguments, "output");
     output = output ? output
                     : fc_arena_printf(arguments->arena, "%s.html", without_extension(arguments->arena, path));
-    struct fc_page page = {arguments, &(struct fc_stored){0}};
+    struct fc_page page = {arguments, &(struct fc_stored_results){0}};
     enum fc_status status = fc_stored_open(page.stored, path, arguments) && read_asked_for(&page)
                                 ? fc_write_output(arguments, output, put_page, &page)
                                 : FC_BAD_INPUT;

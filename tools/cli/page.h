@@ -6,13 +6,15 @@
 
 struct fc_page {
     const struct fc_arguments *arguments;
-    struct fc_stored *stored;
+    struct fc_stored_results *stored;
     struct fc_json json;
     bool *asked_for, *has_series; /* by strategy */
 };
 
-/* page_strategies.c. The second also chooses the strategies whose series the page holds. */
+/* page_strategies.c */
 void fc_put_strategies(struct fc_page *page);
+
+/* page_demands.c. It also chooses the strategies whose series the page holds. */
 void fc_put_demands(struct fc_page *page);
 
 /* page_tables.c */

@@ -1,8 +1,7 @@
-/* Each strategy's figures and verdict, their order, and which of them the page charts at first. */
+/* Each strategy's figures and verdict. */
 #include "tools/cli/page.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "sim/input/sweep.h"
@@ -10,7 +9,7 @@
 #include "tools/cli/report.h"
 #include "tools/cli/table.h"
 
-enum { DIGITS = 10, CHART_ALL_UP_TO = 10, CHARTED_OF_MANY = 6, MOST_SERIES = 200 };
+enum { DIGITS = 10 };
 
 static const char *const latencies[] = {"ttft", "tpot", "e2e"};
 
@@ -115,101 +114,4 @@ void fc_put_strategies(struct fc_page *page)
         fc_json_close(json, '}');
     }
     fc_json_close(json, ']');
-}
-
-/* By demand; then the best, those that meet the SLA by cost, the rest by their shortfall, and the bounds. */
-struct entry {
-    double keys[5];
-    int strategy;
-};
-
-static int by_keys(const void *a, const void *b)
-{
-    const double *x = ((const struct entry *)a)->keys, *y = ((const struct entry *)b)->keys;
-    size_t i = 0;
-    while (i + 1 < FC_COUNT(((const struct entry *)a)->keys) && !(x[i] < y[i] || x[i] > y[i]))
-        i++;
-    return (x[i] > y[i]) - (x[i] < y[i]);
-}
-
-static struct entry *rank(const struct fc_page *page)
-{
-    const struct fc_comparison *of = page->stored->comparison;
-    struct entry *entries = FC_NEW(page->arguments->arena, struct entry, (size_t)of->strategies.count);
-    for (int i = 0; i < of->strategies.count; i++) {
-        const struct fc_verdict *verdict = &of->verdicts[i];
-        int weakest = verdict->weakest_workload;
-        double shortfall = fc_target_of(of, i, weakest) - fc_weakest_of(of, i)->values[FC_VAR_ATTAINMENT];
-        int tier = i == fc_stored_best(page->stored, verdict->demand) ? -1 : verdict->is_bound;
-        entries[i] = (struct entry){
-            {verdict->demand, tier, verdict->meets_sla ? 0 : shortfall, fc_monthly_total(of, i).mean, i}, i};
-    }
-    qsort(entries, (size_t)of->strategies.count, sizeof *entries, by_keys);
-    return entries;
-}
-
-enum reason { LEADS, ASKED_FOR, LEADS_ITS_BASE, ON_FRONTIER, ANY, REASONS };
-
-static bool has_reason(const struct fc_page *page, const struct entry *group, int place, enum reason reason)
-{
-    const struct fc_verdict *verdicts = page->stored->comparison->verdicts,
-                            *own = &verdicts[group[place].strategy];
-    if (reason == LEADS_ITS_BASE)
-        for (int i = 0; i < place; i++)
-            if (strcmp(verdicts[group[i].strategy].base, own->base) == 0)
-                return false;
-    return reason == LEADS         ? place == 0
-           : reason == ASKED_FOR   ? page->asked_for[group[place].strategy]
-           : reason == ON_FRONTIER ? own->on_frontier
-                                   : true;
-}
-
-/* The page's size bounds how many of them also get their series: `series` of each demand. */
-static void put_featured(struct fc_page *page, const struct entry *group, int count, int series)
-{
-    bool *taken = FC_NEW(page->arguments->arena, bool, (size_t)count);
-    int featured = 0, room = count <= CHART_ALL_UP_TO ? count : CHARTED_OF_MANY;
-    fc_json_open(&page->json, "featured", '[');
-    for (enum reason reason = LEADS; reason < REASONS; reason++) {
-        for (int place = 0; place < count && (featured < room || reason == ASKED_FOR); place++) {
-            if (taken[place] || !has_reason(page, group, place, reason))
-                continue;
-            int strategy = group[place].strategy;
-            taken[place] = true;
-            page->has_series[strategy] = featured++ < series || page->asked_for[strategy];
-            fc_json_number(&page->json, NULL, strategy);
-        }
-    }
-    fc_json_close(&page->json, ']');
-    for (int place = 0; place < count && featured < series; place++) {
-        featured += !taken[place];
-        page->has_series[group[place].strategy] = true;
-    }
-}
-
-void fc_put_demands(struct fc_page *page)
-{
-    struct fc_json *json = &page->json;
-    const struct fc_comparison *of = page->stored->comparison;
-    const struct entry *group = rank(page), *end = group + of->strategies.count;
-    int series = FC_MIN(MOST_SERIES / 4, FC_MAX(1, MOST_SERIES / of->demands.count));
-    fc_json_open(json, "demands", '[');
-    for (int demand = 0; demand < of->demands.count; demand++) {
-        int count = 0;
-        fc_json_open(json, NULL, '{');
-        fc_json_text(json, "name", of->demands.names[demand]);
-        fc_json_number(json, "best", fc_stored_best(page->stored, demand));
-        fc_json_open(json, "ranked", '[');
-        for (; group + count < end && of->verdicts[group[count].strategy].demand == demand; count++)
-            fc_json_number(json, NULL, group[count].strategy);
-        fc_json_close(json, ']');
-        put_featured(page, group, count, demand < MOST_SERIES ? series : 0);
-        fc_json_close(json, '}');
-        group += count;
-    }
-    fc_json_close(json, ']');
-    int asked = 0;
-    while (asked < of->strategies.count && !page->asked_for[asked])
-        asked++;
-    fc_json_number(json, "first_demand", asked < of->strategies.count ? of->verdicts[asked].demand : 0);
 }

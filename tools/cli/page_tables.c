@@ -9,13 +9,13 @@
 enum { MOST_POINTS = 400, BLOCK_ROWS = 1 << 16 };
 
 /* By strategy, then label. */
-static double *add_up(struct fc_page *page, const struct fc_stored_variable *column)
+static double *add_up(struct fc_page *page, const char *table, const struct fc_stored_variable *column)
 {
     struct fc_h5 *h5 = &page->stored->reader.h5;
     struct fc_arena *arena = page->arguments->arena;
     int strategies = page->stored->comparison->strategies.count, labels = column->labels.count;
-    struct fc_stored_variable owner = fc_open_variable(&page->stored->reader, "bill", "strategy_index"),
-                              amount = fc_open_variable(&page->stored->reader, "bill", "amount");
+    struct fc_stored_variable owner = fc_open_variable(&page->stored->reader, table, "strategy_index"),
+                              amount = fc_open_variable(&page->stored->reader, table, "amount");
     double *totals = FC_NEW(arena, double, (size_t)strategies *(size_t)labels);
     fc_h5_check(h5, owner.is_text || amount.is_text || column->is_text ? -1 : 0);
     for (hsize_t first = 0; first < amount.shape[0] && !h5->failure; first += BLOCK_ROWS) {
@@ -40,10 +40,12 @@ void fc_put_bill(struct fc_page *page)
     static const char *const names[] = {"item", "instance", "workload"};
     struct fc_json *json = &page->json;
     const struct fc_comparison *of = page->stored->comparison;
+    /* The same money, but shared out among the workloads. Older files lack it. */
+    const char *table = fc_results_has(&page->stored->reader, "costs") ? "costs" : "bill";
     fc_json_open(json, "bill", '{');
     for (size_t i = 0; i < FC_COUNT(names); i++) {
-        struct fc_stored_variable column = fc_open_variable(&page->stored->reader, "bill", names[i]);
-        const double *totals = add_up(page, &column);
+        struct fc_stored_variable column = fc_open_variable(&page->stored->reader, table, names[i]);
+        const double *totals = add_up(page, table, &column);
         fc_json_open(json, names[i], '{');
         fc_put_names(page, "labels", &column.labels);
         fc_json_open(json, "amounts", '[');

@@ -42,11 +42,11 @@ struct schema {
     const struct fc_key_section *sections;
 };
 
-static bool applies_at(const struct fc_key_section *section, const char *place)
+static bool has_word(const char *words, const char *word)
 {
-    size_t length = strlen(place);
-    for (const char *at = section->places; (at = strstr(at, place)); at++)
-        if ((at == section->places || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+    size_t length = strlen(word);
+    for (const char *at = words; (at = strstr(at, word)); at++)
+        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
             return true;
     return false;
 }
@@ -54,7 +54,7 @@ static bool applies_at(const struct fc_key_section *section, const char *place)
 static bool is_defined(const struct schema *schema, const char *place)
 {
     const struct fc_key_section *section = schema->sections;
-    while (section->places && !applies_at(section, place))
+    while (section->places && !has_word(section->places, place))
         section++;
     return section->places != NULL;
 }
@@ -110,6 +110,9 @@ static void put_custom(const struct schema *schema, const struct fc_param *param
         }
         fc_json_open(schema->json, "else", '{');
         put_fields(schema, param->fields);
+        fc_json_open(schema->json, "items", '{');
+        put_fields(schema, param->fields);
+        fc_json_close(schema->json, '}');
         fc_json_close(schema->json, '}');
     }
 }
@@ -174,36 +177,46 @@ static void put_param(const struct schema *schema, const struct fc_param *param)
     fc_json_close(json, '}');
 }
 
-static void put_selector(const struct schema *schema, const char *place, const char *selector)
+/* The values of the place's selector, as a mapping to its name. Empty when the place has none. */
+static const struct fc_node *list_choices(const struct schema *schema, const char *place)
 {
-    struct fc_node *seen = fc_node_new(schema->arena, FC_MAP, FC_NOWHERE);
-    fc_json_open(schema->json, selector, '{');
-    fc_json_open(schema->json, "enum", '[');
+    struct fc_node *choices = fc_node_new(schema->arena, FC_MAP, FC_NOWHERE);
     for (const struct fc_key_section *section = schema->sections; section->places; section++)
-        if (section->selector && applies_at(section, place) && first_time(schema, seen, section->choice))
-            fc_json_text(schema->json, NULL, section->choice);
+        if (section->selector && has_word(section->places, place))
+            for (char *rest = fc_arena_printf(schema->arena, "%s", section->choices), *choice;
+                 (choice = strtok_r(rest, " ", &rest));)
+                fc_node_put(choices, choice, fc_node_scalar(schema->arena, section->selector, FC_NOWHERE));
+    return choices;
+}
+
+static void put_selector(const struct schema *schema, const struct fc_node *choices)
+{
+    fc_json_open(schema->json, choices->first->text, '{');
+    fc_json_open(schema->json, "enum", '[');
+    FC_EACH_CHILD (choice, choices)
+        fc_json_text(schema->json, NULL, choice->key);
     fc_json_text(schema->json, NULL, NULL);
     fc_json_close(schema->json, ']');
     fc_json_close(schema->json, '}');
 }
 
-/* With `chosen`, the keys that go with that choice. Without, those of every choice, since the selector may be
+/* With a `choice`, the keys that go with it. Without, those of every choice, since the selector may be
  * inherited. A key that the other of the two describes is only named. */
-static void put_properties(const struct schema *schema, const char *place,
-                           const struct fc_key_section *chosen)
+static void put_properties(const struct schema *schema, const char *place, const char *choice)
 {
+    const struct fc_node *choices = list_choices(schema, place);
     struct fc_node *seen = fc_node_new(schema->arena, FC_MAP, FC_NOWHERE);
     fc_json_open(schema->json, "properties", '{');
-    for (const struct fc_key_section *section = schema->sections; !chosen && section->places; section++)
-        if (section->selector && applies_at(section, place) && first_time(schema, seen, section->selector))
-            put_selector(schema, place, section->selector);
+    if (choices->first && first_time(schema, seen, choices->first->text))
+        put_selector(schema, choices);
     for (const struct fc_key_section *section = schema->sections; section->places; section++) {
-        if (!applies_at(section, place) || (chosen && section->selector && section != chosen))
+        if (!has_word(section->places, place) ||
+            (choice && section->selector && !has_word(section->choices, choice)))
             continue;
         for (const struct fc_param *param = section->params; param && param->name; param++) {
             if (!first_time(schema, seen, param->name))
                 continue;
-            if (chosen ? section == chosen && strcmp(param->name, chosen->selector) != 0 : !section->selector)
+            if (!choice == !section->selector)
                 put_param(schema, param);
             else
                 fc_json_bool(schema->json, param->name, true);
@@ -217,19 +230,29 @@ static void put_properties(const struct schema *schema, const char *place,
         fc_json_bool(schema->json, "additionalProperties", false);
 }
 
-static void put_choice(const struct schema *schema, const char *place, const struct fc_key_section *section)
+static bool is_default(const struct schema *schema, const char *place, const char *choice)
+{
+    for (const struct fc_key_section *section = schema->sections; section->places; section++)
+        if (section->is_default && has_word(section->places, place) && has_word(section->choices, choice))
+            return true;
+    return false;
+}
+
+static void put_choice(const struct schema *schema, const char *place, const char *selector,
+                       const char *choice)
 {
     struct fc_json *json = schema->json;
     fc_json_open(json, NULL, '{');
     fc_json_open(json, "if", '{');
-    put_words(schema, "required", section->selector);
+    if (!is_default(schema, place, choice))
+        put_words(schema, "required", selector);
     fc_json_open(json, "properties", '{');
-    fc_json_open(json, section->selector, '{');
-    fc_json_text(json, "const", section->choice);
+    fc_json_open(json, selector, '{');
+    fc_json_text(json, "const", choice);
     for (int depth = 0; depth < 3; depth++)
         fc_json_close(json, '}');
     fc_json_open(json, "then", '{');
-    put_properties(schema, place, section);
+    put_properties(schema, place, choice);
     fc_json_close(json, '}');
     fc_json_close(json, '}');
 }
@@ -237,21 +260,17 @@ static void put_choice(const struct schema *schema, const char *place, const str
 /* It states no type: `properties` binds only a mapping and `items` only a list, so short forms pass. */
 static void put_definition(const struct schema *schema, const char *place)
 {
-    bool has_choices = false;
+    const struct fc_node *choices = list_choices(schema, place);
     fc_json_open(schema->json, place, '{');
     put_properties(schema, place, NULL);
     if (!strchr(place, '*'))
         put_reference(schema, "items", place);
-    for (const struct fc_key_section *section = schema->sections; section->places; section++) {
-        if (!section->selector || !applies_at(section, place))
-            continue;
-        if (!has_choices)
-            fc_json_open(schema->json, "allOf", '[');
-        has_choices = true;
-        put_choice(schema, place, section);
-    }
-    if (has_choices)
+    if (choices->first) {
+        fc_json_open(schema->json, "allOf", '[');
+        FC_EACH_CHILD (choice, choices)
+            put_choice(schema, place, choice->text, choice->key);
         fc_json_close(schema->json, ']');
+    }
     fc_json_close(schema->json, '}');
 }
 

@@ -5,14 +5,14 @@
 #include "sim/input/json.h"
 #include "sim/input/yaml.h"
 
-static const char *optional_text(struct fc_stored *stored, const char *name)
+static const char *optional_text(struct fc_stored_results *stored, const char *name)
 {
     const char *text = fc_results_text(&stored->reader, "/", name);
     return text[0] ? text : NULL;
 }
 
 /* NULL, and a failed read, unless the text is a mapping. */
-static const struct fc_node *parse(struct fc_stored *stored, const char *text, bool is_json)
+static const struct fc_node *parse(struct fc_stored_results *stored, const char *text, bool is_json)
 {
     struct fc_reader reader = {.arena = stored->reader.arena, .error = &(struct fc_error){{0}}};
     const struct fc_node *node =
@@ -22,7 +22,7 @@ static const struct fc_node *parse(struct fc_stored *stored, const char *text, b
     return fc_h5_check(&stored->reader.h5, node && node->kind == FC_MAP ? 0 : -1) == 0 ? node : NULL;
 }
 
-static void read_provenance(struct fc_stored *stored)
+static void read_provenance(struct fc_stored_results *stored)
 {
     const char *first_variant = optional_text(stored, "first_variant");
     stored->version = fc_results_text(&stored->reader, "/", "fleetcast_version");
@@ -35,7 +35,7 @@ static void read_provenance(struct fc_stored *stored)
     fc_h5_check(&stored->reader.h5, stored->interval > 0 ? 0 : -1);
 }
 
-static void read_plan(struct fc_stored *stored)
+static void read_plan(struct fc_stored_results *stored)
 {
     const struct fc_label_list *strategies = &stored->comparison->strategies;
     stored->plan = optional_text(stored, "plan");
@@ -45,7 +45,7 @@ static void read_plan(struct fc_stored *stored)
     fc_h5_check(&stored->reader.h5, stored->plan_winner < strategies->count ? 0 : -1);
 }
 
-bool fc_stored_open(struct fc_stored *stored, const char *path, const struct fc_arguments *arguments)
+bool fc_stored_open(struct fc_stored_results *stored, const char *path, const struct fc_arguments *arguments)
 {
     stored->path = path;
     if (!fc_results_open(&stored->reader, path, true, arguments->arena, arguments->error) ||
@@ -59,14 +59,14 @@ bool fc_stored_open(struct fc_stored *stored, const char *path, const struct fc_
     return fc_stored_status(stored, arguments->error) == FC_DONE;
 }
 
-void fc_stored_close(struct fc_stored *stored)
+void fc_stored_close(struct fc_stored_results *stored)
 {
     if (stored->path)
         fc_h5_close(&stored->reader.h5);
     fc_comparison_free(stored->comparison);
 }
 
-enum fc_status fc_stored_status(const struct fc_stored *stored, struct fc_error *error)
+enum fc_status fc_stored_status(const struct fc_stored_results *stored, struct fc_error *error)
 {
     return fc_results_check(&stored->reader, stored->path, error) ? FC_DONE : FC_BAD_INPUT;
 }

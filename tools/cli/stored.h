@@ -5,7 +5,7 @@
 #include "sim/output/results_read.h"
 #include "tools/cli/command.h"
 
-struct fc_stored {
+struct fc_stored_results {
     const char *path;
     struct fc_comparison *comparison;
     struct fc_results_reader reader;
@@ -18,11 +18,11 @@ struct fc_stored {
 };
 
 /* `stored` starts zeroed. Close it whatever the result. It warns when the file is partial. */
-bool fc_stored_open(struct fc_stored *stored, const char *path, const struct fc_arguments *arguments);
-void fc_stored_close(struct fc_stored *stored);
+bool fc_stored_open(struct fc_stored_results *stored, const char *path, const struct fc_arguments *arguments);
+void fc_stored_close(struct fc_stored_results *stored);
 
 /* A plan's winner, else the cheapest that meets the SLA; -1 when there is none. */
-static inline int fc_stored_best(const struct fc_stored *stored, int demand)
+static inline int fc_stored_best(const struct fc_stored_results *stored, int demand)
 {
     return stored->plan ? stored->plan_winner : stored->comparison->cheapest[demand];
 }
@@ -37,4 +37,4 @@ static inline double fc_to_monthly(const struct fc_comparison *comparison)
 struct fc_interval fc_monthly_total(const struct fc_comparison *comparison, int strategy);
 
 /* FC_BAD_INPUT, with the error set, if any read of the file has failed. */
-enum fc_status fc_stored_status(const struct fc_stored *stored, struct fc_error *error);
+enum fc_status fc_stored_status(const struct fc_stored_results *stored, struct fc_error *error);

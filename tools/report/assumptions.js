@@ -59,7 +59,7 @@ function assumptionsSection() {
   return [
     element("p.lead", "These are simulated results, and only as good as what follows. Intervals cover chance in " +
                       "traffic and spot markets; they do not cover a wrong price, forecast or step time."),
-    bullets("Warnings", [...new Set([...plan?.cautions ?? [], ...lines(report.warnings)])]),
+    bullets("Warnings", allWarnings()),
     element("h3", "Prices"),
     report.price_sources === null ? element("p", priceCheck()[1]) : table([
       {title: "Instance type", text: true, cell: each => each.instance},
@@ -77,7 +77,8 @@ function assumptionsSection() {
     element("h3", "The run"), settings(flatten(run)),
     element("h3", "Files read"),
     table([{title: "File", text: true, cell: words => words.slice(2).join(" ")},
-           {title: "Size", cell: words => words[1]}, {title: "Checksum", cell: words => words[0]}],
+           {title: "Bytes", cell: words => number(Number(words[1]?.replace("bytes:", "")), 0)},
+           {title: "CRC-32", cell: words => words[0].replace("crc32:", "")}],
           lines(report.input_checksums).map(line => line.split(" "))),
     element(report.axes.length ? "div" : "details",
             element(report.axes.length ? "h3" : "summary", "The scenario, which runs again to the same numbers"),

@@ -49,7 +49,9 @@ function barLabels(rows, parts, show) {
 }
 
 function stackedBars(description, rows, parts, show) {
-  const label = strategy => strategy.name.split(/(?=\[)/).slice(0, 2).map(text => shorten(text, 38));
+  const label = strategy => strategy.brief.length > 34 && strategy.brief !== strategy.base
+    ? [shorten(strategy.base, 38), shorten(strategy.brief.slice(strategy.base.length + 1), 38)]
+    : [shorten(strategy.brief, 38)];
   const rowHeight = rows.some(each => label(each).length > 1) ? 36 : 30;
   return [legend(parts.map(part => [part.name, part.colour])), chart(rowHeight * rows.length + 8, description, {
     type: "bar",
@@ -65,7 +67,7 @@ function stackedBars(description, rows, parts, show) {
         x: {stacked: true, display: false, bounds: "data"},
         y: {stacked: true, grid: {display: false}, ticks: {color: INK, autoSkip: false}},
       },
-      plugins: {tooltip: {callbacks: {title: ([item]) => rows[item.dataIndex].name,
+      plugins: {tooltip: {callbacks: {title: ([item]) => rows[item.dataIndex].label,
                                       label: item => `${item.dataset.label}: ${show(item.raw)}`}}},
     },
     plugins: [barLabels(rows, parts, show)],
@@ -90,10 +92,10 @@ function billBy(column, title, unattributed, rows) {
 function commitmentTable(rows) {
   const committed = rows.filter(each => each.values.obligation > 0);
   return committed.length > 0 && element("div.block", element("h3", "Commitments and purchases"), table([
-    {title: "Strategy", text: true, cell: each => each.name},
+    {title: "Strategy", text: true, cell: each => each.label},
     {title: "Owed over the whole term", cell: each => amount(each.values.obligation)},
     {title: "Share of usage covered", cell: each => percent(each.values.commitment_coverage, 1)},
-    {title: `Unused, ${perMonth()}`, cell: each => amount(each.values.commitment_unused * report.to_monthly)},
+    {title: moneyTitle("Unused a month"), cell: each => amount(each.values.commitment_unused * report.to_monthly)},
   ], committed));
 }
 
@@ -103,8 +105,8 @@ function billTable(rows, items) {
   const cell = (part, each) => element(part === total ? "b" : "span", part.of(each) ? amount(part.of(each)) : "–");
   return items.length > rows.length
     ? table([{title: "Line", text: true, cell: part => part.name},
-             ...rows.map(each => ({title: each.name, cell: part => cell(part, each)}))], parts)
-    : table([{title: "Strategy", text: true, cell: each => each.name},
+             ...rows.map(each => ({title: each.label, cell: part => cell(part, each)}))], parts)
+    : table([{title: "Strategy", text: true, cell: each => each.label},
              ...parts.map(part => ({title: part.name, cell: each => cell(part, each)}))], rows);
 }
 
@@ -136,7 +138,7 @@ function gpuTimeSection() {
   const {busy_share: busy, batch_size: batch, kv_usage: kv} = rows[0].values;
   return [
     element("p.lead", "Paid GPU-hours a month. One request is enough to keep a GPU serving, so serving does not mean " +
-      "full. ", busy > 0 && [`${rows[0].name} serves for ${percent(busy)} of its paid time`,
+      "full. ", busy > 0 && [`${rows[0].label} serves for ${percent(busy)} of its paid time`,
         Number.isFinite(batch) && `, with ${number(batch)} requests in a batch`,
         kv > 0 && ` and ${percent(kv)} of its KV cache in use`, "."]),
     stackedBars("Paid GPU-hours by use", rows, parts, hours => `${number(hours)} h`),

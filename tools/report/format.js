@@ -26,8 +26,8 @@ function money(value) {
   return report.currency.length === 1 ? report.currency + amount(value) : `${amount(value)}\u00a0${report.currency}`;
 }
 
-function perMonth() {
-  return report.currency ? `${report.currency} a month` : "a month";
+function moneyTitle(text) {
+  return report.currency ? `${text} (${report.currency})` : text;
 }
 
 // Never rounded to 0% or 100% unless it is.
@@ -55,12 +55,13 @@ function counted(count, one, many = `${one}s`) {
 
 function span(duration) {
   const units = [[86400, "day"], [3600, "hour"], [60, "minute"], [1, "second"]];
-  const [size, name] = units.find(([unit]) => duration >= unit) ?? units[3];
+  const [size, name] = units.find(([unit]) => duration >= unit && (duration % unit === 0 || duration > 10 * unit)) ?? units[3];
   return counted(duration / size, name);
 }
 
 function sentence(text) {
-  return /[.!?]$/.test(text) ? text : `${text}.`;
+  const opened = text.replace(/^[a-z](?=[a-z]* )/, letter => letter.toUpperCase());
+  return /[.!?]$/.test(text) ? opened : `${opened}.`;
 }
 
 function listed(names, most = 3) {

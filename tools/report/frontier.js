@@ -1,6 +1,8 @@
 // Cost against attainment, with intervals and the Pareto frontier.
 "use strict";
 
+const MOST_WITH_DETAIL = 60; // beyond this many points, names and intervals would hide them
+
 // 100% has no place on a scale of nines, so it gets a line of its own above the rest.
 function attainmentScale(all) {
   const [low, high] = extent(all.flatMap(each => [nines(each.attainment), nines(each.target)]));
@@ -20,7 +22,7 @@ function attainmentScale(all) {
 
 function costAxis(all) {
   const [low, high] = extent(all.flatMap(each => [each.monthly, each.monthly + each.monthlyError]));
-  const title = {display: true, text: `Cost, ${perMonth()}`};
+  const title = {display: true, text: moneyTitle("Cost a month")};
   if (low > 0 && high / low > 30)
     return {type: "logarithmic", min: low / 1.2, max: high * 1.2, title,
             ...fixedTicks(logTicks(low / 1.2, high * 1.2), value => number(value))};
@@ -34,7 +36,7 @@ function drawTarget({ctx, chartArea: area, scales}, target, place) {
   ctx.fillRect(area.left, y, area.width, area.bottom - y);
   ctx.restore();
   stroke(ctx, BAD, [[area.left, y], [area.right, y]], [5, 4]);
-  write(ctx, `Target ${exactPercent(target)}`, area.left + 6, y + 11, {colour: BAD});
+  write(ctx, `Target ${exactPercent(target)}`, area.right - 6, y + 11, {colour: BAD, align: "right"});
 }
 
 function drawIntervals({ctx, chartArea: area, scales}, strategy, place, colour) {
@@ -49,11 +51,11 @@ function drawIntervals({ctx, chartArea: area, scales}, strategy, place, colour) 
 }
 
 // Each name takes the first free place around its point; the legend has those that find none.
-function drawNames({ctx, chartArea: area, scales}, points) {
+function drawNames({ctx, chartArea: area, scales}, points, count) {
   const at = points.map(point => [scales.x.getPixelForValue(point.x), scales.y.getPixelForValue(point.y)]);
   const taken = at.map(([x, y]) => ({left: x - 7, right: x + 7, y}));
-  points.forEach(({strategy}, i) => {
-    const text = shorten(strategy.name, 44), width = textWidth(ctx, text), [x, y] = at[i];
+  points.slice(0, count).forEach(({strategy}, i) => {
+    const text = shorten(strategy.brief, 44), width = textWidth(ctx, text), [x, y] = at[i];
     const box = [-13, 13, 0, -26, 26].flatMap(rise => [x + 10, x - 10 - width].map(left =>
       ({left, right: left + width, y: y + rise}))).find(each =>
         each.left > area.left && each.right < area.right && each.y > area.top + 5 && each.y < area.bottom - 5 &&
@@ -96,24 +98,24 @@ function frontierSection() {
         if (hit) setTimeout(toggleStrategy, 0, config.data.datasets[hit.datasetIndex].data[hit.index].strategy);
       },
       plugins: {tooltip: {displayColors: false, filter: (item, i) => item.datasetIndex !== 1 && i < 6, callbacks: {
-        label: ({raw: {strategy}}) => `${strategy.name}: ${money(strategy.monthly)}, ${strategy.attainmentText}`}}},
+        label: ({raw: {strategy}}) => `${strategy.label}: ${money(strategy.monthly)}, ${strategy.attainmentText}`}}},
     },
     plugins: [{
       id: "annotations",
       beforeDatasetsDraw(drawn) {
         if (targets.size === 1) drawTarget(drawn, all[0].target, place);
-        for (const {strategy} of others.length < 60 ? [...others, ...shown] : shown)
+        for (const {strategy} of others.length > MOST_WITH_DETAIL ? shown : [...others, ...shown])
           drawIntervals(drawn, strategy, place, view.shown.get(strategy) ?? "#c3cbd4");
       },
-      afterDatasetsDraw: drawn => drawNames(drawn, shown),
+      afterDatasetsDraw: drawn => drawNames(drawn, shown, others.length > MOST_WITH_DETAIL ? 1 : shown.length),
     }],
   };
   return [
     element("p.lead", "Higher and further left is better. The grey line is the Pareto frontier: the most " +
-                      "reliability that each budget buys. Hollow points miss the SLA."),
+                      "reliability that each budget buys."),
     chart(380, "Monthly cost against attainment; the table of strategies has the figures", config),
-    legend(shown.map(({strategy}) => [strategy.name, view.shown.get(strategy)])),
-    element("p.note", "Each step up the scale is a tenth as many breaches. ",
+    legend(shown.map(({strategy}) => [strategy.label, view.shown.get(strategy)])),
+    element("p.note", "Hollow points miss the SLA. Each step up the scale is a tenth as many breaches. ",
       all.some(each => each.replications > 1) && "Bars are 95% intervals over replications. ",
       report.workloads.length > 1 && "Attainment is that of the workload with the least to spare. ",
       all.some(each => each.is_bound) && "A diamond is a bound: it sees future demand, and cannot be deployed. "),

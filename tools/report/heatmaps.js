@@ -56,12 +56,13 @@ function heatMaps(variants, x, y) {
   }
   const cells = grid.flat().filter(Boolean);
   const [low, high] = extent(cells.filter(each => each.meets_sla).map(each => each.monthly));
-  const corner = `${y === undefined ? "" : `${report.axes[y].name} ↓ `}${report.axes[x].name} →`;
+  const corner = [element("div", `${report.axes[x].name}\u00a0→`),
+                  y !== undefined && element("div", `${report.axes[y].name}\u00a0↓`)];
   return [
     element(across.names.length > 7 ? "div" : "div.columns",
-      heatTable(`Cost, ${perMonth()}`, corner, across, down, grid, (cell, each) => {
+      heatTable(moneyTitle("Cost a month"), corner, across, down, grid, (cell, each) => {
         cell.append(amount(each.monthly));
-        if (each.meets_sla) tint(cell, [24, 89, 169], (each.monthly - low) / (high - low) || 0);
+        if (each.meets_sla) tint(cell, [24, 89, 169], Math.log(each.monthly / low) / Math.log(high / low) || 0);
         else cell.classList.add("missed");
       }),
       heatTable("Requests within the SLA", corner, across, down, grid, (cell, each) => {
@@ -74,9 +75,18 @@ function heatMaps(variants, x, y) {
   ];
 }
 
+// Those on which the variants differ, most values first. Of axes that move together, the first stands for all.
+function tellingAxes(variants) {
+  const count = (...axes) => new Set(variants.map(each => axes.map(i => each.choices[i]).join("\n"))).size;
+  const varying = [...report.axes.keys()].filter(i => count(i) > 1), counts = report.axes.map((axis, i) => count(i));
+  return varying.filter(i => !varying.some(j => j < i && counts[i] === counts[j] && counts[i] < variants.length &&
+                                                count(i, j) === counts[i]))
+                .sort((a, b) => counts[b] - counts[a]);
+}
+
 function baseMaps(base) {
-  const variants = strategies.filter(each => each.base === base);
-  const axes = [...report.axes.keys()].filter(i => variants[0].choices[i] !== "");
+  const variants = strategies.filter(each => each.base === base), axes = tellingAxes(variants);
+  if (!axes.length) return null;
   const [x, y] = mapAxes.get(base) ?? axes, names = axes.map(i => report.axes[i].name);
   const pick = pair => {
     mapAxes.set(base, pair);
@@ -91,10 +101,13 @@ function baseMaps(base) {
 
 function infeasibleTable() {
   const byReason = new Map();
-  for (const {name, reason} of report.infeasible) byReason.set(reason, [...byReason.get(reason) ?? [], name]);
+  for (const {name, reason} of report.infeasible) {
+    if (!byReason.has(reason)) byReason.set(reason, []);
+    byReason.get(reason).push(name);
+  }
   return byReason.size > 0 && [
     element("h3", `${counted(report.infeasible.length, "variant")} cannot work`),
-    table([{title: "Variants", text: true, cell: ([, names]) => listed(names)},
+    table([{title: "Variants", text: true, cell: ([, names]) => listed(names.map(name => name.replaceAll(",", ", ")), 1)},
            {title: "Why", text: true, cell: ([reason]) => reason}], [...byReason].slice(0, FIRST_ROWS)),
     byReason.size > FIRST_ROWS && element("p.note", "fleetcast export FILE infeasible lists them all."),
   ];

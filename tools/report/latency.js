@@ -33,7 +33,7 @@ function latencyChart(latency, workload, rows) {
   return element("div", element("h4", LATENCIES[latency]), chart(230, `Percentiles of ${LATENCIES[latency]}`, {
     type: "scatter",
     data: {datasets: rows.map((strategy, i) => ({
-      label: strategy.name, showLine: true, borderWidth: strategy === view.best ? 2.5 : 1.3, pointRadius: 2.5, clip: false,
+      label: strategy.label, showLine: true, borderWidth: strategy === view.best ? 2.5 : 1.3, pointRadius: 2.5, clip: false,
       borderColor: view.shown.get(strategy), backgroundColor: view.shown.get(strategy),
       data: steps.map((step, j) => ({x: places[j], y: own[i][step.name]})),
     }))},
@@ -52,14 +52,14 @@ function latencyChart(latency, workload, rows) {
 }
 
 function workloadLatency(workload, rows) {
-  const failedShare = each => each.workloads[workload].failed_share;
-  const failing = rows.filter(each => failedShare(each) > 0);
-  return element("div.block",
-    report.workloads.length > 1 && element("h3", report.workloads[workload]),
-    element("div.columns", Object.keys(LATENCIES).map(latency => latencyChart(latency, workload, rows))),
-    element("p.note", failing.length ? "Failed requests have no latency, and are not in these curves: " +
-      `${listed(failing.map(each => `${percent(failedShare(each), 2)} under ${each.name}`), PALETTE.length)}.`
-      : "No request failed, so these curves cover them all."));
+  const entry = strategy => {
+    const failed = strategy.workloads[workload].failed_share;
+    return [`${strategy.label}${failed > 0 ? `: ${percent(failed, 2)} failed` : ""}`, view.shown.get(strategy)];
+  };
+  const drawn = Object.keys(LATENCIES).map(latency => latencyChart(latency, workload, rows)).filter(Boolean);
+  return element("div.block", report.workloads.length > 1 && element("h3", report.workloads[workload]),
+                 legend(rows.map(entry)),
+                 drawn.length ? element("div.columns", drawn) : element("p.note", "There is no latency to show."));
 }
 
 function latencySection() {
@@ -67,8 +67,8 @@ function latencySection() {
   if (!rows.length) return null;
   return [
     element("p.lead", "How long the typical request waits (p50), through to the unluckiest. A curve that enters a " +
-                      "shaded area is over the limit for more requests than the target allows."),
-    legend(rows.map(each => [each.name, view.shown.get(each)])),
+                      "shaded area is over the limit for more requests than the target allows. Failed requests " +
+                      "have no latency, and are in no curve."),
     many && element("div.controls", choice("Workload", report.workloads, latencyWorkload, index => {
       latencyWorkload = index;
       redraw("latency");

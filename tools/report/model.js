@@ -25,6 +25,19 @@ const strategies = report.strategies.map((stored, index) => {
   };
 });
 
+// A variant goes by the axes on which it differs from others of its demand: in `label` with their names, and in
+// `brief`, for charts, without.
+for (const {ranked} of report.demands) {
+  const group = ranked.map(i => strategies[i]);
+  const varies = report.axes.map((axis, i) => new Set(group.map(each => each.choices[i]).filter(Boolean)).size > 1);
+  for (const each of group) {
+    const axes = [...report.axes.keys()].filter(i => varies[i] && each.choices[i]);
+    const named = words => words.length ? `${each.base} (${words.join(", ")})` : each.base;
+    each.label = named(axes.map(i => `${report.axes[i].name}=${each.choices[i]}`));
+    each.brief = axes.length > 1 ? named(axes.map(i => each.choices[i])) : each.label;
+  }
+}
+
 const view = {demand: 0, ranked: [], best: null, shown: new Map()};
 
 function chooseDemand(index) {
@@ -49,6 +62,10 @@ function shownStrategies() {
 
 function lines(text) {
   return (text ?? "").split("\n").filter(Boolean);
+}
+
+function allWarnings() {
+  return [...new Set([...plan?.cautions ?? [], ...lines(report.warnings)])];
 }
 
 function sum(numbers) {

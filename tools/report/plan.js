@@ -20,7 +20,7 @@ function stressTable() {
     table([{title: "Condition", text: true, cell: test => test.condition},
            ...names.map(name => ({title: name, cell: test => stressCell(test.finalists.find(each => each.name === name))})),
           ], plan.stress),
-    element("p.note", `Cost, ${perMonth()}, and how far above the best for that condition. "Resized" is what it ` +
+    element("p.note", `${moneyTitle("Cost a month")}, and how far above the best for that condition. "Resized" is what it ` +
                       "costs once changed to meet the SLA again."));
 }
 
@@ -29,7 +29,7 @@ function planSection() {
     bullets("Break-even points", plan.break_evens?.map(each => each.text)),
     plan.finalists?.length > 0 && [element("h3", "The finalists"), table([
       {title: "Finalist", text: true, cell: each => [each.name, element("br"), element("small", each.description)]},
-      {title: `Cost, ${perMonth()}`,
+      {title: moneyTitle("Cost a month"),
        cell: each => monthlyCell({monthly: each.monthly_cost, monthlyError: each.monthly_cost_error})},
       {title: "Outcome", text: true, cell: each => each.name === plan.winner ? element("b", "chosen") : each.remark},
       {title: "Worst regret", cell: each => percent(each.worst_regret)},

@@ -6,7 +6,7 @@ const listing = {filter: "", strategies: FIRST_ROWS, demands: FIRST_ROWS};
 
 function slaCell(strategy) {
   const {meeting, replications, meets_sla: meets} = strategy;
-  const mixed = meeting % replications ? ` met in ${meeting} of ${replications}` : "";
+  const mixed = meeting % replications ? ` (${meeting}\u00a0of\u00a0${replications})` : "";
   return [element(meets ? "span.good" : "span.bad", meets ? "met" : "missed"), element("small", mixed)];
 }
 
@@ -19,12 +19,13 @@ function differenceCell(strategy) {
   if (strategy.is_bound) return "a bound";
   if (strategy.too_close && !plan) return element("span.warn", "too close");
   const extra = strategy.monthly - view.best.monthly;
-  return `${extra < 0 ? "−" : "+"}${amount(Math.abs(extra))}`;
+  return extra === 0 ? "the same" : `${extra < 0 ? "−" : "+"}${amount(Math.abs(extra))}`;
 }
 
 function nameCell(strategy) {
-  return element("label", checkbox(view.shown.has(strategy), () => toggleStrategy(strategy)),
-                 swatch(view.shown.get(strategy) ?? "transparent"), strategy.name);
+  const made = element("label.name", checkbox(view.shown.has(strategy), () => toggleStrategy(strategy)),
+                       swatch(view.shown.get(strategy) ?? "transparent"), element("span", strategy.label));
+  return Object.assign(made, {title: strategy.name});
 }
 
 function moreButton(what, redraw) {
@@ -42,10 +43,10 @@ function strategyTable() {
   return [
     table([
       {title: "Strategy", text: true, cell: nameCell},
-      {title: `Cost, ${perMonth()}`, cell: monthlyCell},
+      {title: moneyTitle("Cost a month"), cell: monthlyCell},
       view.best && {title: "Difference", cell: differenceCell},
       {title: "Within the SLA", cell: each => each.attainmentText},
-      {title: "SLA", text: true, cell: slaCell},
+      {title: "SLA", cell: slaCell},
       {title: "p99 first token", cell: each => seconds(each.values.ttft_p99)},
       {title: "Failed", cell: each => percent(each.failed_share, 2)},
       {title: "Per M tokens", cell: each => amount(each.values.cost_per_million_tokens)},
@@ -77,15 +78,13 @@ function demandsSection() {
   const rows = report.demands.map((demand, index) => ({...demand, index, pick: strategies[demand.best]}))
                              .filter(each => each.index < listing.demands || each.index === view.demand);
   const link = row => Object.assign(element("a", row.name), {href: "#verdict", onclick: () => showDemand(row.index)});
-  const remark = ({pick, ranked}) => pick.replications === 1 ? "one run" : pick.sla_in_doubt ? "may miss the SLA" :
-    ranked.some(i => strategies[i].too_close && strategies[i] !== pick) ? "too close to call" : "clear";
   return [
     table([
       {title: "Demand", text: true, cell: link},
-      {title: "Cheapest that meets the SLA", text: true, cell: row => row.pick?.name ?? element("span.bad", "none")},
-      {title: `Cost, ${perMonth()}`, cell: row => row.pick ? monthlyCell(row.pick) : "–"},
+      {title: "Cheapest that meets the SLA", text: true, cell: row => row.pick?.label ?? element("span.bad", "none")},
+      {title: moneyTitle("Cost a month"), cell: row => row.pick ? monthlyCell(row.pick) : "–"},
       {title: "Within the SLA", cell: row => row.pick?.attainmentText ?? "–"},
-      {title: "How sure", text: true, cell: row => row.pick ? remark(row) : "–"},
+      {title: "How sure", text: true, cell: row => standing(row)[1]},
     ], rows, row => row.index === view.demand),
     rows.length < report.demands.length && element("p.note", `${rows.length} of ${number(report.demands.length)} ` +
       "are listed. ", moreButton("demands", () => redraw("demands"))),

@@ -32,6 +32,7 @@ function terms(subject) {
   const isSlaKnown = !report.axes.some(axis => /^workloads(\.[^.]*(\.sla)?)?$/.test(axis.path));
   const several = report.workloads.length > 1;
   const rows = [
+    ["The variant", subject.name === subject.label ? [] : [subject.name]],
     ["The fleet", (settings?.deployments ?? []).map(describeDeployment)],
     ["Commitments", (settings?.commitments ?? []).map(each =>
       [each.count && `${each.count} ×`, each.kind, each.spend && `of ${each.spend}`, each.term && `for ${each.term}`]

@@ -73,22 +73,21 @@ function timelineSection() {
   const on = available.filter(isOn), cursor = sharedCursor();
   const rate = (values, unit) => values.map((value, bin) => value * unit / (edges[bin + 1] - edges[bin]));
   const traces = take => on.map(each =>
-    ({label: each.name, colour: view.shown.get(each), values: take(stored[each.index])}));
+    ({label: each.label, colour: view.shown.get(each), values: take(stored[each.index])}));
   // Clients that wait for their answers send more to a faster fleet.
   const sameDemand = new Set(on.map(each => each.values.requests)).size === 1;
   const demand = traces(series => rate(series.requests, 1));
   const toggle = strategy => element(isOn(strategy) ? "label" : "label.screen", checkbox(isOn(strategy), () => {
     lineChoices.set(strategy, !isOn(strategy));
     redraw("timeline");
-  }), swatch(view.shown.get(strategy)), strategy.name);
+  }), swatch(view.shown.get(strategy)), strategy.label);
   return [
     element("div.legend", available.map(toggle)),
     on.length > 0 && [
       panel("Requests a second", sameDemand ? [{...demand[0], label: "Demand", colour: SOFT, fill: true}] : demand,
             cursor),
       panel("Replicas ready", traces(series => series.replicas_ready), cursor),
-      panel(`Cost, ${report.currency ? `${report.currency} ` : ""}an hour`, traces(series => rate(series.cost, 3600)),
-            cursor),
+      panel(moneyTitle("Cost an hour"), traces(series => rate(series.cost, 3600)), cursor),
       panel("Breaches an hour", traces(series => rate(series.breaches, 3600)), cursor, true),
     ],
     element("p.note", `Means over ${span(edges[1])}`, report.replications > 1 && " and over the replications",

@@ -18,20 +18,21 @@ function rankingCheck() {
   const close = rivals().filter(each => each.too_close), [next] = rivals();
   if (!next) return ["good", "No other strategy that can be deployed meets the SLA."];
   if (close.length)
-    return ["warn", `Too close to call against ${listed(close.map(each => each.name))}: the 95% interval of the ` +
+    return ["warn", `Too close to call against ${listed(close.map(each => each.label))}: the 95% interval of the ` +
                     "difference in cost includes zero."];
+  if (next.extra === 0) return ["warn", `${next.label} costs the same.`];
   const extra = money(next.extra * report.to_monthly);
   if (next.extra_error === null)
-    return ["warn", `${next.name} costs ${extra} a month more in the one run made. Without replications, chance ` +
+    return ["warn", `${next.label} costs ${extra} a month more in the one run made. Without replications, chance ` +
                     "cannot be ruled out."];
-  return ["good", `${next.name} costs ${extra} ${margin(next.extra_error * report.to_monthly, next.monthly)} a month ` +
+  return ["good", `${next.label} costs ${extra} ${margin(next.extra_error * report.to_monthly, next.monthly)} a month ` +
                   "more on the same requests (95% interval)."];
 }
 
 function nearMissCheck() {
   const near = view.ranked.filter(each =>
     !each.meets_sla && each.sla_in_doubt && !each.is_bound && !(each.monthly >= view.best?.monthly));
-  return near.length > 0 && ["Near miss", "warn", `${listed(near.map(each => each.name))} ` +
+  return near.length > 0 && ["Near miss", "warn", `${listed(near.map(each => each.label))} ` +
     `${view.best ? "would cost less, and " : ""}missed the SLA by less than chance allows. More replications would tell.`];
 }
 
@@ -55,7 +56,7 @@ function priceCheck() {
 }
 
 function checks(subject) {
-  const warnings = [...new Set([...plan?.cautions ?? [], ...lines(report.warnings)])], most = 4;
+  const warnings = allWarnings(), most = 4;
   return [
     view.best && !plan && ["Cost", ...rankingCheck()],
     view.best && !plan && ["SLA", ...slaCheck(view.best)],
@@ -70,22 +71,23 @@ function checks(subject) {
   ].filter(Boolean);
 }
 
-function standing() {
-  const {best} = view;
+function standing(demand) {
+  const best = strategies[demand.best];
   if (report.is_partial) return ["warn", "Provisional: runs are missing"];
   if (!best) return ["bad", "No recommendation"];
-  if (plan) return ["good", `Confirmed on fresh seeds at ${exactPercent(plan.confidence)} confidence`];
+  const [tone, caveat] = allWarnings().length ? ["warn", ", but see the warnings"] : ["good", ""];
+  if (plan) return [tone, `Confirmed on fresh seeds at ${exactPercent(plan.confidence)} confidence${caveat}`];
   if (best.replications === 1) return ["warn", "From one run: chance was not measured"];
   if (best.sla_in_doubt || best.meeting < best.replications) return ["warn", "It may miss the SLA"];
-  if (rivals().some(each => each.too_close)) return ["warn", "Too close to call"];
-  return ["good", "A clear result, on the assumptions below"];
+  if (demand.ranked.some(i => i !== demand.best && strategies[i].too_close)) return ["warn", "Too close to call"];
+  return [tone, `A clear result${caveat || ", on the stated assumptions"}`];
 }
 
 function summaryOf(subject) {
   const count = view.ranked.filter(each => !each.is_bound).length;
   if (!view.best)
     return subject.is_bound ? "Only bounds were simulated. They see future demand, and cannot be deployed." :
-      `The nearest is ${subject.name}, with ${subject.attainmentText} of requests within their limits against a ` +
+      `The nearest is ${subject.label}, with ${subject.attainmentText} of requests within their limits against a ` +
       `target of ${exactPercent(subject.target)}.`;
   const cheaper = view.ranked.filter(each => !each.is_bound && each.monthly < subject.monthly).length;
   if (count === 1) return "It meets the SLA. No other strategy was simulated, so a cheaper one may exist.";
@@ -110,7 +112,7 @@ function tiles(subject) {
          subject.attainmentText,
          `target ${exactPercent(subject.target)}; ${subject.failed_share ? percent(subject.failed_share, 2) : "none"} failed`),
     next && tile("Saving a month", money(next.monthly - subject.monthly),
-                 `${percent(1 - subject.monthly / next.monthly)} less than ${next.name}`),
+                 `${percent(1 - subject.monthly / next.monthly)} less than ${next.label}`),
     values.obligation > 0 &&
       tile("Committed over the term", money(values.obligation), "owed whether it is used or not"),
     tile("Per million output tokens", money(values.cost_per_million_tokens),
@@ -119,7 +121,7 @@ function tiles(subject) {
 
 function verdictSection() {
   const subject = view.best ?? view.ranked.find(each => !each.is_bound) ?? view.ranked[0];
-  const [tone, words] = standing(), marks = {good: "✓", warn: "!", info: "•"};
+  const [tone, words] = standing(report.demands[view.demand]), marks = {good: "✓", warn: "!", info: "•"};
   const demands = report.demands.map(each => each.name);
   return [
     report.is_partial && element("p.caution", `Only ${number(report.runs_finished)} of ` +
@@ -128,7 +130,7 @@ function verdictSection() {
       choice(`The sweep has ${demands.length} demands, whose costs do not compare. This page shows`, demands,
              view.demand, showDemand)),
     element(`span.badge.${tone}`, words),
-    view.best ? element(subject.name.length > 36 ? "h1.long" : "h1", "Choose ", element("em", subject.name))
+    view.best ? element(subject.label.length > 36 ? "h1.long" : "h1", "Choose ", element("em", subject.label))
               : element("h1", plan ? "No strategy meets the constraints" : "No strategy meets the SLA"),
     plan ? plan.verdict.map(text => element("p.summary", text)) : element("p.summary", summaryOf(subject)),
     terms(subject),
