@@ -12,6 +12,7 @@
 #include "models/lifecycle/cold_start.h"
 #include "models/market/spot.h"
 #include "models/routing/router.h"
+#include "models/scaling/resize.h"
 #include "models/scaling/scaler.h"
 #include "models/serving/kv_tiers.h"
 #include "models/workload/job.h"
@@ -24,6 +25,11 @@ struct fc_job_pool {
     double speed; /* a worker's, for a nanosecond: nanoseconds of the job's `work`, or its requests */
     fc_time checkpoint_interval;
     bool is_fallback; /* it is used only when the deadline is at risk */
+};
+
+struct fc_shared_nodes {
+    int min, max; /* max 0: no limit */
+    bool swap;
 };
 
 struct fc_pool {
@@ -46,7 +52,16 @@ struct fc_pool {
     struct fc_cold_start cold_start;
     struct fc_warm_pool warm_pool;
     struct fc_launch_rules launch;
-    double crash_rate; /* per replica and second */
+    double crash_rate;              /* per replica and second */
+    double kv_prices[FC_KV_PLACES]; /* for an hour: of a replica's own tiers and, in the first pool, of the
+                                       shared one */
+
+    /* GPUs are counted in parts: FC_GPU_PARTS each with fractions or shared nodes, else 1. */
+    int gpu_parts, replica_parts;
+    struct fc_shared_nodes shared_nodes;
+    const struct fc_pool
+        *landlord;            /* the first of the pools that share its nodes; NULL when it shares none */
+    int tenant, tenant_count; /* its place among them; the count is the landlord's alone */
 };
 
 static inline bool fc_is_preemptible(const struct fc_pool *pool)
@@ -96,6 +111,7 @@ struct fc_deployment {
     const struct fc_api *api;      /* may be NULL; with it, the one pool has no nodes */
     const struct fc_job_plan *job; /* may be NULL; with it, the replicas are the job's workers */
 
+    struct fc_resize resize;
     struct fc_kv_tiers kv_tiers;
     /* With disaggregation, each half names the other. The decoder serves no workload itself. */
     struct fc_kv_transfer kv_transfer;

@@ -1,5 +1,7 @@
 #include "models/catalog/accelerator.h"
 
+#include "models/base/memory.h"
+
 #define FIELD(field, what) FC_FIELD(struct fc_accelerator, field, what)
 
 const struct fc_param fc_accelerator_params[] = {
@@ -22,3 +24,16 @@ const struct fc_param fc_accelerator_params[] = {
     {FIELD(validated, BOOL), .fallback = "false", .help = "Whether predictions were checked on this device"},
     {0},
 };
+
+const struct fc_accelerator *fc_accelerator_fraction(struct fc_arena *arena,
+                                                     const struct fc_accelerator *whole, double share)
+{
+    struct fc_accelerator *part = FC_NEW(arena, struct fc_accelerator, 1);
+    double *figures[] = {&part->memory,          &part->memory_bandwidth, &part->tflops,
+                         &part->measured_tflops, &part->fp8_tflops,       &part->fp4_tflops,
+                         &part->int8_tflops};
+    *part = *whole;
+    for (size_t i = 0; i < FC_COUNT(figures); i++)
+        *figures[i] *= share;
+    return part;
+}

@@ -17,3 +17,8 @@ struct fc_accelerator {
 };
 
 extern const struct fc_param fc_accelerator_params[];
+
+/* A partition of it, with that share of its memory, bandwidth and arithmetic. */
+struct fc_arena;
+const struct fc_accelerator *fc_accelerator_fraction(struct fc_arena *arena,
+                                                     const struct fc_accelerator *whole, double share);

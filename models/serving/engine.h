@@ -7,6 +7,7 @@
 
 #define FC_KV_UNLIMITED (INT64_MAX / 4)
 #define FC_NO_WINDOW INT32_MAX
+#define FC_GPU_PARTS 1000
 
 /* The pool is counted in units, because layers with a sliding window stop taking blocks and the others do
  * not. Without a window a unit is one block: full_units 1, window_units 0. */
@@ -44,6 +45,7 @@ struct fc_engine {
     fc_picos front_end_per_token;
 
     int gpus;            /* tensor times pipeline parallelism; more than a node has means whole nodes */
+    int fraction;        /* of its one GPU, in FC_GPU_PARTS; 0 for whole GPUs */
     double weight_bytes; /* the whole model as loaded; 0 when there is no model */
     bool enforce_eager;
     const char

@@ -1,87 +1,8 @@
-#include "sim/engine/engine.h"
+#include "sim/engine/sharing.h"
 
 #include <string.h>
 
 #include "sim/output/bill_draft.h"
-
-static void sum_levels(struct fc_run *run, struct fc_live_pool *pool)
-{
-    for (int level = 0; level < FC_LEVELS; level++)
-        pool->usage->amounts[level] += (fc_wide)pool->counts[level] * (run->now - pool->counts_since);
-    pool->counts_since = run->now;
-}
-
-static void log_nodes(struct fc_run *run, const struct fc_live_pool *pool, int nodes, fc_time rounding)
-{
-    if ((nodes || rounding) && run->metering && fc_is_coverable(pool->spec) &&
-        (run->strategy->commitment_count || run->options->keep_node_log))
-        fc_node_log_add(&run->result->node_log,
-                        (struct fc_node_change){run->now, rounding, pool->index, nodes});
-}
-
-static void replace_counts(struct fc_run *run, struct fc_live_node *node, const int *counts)
-{
-    log_nodes(run, node->pool, counts[FC_NODES_METERED] - node->counts[FC_NODES_METERED], 0);
-    sum_levels(run, node->pool);
-    for (int i = 0; i < FC_NODE_COUNTS; i++) {
-        node->pool->counts[i] += counts[i] - node->counts[i];
-        node->counts[i] = counts[i];
-    }
-    fc_fleet_changed(run, node->pool->deployment);
-}
-
-/* A spare node that is up is paid for, whatever phase the rule starts from. */
-static bool has_reached(const struct fc_live_node *node, enum fc_phase phase)
-{
-    bool is_spare = !node->replicas.first && node->pool->spec->warm_pool.nodes &&
-                    node->pool->spec->warm_pool.state == FC_WARM_IDLE;
-    bool reached = node->stage >= FC_MIN(phase, FC_WEIGHTS) && is_spare;
-    FC_EACH_LINK (link, &node->replicas)
-        reached |= FC_REPLICA(link)->phase >= phase;
-    return reached;
-}
-
-static void count_replica(const struct fc_replica *replica, int gpus, int *counts)
-{
-    counts[FC_OCCUPANTS]++;
-    switch (replica->state) {
-    case FC_STARTING:
-        counts[FC_REPLICAS_STARTING]++;
-        counts[FC_RELIEVING] += replica->relieving;
-        counts[FC_PENDING] += !replica->relieving && replica->phase < FC_WEIGHTS;
-        counts[FC_GPUS_PROVISIONING + FC_MIN(replica->phase, FC_WARMUP)] += gpus;
-        break;
-    case FC_SERVING:
-        counts[FC_REPLICAS_READY]++;
-        break;
-    case FC_DRAINING:
-        counts[FC_REPLICAS_DRAINING]++;
-        counts[FC_GPUS_DRAINING] += gpus;
-        break;
-    case FC_SLEEPING:
-        counts[FC_ASLEEP]++;
-        break;
-    }
-}
-
-void fc_recount_node(struct fc_run *run, struct fc_live_node *node)
-{
-    const struct fc_pool *spec = node->pool->spec;
-    if (!node->metered && run->metering && has_reached(node, spec->billing.from)) {
-        node->metered = true;
-        node->billing_start = node->priced_until = run->now;
-    }
-    int counts[FC_NODE_COUNTS] = {
-        [FC_NODES] = spec->nodes_per_replica,
-        [FC_NODES_METERED] = node->metered ? spec->nodes_per_replica : 0,
-        [FC_EMPTY_NODES] = !node->replicas.first,
-    };
-    FC_EACH_LINK (link, &node->replicas)
-        count_replica(FC_REPLICA(link), node->metered ? spec->hardware.engine.gpus : 0, counts);
-    if (node->stage < FC_WEIGHTS)
-        counts[FC_GPUS_PROVISIONING + node->stage] = counts[FC_NODES_METERED] * spec->hardware.instance.gpus;
-    replace_counts(run, node, counts);
-}
 
 static fc_time idle_tail(const struct fc_run *run, const struct fc_live_node *node)
 {
@@ -129,14 +50,14 @@ void fc_close_lease(struct fc_run *run, struct fc_live_node *node)
     fc_time rounding = billed - (end - start);
     double cost = node_cost(node, start, end, rounding);
     node->pool->usage->amounts[FC_ROUNDING_NS] += (fc_wide)rounding * spec->nodes_per_replica;
-    log_nodes(run, node->pool, 0, rounding * spec->nodes_per_replica);
+    fc_log_nodes(run, node->pool, 0, rounding * spec->nodes_per_replica);
     accrue_market_price(run, node, rounding);
     if (run->metering && spec->purchase == FC_SPOT && node->end_reason == FC_INTERRUPTED &&
         end - start < spec->billing.refund_within) {
         node->pool->usage->refunds += cost * spec->nodes_per_replica;
         cost = 0;
     }
-    replace_counts(run, node, (const int[FC_NODE_COUNTS]){0});
+    fc_uncount_node(run, node);
     if (!node->leased || !run->options->on_lease)
         return;
 
@@ -189,7 +110,7 @@ static void stop_meter(struct fc_run *run)
 static void close_pool_bin(struct fc_run *run, struct fc_live_pool *pool, fc_time span)
 {
     fc_wide *amounts = pool->usage->amounts;
-    sum_levels(run, pool);
+    fc_sum_levels(run, pool);
     if (pool->spec->spot.zones->prices.count)
         FC_EACH_LINK (link, &pool->nodes)
             accrue_market_price(run, FC_NODE(link), 0);
@@ -198,7 +119,7 @@ static void close_pool_bin(struct fc_run *run, struct fc_live_pool *pool, fc_tim
         amounts[FC_SERVING_NS] = amounts[FC_REPLICAS_READY];
         amounts[FC_DRAINING_BUSY_NS] = amounts[FC_REPLICAS_DRAINING];
     }
-    if (pool->spec->purchase == FC_OWNED)
+    if (pool->spec->purchase == FC_OWNED && !pool->group)
         amounts[FC_NODES_METERED] = (fc_wide)pool->spec->ownership.nodes * span;
 }
 
@@ -248,6 +169,9 @@ void fc_close_bin(struct fc_run *run)
     }
     for (int i = 0; i < run->pool_count; i++)
         close_pool_bin(run, &run->pools[i], span);
+    for (int i = 0; i < run->pool_count; i++)
+        if (run->pools[i].spec->tenant_count)
+            fc_share_node_charges(run, run->pools[i].group);
     deduct_loans(run);
     for (int i = 0; i < deployments; i++)
         fc_sum_queue(run, &run->deployments[i]);

@@ -82,8 +82,7 @@ static struct fc_scaler_view observe(struct fc_run *run, struct fc_live_deployme
         .in_flight = deployment->in_flight,
         .queued = deployment->queued,
         .arrivals = deployment->arrivals,
-        .in_flight_ns = deployment->in_flight_ns +
-                        (uint64_t)deployment->in_flight * (uint64_t)(run->now - deployment->in_flight_since),
+        .in_flight_ns = fc_in_flight_ns(deployment, run->now),
         .work_ns = deployment->work_ns,
         .work_before = scaling->type->sees_future ? work_before : NULL,
         .future = deployment,

@@ -1,4 +1,4 @@
-#include "sim/engine/engine.h"
+#include "sim/engine/sharing.h"
 
 /* Sets of purchase options. */
 enum { SPOT = 1 << FC_SPOT, NOT_SPOT = ~SPOT, ANY = SPOT | NOT_SPOT };
@@ -22,9 +22,9 @@ static int counted_replicas(const struct fc_live_deployment *deployment, int pur
 static struct fc_replica *find_sleeper(const struct fc_live_pool *pool)
 {
     if (pool->counts[FC_ASLEEP])
-        FC_EACH_LINK (node, &pool->nodes)
+        FC_EACH_LINK (node, &pool->landlord->nodes)
             FC_EACH_LINK (link, &FC_NODE(node)->replicas)
-                if (FC_REPLICA(link)->state == FC_SLEEPING)
+                if (FC_REPLICA(link)->state == FC_SLEEPING && FC_REPLICA(link)->pool == pool)
                     return FC_REPLICA(link);
     return NULL;
 }
@@ -58,20 +58,24 @@ static bool launch_in(struct fc_run *run, struct fc_live_pool *pool, bool reliev
         fc_wake_replica(run, replica);
         return true;
     }
-    struct fc_live_node *node = fullest_node_with_room(pool);
-    if (!node && !(node = fc_rent_node(run, pool)))
+    struct fc_live_node *node = pool->group ? fc_find_shared_node(run, pool) : fullest_node_with_room(pool);
+    if (!node && (pool->group || !(node = fc_rent_node(run, pool))))
         return false;
-    replica = fc_add_replica(run, node);
+    replica = fc_add_replica(run, pool, node);
     replica->relieving = relieving;
     fc_start_replica(run, replica);
     return true;
 }
 
+static int fullness(const struct fc_live_node *node)
+{
+    return node->tenancies ? node->parts_taken : fc_active_replicas(node->counts);
+}
+
 /* Within one pool: starting ones first, then those on the emptiest node, then the least busy. */
 static bool goes_sooner(const struct fc_replica *replica, const struct fc_replica *rival)
 {
-    int neighbours = fc_active_replicas(replica->node->counts),
-        rivals = fc_active_replicas(rival->node->counts);
+    int neighbours = fullness(replica->node), rivals = fullness(rival->node);
     if (replica->state != rival->state)
         return replica->state == FC_STARTING;
     if (neighbours != rivals)
@@ -96,24 +100,36 @@ static bool is_starting(const struct fc_replica *replica)
     return replica->state == FC_STARTING && !replica->relieving;
 }
 
+static bool is_relieving(const struct fc_replica *replica)
+{
+    return replica->relieving;
+}
+
+static struct fc_replica *next_in_pool(const struct fc_live_pool *pool,
+                                       bool (*eligible)(const struct fc_replica *))
+{
+    struct fc_replica *found = NULL;
+    FC_EACH_LINK (node, &pool->landlord->nodes) {
+        FC_EACH_LINK (link, &FC_NODE(node)->replicas) {
+            struct fc_replica *replica = FC_REPLICA(link);
+            if (replica->pool == pool && eligible(replica) && (!found || goes_sooner(replica, found)))
+                found = replica;
+        }
+    }
+    return found;
+}
+
+/* From the last pool first; but in a deployment that resizes, from the size that it wants last of all. */
 static struct fc_replica *next_to_go(const struct fc_live_deployment *deployment, int purchases,
                                      bool (*eligible)(const struct fc_replica *))
 {
-    for (int i = deployment->spec->pool_count - 1; i >= 0; i--) {
-        struct fc_replica *found = NULL;
-        if (!is_among(&deployment->pools[i], purchases))
-            continue;
-        FC_EACH_LINK (node, &deployment->pools[i].nodes) {
-            FC_EACH_LINK (link, &FC_NODE(node)->replicas) {
-                struct fc_replica *replica = FC_REPLICA(link);
-                if (eligible(replica) && (!found || goes_sooner(replica, found)))
-                    found = replica;
-            }
-        }
-        if (found)
-            return found;
-    }
-    return NULL;
+    const struct fc_live_pool *kept =
+        deployment->spec->resize.surge ? &deployment->pools[deployment->resizer.size] : NULL;
+    struct fc_replica *found = NULL;
+    for (int i = deployment->spec->pool_count - 1; i >= 0 && !found; i--)
+        if (&deployment->pools[i] != kept && is_among(&deployment->pools[i], purchases))
+            found = next_in_pool(&deployment->pools[i], eligible);
+    return found || !kept ? found : next_in_pool(kept, eligible);
 }
 
 /* A replica that has idled out stays while the count wanted would otherwise rest on replicas that are still
@@ -147,7 +163,8 @@ static void match_count(struct fc_run *run, struct fc_live_deployment *deploymen
             continue;
         while (counted_replicas(deployment, purchases) < wanted && launch_in(run, pool, false))
             continue;
-        all_at_max &= fc_active_replicas(pool->counts) >= pool->spec->max;
+        all_at_max &= fc_active_replicas(pool->counts) >= pool->spec->max ||
+                      (deployment->spec->resize.surge && pool->barred);
     }
     if (all_at_max && counted_replicas(deployment, purchases) < wanted && !deployment->reported_pool_max) {
         deployment->reported_pool_max = true;
@@ -185,11 +202,30 @@ static void fail_back(struct fc_run *run, struct fc_timer *timer)
         fc_set_timer(run, timer, run->now + deployment->spec->failback);
 }
 
-void fc_relieve_last_pool(struct fc_run *run, struct fc_replica *successor)
+/* Keeps up to `surge` successors starting in the size that is wanted, while replicas of another are left. */
+static void roll(struct fc_run *run, struct fc_live_deployment *deployment)
+{
+    struct fc_live_pool *target = &deployment->pools[deployment->resizer.size];
+    int left = 0;
+    for (struct fc_live_pool *pool = deployment->pools;
+         pool < deployment->pools + deployment->spec->pool_count; pool++) {
+        while (pool != target && pool->counts[FC_RELIEVING])
+            fc_remove_replica(run, next_in_pool(pool, is_relieving));
+        left += pool != target ? fc_active_replicas(pool->counts) : 0;
+    }
+    int successors = FC_MIN(left, deployment->spec->resize.surge);
+    while (target->counts[FC_RELIEVING] > successors)
+        fc_remove_replica(run, next_in_pool(target, is_relieving));
+    while (target->counts[FC_RELIEVING] < successors && launch_in(run, target, true))
+        continue;
+}
+
+void fc_relieve(struct fc_run *run, struct fc_replica *successor)
 {
     struct fc_live_deployment *deployment = successor->deployment;
     if (counted_replicas(deployment, ANY) > deployment->wanted &&
-        &deployment->pools[last_pool_in_use(deployment)] > successor->pool)
+        (deployment->spec->resize.surge ||
+         &deployment->pools[last_pool_in_use(deployment)] > successor->pool))
         fc_drain_replica(run, next_to_go(deployment, ANY, is_active));
 }
 
@@ -210,9 +246,10 @@ static void update_stopwatches(struct fc_run *run, struct fc_live_deployment *de
         counted = counted_replicas(deployment, ANY);
     bool awaits_launch = false;
     for (int i = 0; i < deployment->spec->pool_count; i++) {
-        awaits_launch |= deployment->pools[i].retry_timer.place && counted < deployment->wanted;
-        if (counted < deployment->wanted && fc_is_preemptible(deployment->pools[i].spec) &&
-            !fc_choose_zone(&deployment->pools[i])) {
+        awaits_launch |= deployment->pools[i].landlord->retry_timer.place && counted < deployment->wanted;
+        if (counted < deployment->wanted &&
+            (!deployment->spec->resize.surge || !deployment->pools[i].barred) &&
+            fc_is_preemptible(deployment->pools[i].spec) && !fc_choose_zone(deployment->pools[i].landlord)) {
             deployment->unreplaced = FC_MAX(deployment->unreplaced, deployment->wanted - counted);
             deployment->loss_cause = FC_CAUSE_SPOT_LOSS;
         }
@@ -242,6 +279,8 @@ void fc_reconcile(struct fc_run *run, struct fc_live_deployment *deployment)
         } else {
             match_count(run, deployment, ANY, deployment->wanted);
         }
+        if (deployment->spec->resize.surge)
+            roll(run, deployment);
     } while (tend_pools(run, deployment));
 
     update_stopwatches(run, deployment);

@@ -1,9 +1,9 @@
 #include "sim/engine/kv.h"
+#include "sim/engine/sharing.h"
 
 static inline void count_in_flight(struct fc_run *run, struct fc_live_deployment *deployment, int change)
 {
-    deployment->in_flight_ns +=
-        (uint64_t)deployment->in_flight * (uint64_t)(run->now - deployment->in_flight_since);
+    deployment->in_flight_ns = fc_in_flight_ns(deployment, run->now);
     deployment->in_flight_since = run->now;
     deployment->in_flight += change;
     if (deployment->in_flight > deployment->autoscaler.load_high ||
@@ -101,6 +101,8 @@ static void enqueue(struct fc_run *run, struct fc_live_deployment *deployment, s
     deployment->queued++;
     fc_list_insert(queue, &request->sequence.link, successor);
     dispatch_later(run, deployment);
+    if (deployment->swaps)
+        fc_consider_swap(run, deployment);
 }
 
 /* The newest of the least urgent, which may be the one that has just come. */

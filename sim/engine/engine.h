@@ -38,7 +38,7 @@ void fc_batch_changed(struct fc_run *run, struct fc_replica *replica);
 void fc_stop_batch(struct fc_run *run, struct fc_replica *replica);
 
 /* replicas.c: a replica's life. */
-struct fc_replica *fc_add_replica(struct fc_run *run, struct fc_live_node *node);
+struct fc_replica *fc_add_replica(struct fc_run *run, struct fc_live_pool *pool, struct fc_live_node *node);
 void fc_replica_ready(struct fc_run *run, struct fc_replica *replica);
 /* Each of these three may free the replica. */
 void fc_replica_emptied(struct fc_run *run, struct fc_replica *replica);
@@ -94,8 +94,11 @@ void fc_open_job(struct fc_run *run, struct fc_live_deployment *deployment);
 
 /* capacity.c: makes the fleet match what is wanted. */
 void fc_reconcile(struct fc_run *run, struct fc_live_deployment *deployment);
-void fc_relieve_last_pool(struct fc_run *run, struct fc_replica *successor);
+void fc_relieve(struct fc_run *run, struct fc_replica *successor);
 void fc_note_loss(struct fc_live_deployment *deployment, enum fc_cause cause);
+
+/* resize.c: vertical scaling. */
+void fc_open_resizer(struct fc_run *run, struct fc_live_deployment *deployment);
 
 /* autoscale.c: runs the scaling policy. */
 void fc_open_autoscaler(struct fc_run *run, struct fc_live_deployment *deployment);
@@ -103,9 +106,15 @@ void fc_wake_autoscaler(struct fc_run *run, struct fc_live_deployment *deploymen
 void fc_fleet_changed(struct fc_run *run, struct fc_live_deployment *deployment);
 uint64_t fc_work_of(const struct fc_live_deployment *deployment, int32_t input, int32_t output);
 
-/* accounting.c: usage, leases and bins. */
+/* counts.c: what nodes add to their pools. */
 /* Call after any change to the node or to the state or phase of a replica on it. */
 void fc_recount_node(struct fc_run *run, struct fc_live_node *node);
+void fc_uncount_node(struct fc_run *run, struct fc_live_node *node);
+void fc_sum_levels(struct fc_run *run, struct fc_live_pool *pool);
+/* For commitments: a change in the nodes on the meter, or time that rounding adds. */
+void fc_log_nodes(struct fc_run *run, const struct fc_live_pool *pool, int nodes, fc_time rounding);
+
+/* accounting.c: usage, leases and bins. */
 void fc_close_lease(struct fc_run *run, struct fc_live_node *node);
 /* Call before a replica changes state. */
 void fc_collect_usage(struct fc_run *run, struct fc_replica *replica);

@@ -15,7 +15,7 @@ static void borrow_idle_replicas(struct fc_run *run, struct fc_live_job *job)
                 continue;
             job->left -= job->plan->borrowed_speeds[d] * (double)LOAN;
             job->deployment->pools->usage->amounts[FC_JOB_BORROWED_GPU_NS] +=
-                (fc_wide)LOAN * replica->pool->spec->hardware.engine.gpus;
+                (fc_wide)LOAN * replica->pool->spec->replica_parts / replica->pool->spec->gpu_parts;
         }
     }
     if (job->left <= 0)

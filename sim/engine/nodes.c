@@ -1,4 +1,4 @@
-#include "sim/engine/engine.h"
+#include "sim/engine/sharing.h"
 
 #include <stdlib.h>
 
@@ -67,6 +67,8 @@ struct fc_live_node *fc_rent_node(struct fc_run *run, struct fc_live_pool *pool)
     fc_list_append(&pool->nodes, &node->link);
     fc_enter_zone(run, node);
     fc_start_node(run, node);
+    if (pool->group)
+        fc_open_tenancies(node);
     if (spec->purchase == FC_SPOT)
         fc_start_spot_life(run, node);
     return node;
@@ -83,6 +85,7 @@ void fc_release_node(struct fc_run *run, struct fc_live_node *node)
     fc_set_timer(run, &node->stage_timer, FC_NEVER);
     fc_set_timer(run, &node->spot_timer, FC_NEVER);
     fc_list_remove(&pool->nodes, &node->link);
+    free(node->tenancies);
     free(node);
 }
 
@@ -121,6 +124,10 @@ static struct fc_live_node *least_ready_empty_node(const struct fc_live_pool *po
 
 bool fc_tend_nodes(struct fc_run *run, struct fc_live_pool *pool)
 {
+    if (pool->group) {
+        fc_tend_group(run, pool->group);
+        return false;
+    }
     int before = pool->counts[FC_NODES], spares = spares_wanted(pool);
     if (pool->counts[FC_EMPTY_NODES])
         FC_EACH_LINK (link, &pool->nodes)

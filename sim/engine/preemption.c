@@ -2,8 +2,10 @@
 
 static void kill_node(struct fc_run *run, struct fc_timer *timer)
 {
-    FC_EACH_LINK (link, &FC_OWNER(timer, struct fc_live_node, spot_timer)->replicas)
-        fc_kill_replica(run, FC_REPLICA(link), FC_CAUSE_SPOT_LOSS);
+    /* One replica may take another with it: the one that was left only to hand it a request. */
+    const struct fc_live_node *node = FC_OWNER(timer, struct fc_live_node, spot_timer);
+    while (node->replicas.first)
+        fc_kill_replica(run, FC_REPLICA(node->replicas.first), FC_CAUSE_SPOT_LOSS);
 }
 
 /* As in SkyServe, all zones are tried again once fewer than two are left. */
@@ -34,7 +36,7 @@ static void give_notice(struct fc_run *run, struct fc_live_node *node, int nodes
     FC_EACH_LINK (link, &node->replicas) {
         struct fc_replica *replica = FC_REPLICA(link);
         if (replica->state == FC_SERVING || (replica->state == FC_STARTING && !replica->relieving))
-            fc_note_loss(pool->deployment, FC_CAUSE_SPOT_LOSS);
+            fc_note_loss(replica->deployment, FC_CAUSE_SPOT_LOSS);
         fc_drain_replica(run, replica);
     }
     fc_fleet_changed(run, pool->deployment);

@@ -1,4 +1,5 @@
 #include "sim/engine/kv.h"
+#include "sim/engine/sharing.h"
 
 #include <stdlib.h>
 
@@ -71,22 +72,24 @@ static void crash(struct fc_run *run, struct fc_timer *timer)
         node->end_reason = FC_CRASHED;
 }
 
-struct fc_replica *fc_add_replica(struct fc_run *run, struct fc_live_node *node)
+struct fc_replica *fc_add_replica(struct fc_run *run, struct fc_live_pool *pool, struct fc_live_node *node)
 {
-    struct fc_live_deployment *deployment = node->pool->deployment;
+    struct fc_live_deployment *deployment = pool->deployment;
     struct fc_replica *replica = fc_alloc(1, sizeof *replica);
     *replica = (struct fc_replica){
-        .batch = {.engine = &node->pool->spec->hardware.engine, .end = FC_NEVER},
+        .batch = {.engine = &pool->spec->hardware.engine, .end = FC_NEVER},
         .deployment = deployment,
-        .pool = node->pool,
+        .pool = pool,
         .node = node,
-        .max_concurrency = node->pool->spec->max_concurrency,
+        .max_concurrency = pool->spec->max_concurrency,
         .index = take_slot(&deployment->replicas, replica),
         .slot = take_slot(&run->replicas, replica),
         .idle_timer.fire = check_idle,
         .crash_timer.fire = crash,
     };
     fit_tournaments(run, deployment);
+    if (pool->group)
+        fc_seat_replica(replica);
     fc_list_append(&node->replicas, &replica->node_link);
     node->end_reason = FC_SCALED_DOWN;
     return replica;
@@ -96,6 +99,8 @@ static void start_idling(struct fc_run *run, struct fc_replica *replica)
 {
     fc_time idle_timeout = replica->deployment->spec->scaling.idle_timeout;
     replica->idle_since = run->now;
+    if (replica->pool->group && replica->pool->group->someone_waits)
+        fc_tend_group(run, replica->pool->group);
     if (idle_timeout >= 0 && !replica->idle_timer.place)
         fc_set_timer(run, &replica->idle_timer, run->now + idle_timeout);
 }
@@ -120,7 +125,7 @@ void fc_replica_ready(struct fc_run *run, struct fc_replica *replica)
                      run->now + fc_random_wait(&pool->crashes, (double)FC_SECOND / pool->spec->crash_rate));
     start_idling(run, replica);
     if (relieving)
-        fc_relieve_last_pool(run, replica);
+        fc_relieve(run, replica);
 }
 
 static void end_sleep(struct fc_run *run, struct fc_timer *timer)

@@ -1,5 +1,6 @@
 /* Sets a run up, and plays it one instant at a time. */
 #include "sim/engine/kv.h"
+#include "sim/engine/sharing.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -44,7 +45,9 @@ static void open_deployment(struct fc_run *run, int index, struct fc_live_pool *
         pools[i] = (struct fc_live_pool){
             .spec = &spec->pools[i], .deployment = deployment, .index = (int)(&pools[i] - run->pools)};
         fc_open_pool(run, &pools[i], seed);
+        fc_join_group(run, &pools[i]);
     }
+    fc_open_resizer(run, deployment);
     if (spec->api)
         fc_open_api(run, deployment, seed);
     else if (spec->job)

@@ -1,5 +1,5 @@
 /* Provisioning and the image pull belong to the node, so replicas that start on it together share them. */
-#include "sim/engine/engine.h"
+#include "sim/engine/sharing.h"
 
 static fc_time draw(struct fc_live_pool *pool, const struct fc_distribution *time)
 {
@@ -17,6 +17,13 @@ static fc_time draw_for_nodes(struct fc_live_pool *pool, const struct fc_distrib
     return slowest;
 }
 
+/* Another model's load is taken to come from the same medium when that is as fast. */
+static bool share_a_medium(const struct fc_replica *loader, const struct fc_replica *other)
+{
+    return other->load == loader->load || (other->load && other->pool != loader->pool &&
+                                           other->load->shared_bandwidth == loader->load->shared_bandwidth);
+}
+
 void fc_share_bandwidth(struct fc_run *run, struct fc_live_node *node)
 {
     FC_EACH_LINK (link, &node->replicas) {
@@ -25,7 +32,7 @@ void fc_share_bandwidth(struct fc_run *run, struct fc_live_node *node)
             continue;
         int sharers = 0;
         FC_EACH_LINK (other, &node->replicas)
-            sharers += FC_REPLICA(other)->load == replica->load;
+            sharers += share_a_medium(replica, FC_REPLICA(other));
         replica->bytes_left -= replica->load_speed * (double)(run->now - node->loads_updated);
         replica->load_speed = fc_load_speed(replica->load, sharers);
         fc_set_timer(run, &replica->phase_timer,
@@ -44,16 +51,16 @@ static void count_download(struct fc_live_pool *pool, const struct fc_weight_loa
 static void load_weights(struct fc_run *run, struct fc_replica *replica)
 {
     const struct fc_pool *spec = replica->pool->spec;
+    fc_time cached_at = *fc_weights_cached_at(replica);
     /* A spare's download may be far enough along to be worth waiting for. */
-    double left = (double)(replica->node->weights_cached_at - run->now);
+    double left = (double)(cached_at - run->now);
     replica->awaits_download = left > 0 && left + fc_load_time(&spec->cold_start.cached_weights) <
                                                fc_load_time(&spec->cold_start.weights);
     if (replica->awaits_download) {
-        fc_set_timer(run, &replica->phase_timer, replica->node->weights_cached_at);
+        fc_set_timer(run, &replica->phase_timer, cached_at);
         return;
     }
-    const struct fc_weight_load *load = replica->node->weights_cached_at <= run->now
-                                            ? &spec->cold_start.cached_weights
+    const struct fc_weight_load *load = cached_at <= run->now    ? &spec->cold_start.cached_weights
                                         : replica->node->resumed ? &spec->warm_pool.weights
                                                                  : &spec->cold_start.weights;
     if (load != &spec->cold_start.cached_weights)
@@ -101,7 +108,7 @@ static void end_phase(struct fc_run *run, struct fc_timer *timer)
         return;
     }
     if (replica->phase == FC_WEIGHTS) {
-        node->weights_cached_at = FC_MIN(node->weights_cached_at, run->now);
+        *fc_weights_cached_at(replica) = FC_MIN(*fc_weights_cached_at(replica), run->now);
         replica->load = NULL;
         fc_share_bandwidth(run, node);
     }
@@ -166,7 +173,7 @@ static void end_stage(struct fc_run *run, struct fc_timer *timer)
             FC_REPLICA(link)->phase = FC_CONTAINER;
     } else {
         /* A spare node fetches the weights while it waits. */
-        if (!node->replicas.first) {
+        if (!node->replicas.first && !node->tenancies) {
             node->weights_cached_at = run->now + fc_time_from_ns(fc_load_time(&start->weights));
             count_download(pool, &start->weights);
         }

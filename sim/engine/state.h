@@ -51,6 +51,7 @@ enum {
     FC_PENDING,
     FC_RELIEVING,
     FC_ASLEEP,
+    FC_PARTS_METERED,
     FC_NODE_COUNTS
 };
 
@@ -70,6 +71,8 @@ struct fc_live_node {
     bool doomed; /* it takes no replica, and goes once it is empty */
     enum fc_lease_end end_reason;
     fc_time weights_cached_at, loads_updated;
+    struct fc_tenancy *tenancies; /* of a shared node, by tenant; else NULL */
+    int parts_taken;              /* of a shared node */
 
     bool leased, metered; /* one launched after `duration` has no lease */
     fc_time billing_start, first_ready, first_response, last_active;
@@ -88,6 +91,8 @@ struct fc_replica {
     int index, slot; /* in the deployment, and in the run */
     bool begins_now, idle_expired;
     bool relieving; /* it will take over from one in a later pool, and does not count until then */
+    bool evicted;   /* a mark, while room is sought on its shared node */
+    int gpu;        /* of that node, for a fraction */
     struct fc_link begin_link, node_link;
     fc_time idle_since;
     struct fc_timer idle_timer, crash_timer;
@@ -123,7 +128,9 @@ struct fc_live_zone {
 struct fc_live_pool {
     const struct fc_pool *spec;
     struct fc_live_deployment *deployment;
-    int index; /* in the run */
+    int index;                     /* in the run */
+    struct fc_live_pool *landlord; /* which has its nodes: itself, unless it shares them */
+    struct fc_node_group *group;   /* NULL unless it does */
     struct fc_list nodes;
     int counts[FC_NODE_COUNTS];
     fc_time counts_since;
@@ -131,7 +138,7 @@ struct fc_live_pool {
     int stopped_nodes;
 
     struct fc_live_zone *zones;
-    bool barred; /* a job does not want it for now */
+    bool barred; /* a job, or a deployment that resizes, does not want it for now */
     struct fc_timer retry_timer;
     int failures_in_a_row;
     struct fc_random phases, lifetimes, launches, crashes;
@@ -171,6 +178,12 @@ struct fc_autoscaler {
     uint64_t future_work;
 };
 
+struct fc_resizer {
+    struct fc_timer timer;
+    int size, for_load;
+    uint64_t arrivals, in_flight_ns; /* when the load was last judged */
+};
+
 struct fc_live_deployment {
     const struct fc_deployment *spec;
     struct fc_run *run;
@@ -186,7 +199,7 @@ struct fc_live_deployment {
     fc_time queued_since, in_flight_since;
     fc_wide *queued_ns; /* in this bin */
     uint64_t arrivals, in_flight_ns, work_ns, collected_busy_ns;
-    bool dispatches_now;
+    bool dispatches_now, swaps;
     struct fc_link dispatch_link;
 
     struct fc_live_api *api; /* may be NULL, as may the next */
@@ -195,6 +208,7 @@ struct fc_live_deployment {
     int wanted, idle_expired;
     bool fleet_changed, reported_max, reported_pool_max;
     struct fc_timer failback_timer;
+    struct fc_resizer resizer;
 
     /* To blame a wait: time with replicas starting or none ready, and time short of lost replicas. */
     struct fc_stopwatch cold, loss;
@@ -239,6 +253,12 @@ struct fc_run {
 static inline void fc_set_timer(struct fc_run *run, struct fc_timer *timer, fc_time at)
 {
     fc_timer_set(&run->timers, timer, at);
+}
+
+static inline uint64_t fc_in_flight_ns(const struct fc_live_deployment *deployment, fc_time now)
+{
+    return deployment->in_flight_ns +
+           (uint64_t)deployment->in_flight * (uint64_t)(now - deployment->in_flight_since);
 }
 
 /* Starting or ready. */

@@ -115,7 +115,7 @@ static bool use_profile(struct fc_reader *reader, struct fc_node *node, struct f
         return true;
     }
     FC_EACH_CHILD (measured, profile->setups) {
-        if (strcmp(measured->text, setup) == 0) {
+        if (strcmp(measured->text, setup) == 0 && !hardware->engine.fraction) {
             hardware->engine.basis = "calibrated";
             FC_ADD_FIT(reader, hardware, "step times: calibrated for %s on %s", setup, accelerator);
             return true;
@@ -135,8 +135,10 @@ static bool use_catalog(struct fc_reader *reader, const struct fc_catalog *catal
 {
     const struct fc_node *set =
         fc_catalog_entry(catalog, FC_CONSTANT_SETS, hardware->instance.accelerator->constants);
-    const char *unchecked = hardware->engine.enforce_eager
-                                ? "eager mode"
+    const char *unchecked = hardware->engine.enforce_eager ? "eager mode"
+                            : hardware->engine.fraction    ? "a fraction of a GPU"
+                            : hardware->engine.batching.policy
+                                ? "this batcher"
                                 : fc_unchecked_part(reader->arena, &hardware->sharding, &hardware->instance);
     if (!unchecked && !fc_node_get(set, "validated"))
         unchecked = "these constants";

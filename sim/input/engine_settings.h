@@ -11,7 +11,7 @@ struct fc_engine_settings {
     enum fc_precision precision;
     enum fc_kv_precision kv_precision;
     int max_num_seqs, max_num_batched_tokens, max_model_len, block_size;
-    double gpu_memory_utilization;
+    double gpu_memory_utilization, gpu_fraction;
     int64_t kv_cache_tokens;
     struct fc_step_time step_time;
     bool enforce_eager;

@@ -1,5 +1,7 @@
 #include "sim/input/hardware.h"
 
+#include <math.h>
+
 #include "models/base/distribution.h"
 #include "sim/input/bind.h"
 #include "sim/input/catalog.h"
@@ -12,6 +14,9 @@ const struct fc_param fc_engine_params[] = {
      .help = "GPUs that share each layer"},
     {FIELD(pipeline_parallel, INT), .fallback = "1", .min = 1, .max = 1024,
      .help = "Stages that the layers are split into"},
+    {FIELD(gpu_fraction, SHARE), .positive = true,
+     .help = "The part of one GPU that a replica has to itself: of its memory, bandwidth and arithmetic; "
+             "default all"},
     {FIELD(precision, CHOICE), .choices = fc_precision_names,
      .help = "Of the weights; default the checkpoint's"},
     {FIELD(kv_precision, CHOICE), .choices = fc_kv_precision_names,
@@ -96,6 +101,29 @@ static bool read_batch_limits(struct fc_reader *reader, const struct fc_engine_s
     return true;
 }
 
+/* Leaves the instance with GPUs of the size that a replica sees. */
+static bool take_fraction(struct fc_reader *reader, const struct fc_engine_settings *settings,
+                          struct fc_hardware *hardware)
+{
+    const struct fc_node *node = fc_engine_key(settings, "gpu_fraction");
+    double fraction = settings->gpu_fraction, parts = round(fraction * FC_GPU_PARTS);
+    if (fraction == 0 || fraction == 1)
+        return true;
+    if (hardware->engine.gpus > 1)
+        return FC_REJECT(reader, node,
+                         "a fraction is on one GPU, so it takes no tensor or pipeline parallelism");
+    if (parts < 1 || fabs(parts - fraction * FC_GPU_PARTS) > 1e-6)
+        return FC_REJECT(reader, node, "gpu_fraction goes in thousandths, such as 0.142 for a seventh");
+    hardware->engine.fraction = (int)parts;
+    hardware->instance.gpu_memory *= fraction;
+    if (hardware->instance.accelerator)
+        hardware->instance.accelerator =
+            fc_accelerator_fraction(reader->arena, hardware->instance.accelerator, fraction);
+    FC_ADD_FIT(reader, hardware, "GPU: a partition with %g%% of its memory, bandwidth and arithmetic",
+               100 * fraction);
+    return true;
+}
+
 /* A setting that applies gets its default; one that does not is reported if it is stated. */
 static void default_if(struct fc_reader *reader, struct fc_node *engine, bool applies, const char *key,
                        const char *fallback, const char *needs)
@@ -120,12 +148,15 @@ static bool read_engine(struct fc_reader *reader, const struct fc_catalog *catal
                "a model");
     default_if(reader, node, sized, "kv_precision", "auto", "a model and an accelerator");
     default_if(reader, node, sized, "gpu_memory_utilization", "0.9", "a model and an accelerator");
-    return fc_bind(reader, node, fc_engine_params, &settings) &&
-           read_sharding(reader, model, &settings, hardware) &&
-           read_batch_limits(reader, &settings, hardware) &&
-           fc_size_pool(reader, catalog, &settings, hardware) &&
-           fc_read_batching(reader, &settings, hardware) &&
-           fc_read_step_cost(reader, catalog, &settings, hardware);
+    const struct fc_instance whole = hardware->instance;
+    bool read =
+        fc_bind(reader, node, fc_engine_params, &settings) &&
+        read_sharding(reader, model, &settings, hardware) && take_fraction(reader, &settings, hardware) &&
+        read_batch_limits(reader, &settings, hardware) &&
+        fc_size_pool(reader, catalog, &settings, hardware) && fc_read_batching(reader, &settings, hardware) &&
+        fc_read_step_cost(reader, catalog, &settings, hardware);
+    hardware->instance = whole;
+    return read;
 }
 
 static struct fc_node *section_of(struct fc_arena *arena, struct fc_node *pool, const char *key)

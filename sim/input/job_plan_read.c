@@ -20,8 +20,9 @@ const struct fc_param fc_job_plan_params[] = {
     {0},
 };
 
-static const char *const for_requests[] = {"scaling",     "router", "max_queue", "failback", "kv_tiers",
-                                           "kv_transfer", "weight", "api",       NULL};
+static const char *const for_requests[] = {"scaling",  "router",       "max_queue", "failback",
+                                           "kv_tiers", "kv_transfer",  "weight",    "api",
+                                           "resize",   "shared_nodes", NULL};
 static const char *const for_models[] = {"model", "engine", "max_concurrency", NULL};
 
 static bool names(const struct fc_node *list, const char *name)

@@ -20,6 +20,10 @@ static bool can_move_kv(struct fc_reader *reader, const struct fc_node *key,
     for (int i = 0; i < deployment->pool_count; i++) {
         const struct fc_pool *pool = &deployment->pools[i];
         const struct fc_engine *engine = &pool->hardware.engine;
+        if (deployment->api || deployment->job)
+            return FC_FAIL(reader->error, key->key_at,
+                           "%s needs replicas that serve requests, which %s does not have", key->key,
+                           deployment->name);
         if (engine->batching.policy)
             return FC_FAIL(reader->error, key->key_at, "%s needs continuous batching, which %s does not use",
                            key->key, pool->label);
@@ -37,8 +41,8 @@ static bool can_move_kv(struct fc_reader *reader, const struct fc_node *key,
     return true;
 }
 
-static bool check_tiers(struct fc_reader *reader, const struct fc_node *node,
-                        const struct fc_deployment *deployment)
+static bool finish_tiers(struct fc_reader *reader, const struct fc_node *node,
+                         const struct fc_deployment *deployment)
 {
     static const char *const names[FC_KV_PLACES] = {NULL, "host", "nvme", "shared"};
     const struct fc_kv_tiers *tiers = &deployment->kv_tiers;
@@ -53,7 +57,9 @@ static bool check_tiers(struct fc_reader *reader, const struct fc_node *node,
                              tiers->chunk_size * deployment->pools->hardware.engine.kv_bytes_per_token);
     }
     for (int i = 0; i < deployment->pool_count; i++) {
-        const struct fc_pool *pool = &deployment->pools[i];
+        struct fc_pool *pool = (struct fc_pool *)&deployment->pools[i];
+        for (int place = FC_IN_HOST; place < (i ? FC_IN_SHARED : FC_KV_PLACES); place++)
+            pool->kv_prices[place] = tiers->in[place].price;
         double share =
             pool->hardware.instance.host_memory * pool->nodes_per_replica / pool->replicas_per_node;
         if (share > 0 && tiers->in[FC_IN_HOST].capacity > share)
@@ -126,7 +132,7 @@ bool fc_connect_kv(struct fc_scenario_reader *in, const struct fc_node *nodes,
     FC_EACH_CHILD (node, nodes) {
         const struct fc_node *tiers = fc_node_get(node, "kv_tiers");
         if ((deployment->prefiller && !check_decoder(in, node, deployment)) ||
-            (tiers && !check_tiers(in->reader, tiers, deployment)))
+            (tiers && !finish_tiers(in->reader, tiers, deployment)))
             return false;
         warn_of_no_prefixes(in, strategy->name, deployment++);
     }

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/input/serving_read.h"
+
 static const char *const purchases[] = {"on-demand", "spot", "owned", "capacity-block", "idle", NULL};
 
 static const struct fc_param launch_params[] = {
@@ -49,6 +51,9 @@ const struct fc_param fc_pool_params[] = {
      .max = 1e3,
      .help = "How fast a job's `work` goes here; 1 by default"},
     {.name = "cold_start", .help = "How long each phase of a start takes"},
+    {FC_FIELD(struct fc_pool, shared_nodes, MAP), .fields = fc_shared_nodes_params,
+     .help = "Shares nodes with the other deployments' pools that have this key and the same name; {} sets "
+             "no limits"},
     {.name = "warm_pool", .help = "Nodes kept in reserve"},
     {FC_FIELD(struct fc_pool, launch, MAP), .fields = launch_params,
      .help = "How launches fail. Without it only a spot outage refuses one, and it is tried again when the "
@@ -77,7 +82,10 @@ bool fc_read_pool(struct fc_scenario_reader *in, struct fc_node *node, const str
         return false;
 
     const struct fc_hardware *hardware = &pool->hardware;
-    pool->replicas_per_node = FC_MAX(hardware->instance.gpus / hardware->engine.gpus, 1);
+    int fraction = hardware->engine.fraction, replicas_per_gpu = fraction ? FC_GPU_PARTS / fraction : 1;
+    pool->gpu_parts = fraction || fc_node_get(node, "shared_nodes") ? FC_GPU_PARTS : 1;
+    pool->replica_parts = fraction ? fraction : hardware->engine.gpus * pool->gpu_parts;
+    pool->replicas_per_node = FC_MAX(hardware->instance.gpus / hardware->engine.gpus, 1) * replicas_per_gpu;
     pool->nodes_per_replica = (int)fc_ceil_div(hardware->engine.gpus, hardware->instance.gpus);
 
     /* A batcher of whole requests forms its next batch while one runs. */
@@ -86,8 +94,10 @@ bool fc_read_pool(struct fc_scenario_reader *in, struct fc_node *node, const str
     if (!fc_read_purchase(in, node, pool) || !fc_read_spot(in, node, earlier, pool) ||
         !fc_read_cold_start(in, node, pool) || !fc_check_charges(in, node, pool))
         return false;
-    pool->replica_price = fc_replica_price(
-        &hardware->instance, pool->price + pool->cpu_price + pool->memory_price, hardware->engine.gpus);
+    pool->replica_price =
+        fc_replica_price(&hardware->instance, pool->price + pool->cpu_price + pool->memory_price,
+                         hardware->engine.gpus) /
+        replicas_per_gpu;
     in->pools_read.spot += pool->purchase == FC_SPOT;
     in->pools_read.owned += pool->purchase == FC_OWNED;
     in->pools_read.working += in->job && in->job->job.work;

@@ -65,6 +65,9 @@ static bool link_idle_pool(struct fc_scenario_reader *in, const struct fc_node *
     FC_EACH_POOL (at, strategy) {
         if (!lends(strategy, at, pool, FC_OWNED))
             continue;
+        if (at.pool->landlord)
+            return FC_REJECT(in->reader, node, "idle pool %s cannot borrow from %s, whose nodes are shared",
+                             pool->label, at.pool->label);
         if (pool->lender)
             return FC_REJECT(in->reader, node,
                              "idle pool %s could borrow from both %s and %s; it takes one lender",

@@ -1,4 +1,4 @@
-#include "sim/input/sections.h"
+#include "sim/input/serving_read.h"
 
 #include <string.h>
 
@@ -127,17 +127,6 @@ static bool check_bounds(struct fc_reader *reader, const struct fc_node *node,
     return true;
 }
 
-static bool read_floor(struct fc_reader *reader, struct fc_node *node, struct fc_scaler_setup *setup,
-                       struct fc_scaling *scaling)
-{
-    struct fc_schedule schedule = {0};
-    if (!node)
-        return true;
-    return fc_bind(reader, node, fc_schedule_params, &schedule) &&
-           (fc_schedule_compile(&schedule, scaling->max, setup, &scaling->floor) ||
-            report_problem(reader, node, setup));
-}
-
 static struct setup describe(struct fc_scenario_reader *in, const struct fc_deployment *deployment,
                              int stated_concurrency)
 {
@@ -157,6 +146,16 @@ static struct setup describe(struct fc_scenario_reader *in, const struct fc_depl
     return setup;
 }
 
+bool fc_read_schedule(struct fc_scenario_reader *in, struct fc_node *node,
+                      const struct fc_deployment *deployment, int max, struct fc_steps *steps)
+{
+    struct fc_schedule schedule = {0};
+    struct setup setup = describe(in, deployment, 0);
+    return fc_bind(in->reader, node, fc_schedule_params, &schedule) &&
+           (fc_schedule_compile(&schedule, max, &setup.shared, steps) ||
+            report_problem(in->reader, node, &setup.shared));
+}
+
 bool fc_read_scaling(struct fc_scenario_reader *in, struct fc_node *node, int stated_concurrency,
                      struct fc_deployment *deployment)
 {
@@ -174,10 +173,10 @@ bool fc_read_scaling(struct fc_scenario_reader *in, struct fc_node *node, int st
 
     const struct fc_binding keys[] = {{fc_scaling_params, scaling}, {scaling->type->params, scaling->params}};
     struct setup setup = describe(in, deployment, stated_concurrency);
+    struct fc_node *floor = fc_node_get(node, "floor");
     if (!fc_bind_all(reader, node, keys, FC_COUNT(keys)) || !check_bounds(reader, node, scaling) ||
-        !read_floor(reader, fc_node_get(node, "floor"), &setup.shared, scaling))
+        (floor && !fc_read_schedule(in, floor, deployment, scaling->max, &scaling->floor)))
         return false;
-    setup.shared.problem_text = NULL;
     if (!scaling->type->prepare(scaling, &setup.shared))
         return report_problem(reader, node, &setup.shared);
     if (scaling->type->ignores_traffic || !scaling->max)

@@ -1,4 +1,4 @@
-/* The readers of batchers, KV tiers and disaggregation. */
+/* The readers of batchers, KV tiers, disaggregation, shared nodes and vertical scaling. */
 #pragma once
 
 #include "sim/input/engine_settings.h"
@@ -13,4 +13,17 @@ bool fc_read_batching(struct fc_reader *reader, const struct fc_engine_settings 
 bool fc_connect_kv(struct fc_scenario_reader *in, const struct fc_node *nodes,
                    const struct fc_strategy *strategy, struct fc_deployment *deployments);
 
-extern const struct fc_param fc_batching_params[], fc_kv_transfer_params[];
+/* sharing_read.c. Likewise. */
+bool fc_share_nodes(struct fc_scenario_reader *in, const struct fc_node *nodes,
+                    const struct fc_strategy *strategy);
+
+/* resize_read.c. For a deployment whose pools and scaling are read; `node` is bound already, or NULL. */
+bool fc_read_resize(struct fc_scenario_reader *in, const struct fc_node *node,
+                    struct fc_deployment *deployment);
+
+/* scaling_read.c. `node` has the keys of the schedule policy. */
+bool fc_read_schedule(struct fc_scenario_reader *in, struct fc_node *node,
+                      const struct fc_deployment *deployment, int max, struct fc_steps *steps);
+
+extern const struct fc_param fc_batching_params[], fc_kv_transfer_params[], fc_shared_nodes_params[],
+    fc_resize_params[];

@@ -27,6 +27,8 @@ const struct fc_param fc_deployment_params[] = {
          "The most requests that wait for a replica; beyond it, the newest of the least urgent is rejected"},
     {FC_FIELD(struct fc_deployment, failback, DURATION), .min = 1,
      .help = "How often to try moving the last pool's replicas to an earlier one. By default they stay"},
+    {FC_FIELD(struct fc_deployment, resize, MAP), .fields = fc_resize_params,
+     .help = "Vertical scaling: takes the pools as sizes, and moves the replicas from one to another"},
     {FC_FIELD(struct fc_deployment, kv_tiers, MAP), .fields = fc_kv_tiers_params,
      .help = "Where prompts' KV is kept below the GPU"},
     {.name = "api",
@@ -193,7 +195,8 @@ static bool can_start_cold(const struct fc_deployment *deployment)
                (scaling->min < scaling->max || scaling->may_go_below_min);
     for (int i = 0; i < deployment->pool_count; i++) {
         const struct fc_pool *pool = &deployment->pools[i];
-        can |= pool->crash_rate > 0 || fc_can_be_reclaimed(pool) || pool->purchase == FC_BLOCK;
+        can |= deployment->resize.surge || pool->shared_nodes.max || pool->shared_nodes.swap ||
+               pool->crash_rate > 0 || fc_can_be_reclaimed(pool) || pool->purchase == FC_BLOCK;
     }
     return can;
 }
@@ -219,8 +222,8 @@ static bool review_pools(struct fc_scenario_reader *in, const struct fc_node *po
                                               : ". As it stands no node is ever reclaimed, where published "
                                                 "lifetimes run from hours to months");
         if ((pool->purchase == FC_BLOCK || (pool->purchase == FC_SPOT && fc_zone_varies(pool->spot.zones))) &&
-            node->next && !deployment->failback && !in->job && pool[1].purchase != FC_SPOT &&
-            !deployment->scaling.sets_purchase)
+            node->next && !deployment->failback && !deployment->resize.surge && !in->job &&
+            pool[1].purchase != FC_SPOT && !deployment->scaling.sets_purchase)
             FC_WARN(in->reader,
                     "%s: a replica that falls back from %s to %s stays there until it is scaled down; state "
                     "`failback` to move it back",
@@ -272,7 +275,8 @@ static bool read_deployment(struct fc_scenario_reader *in, struct fc_node *setti
     if (!read_pools(in, pools, settings, model, deployment) ||
         !fc_read_scaling(in, fc_node_get(own, "scaling"),
                          states_concurrency ? deployment->pools->max_concurrency : 0, deployment) ||
-        !fc_read_router(in, fc_node_get(own, "router"), deployment))
+        !fc_read_router(in, fc_node_get(own, "router"), deployment) ||
+        !fc_read_resize(in, fc_node_get(own, "resize"), deployment))
         return false;
     move_keys(own, fc_deployment_only_params, resolved);
     move_keys(own, fc_deployment_params, resolved);
@@ -364,6 +368,7 @@ bool fc_read_strategy(struct fc_scenario_reader *in, const struct fc_node *defau
     if (overhead)
         fc_node_append(node, overhead);
     return fc_connect_kv(in, resolved, strategy, deployments) && fc_check_split(in, resolved, strategy) &&
+           fc_share_nodes(in, resolved, strategy) &&
            fc_read_commitments(in, commitments, settings, resolved, strategy) &&
            fc_link_prepaid_pools(in, resolved, strategy) && fc_link_jobs(in, resolved, strategy) &&
            fc_read_overhead(in, overhead, strategy);

@@ -33,6 +33,9 @@ const char *const fc_item_names[FC_ITEMS + 1] = {
     [FC_ITEM_EGRESS] = "egress",
     [FC_ITEM_CONTROL_PLANE] = "control_plane",
     [FC_ITEM_OPERATIONS] = "operations",
+    [FC_ITEM_KV_HOST] = "kv_host",
+    [FC_ITEM_KV_NVME] = "kv_nvme",
+    [FC_ITEM_KV_SHARED] = "kv_shared",
 };
 
 static void bill_overhead(struct fc_bill_draft *draft, enum fc_item item, double price)
@@ -142,7 +145,7 @@ static void sum_lines(const struct fc_bill_draft *draft)
         add_upwards(draft, bill->commitments[i].pool, FC_VAR_OBLIGATION, bill->commitments[i].obligation);
     FC_EACH_POOL (at, draft->strategy) {
         const struct fc_ownership *owned = &at.pool->ownership;
-        if (owned->nodes)
+        if (owned->nodes && !at.pool->tenant)
             add_upwards(draft, at.index, FC_VAR_OBLIGATION,
                         (double)fc_ceil_div(draft->scenario->duration, owned->life) * owned->nodes *
                             owned->price);

@@ -34,6 +34,9 @@ enum fc_item {
     FC_ITEM_EGRESS,
     FC_ITEM_CONTROL_PLANE,
     FC_ITEM_OPERATIONS,
+    FC_ITEM_KV_HOST,
+    FC_ITEM_KV_NVME,
+    FC_ITEM_KV_SHARED,
     FC_ITEMS
 };
 

@@ -1,6 +1,8 @@
 /* Books what commitments make of the nodes that were rented. */
 #include "sim/output/bill_draft.h"
 
+#include "sim/output/labels.h"
+
 static void apply(const struct fc_scenario *scenario, const struct fc_strategy *strategy, int commitments,
                   const struct fc_node_log *log, void (*charge)(void *, struct fc_cover_charge),
                   void *context)
@@ -14,13 +16,11 @@ static void apply(const struct fc_scenario *scenario, const struct fc_strategy *
     fc_arena_free(&arena);
 }
 
-static void book(void *context, struct fc_cover_charge charge)
+static void book_to(struct fc_bill_draft *draft, int pool, struct fc_cover_charge charge)
 {
-    struct fc_bill_draft *draft = context;
     struct fc_run_result *result = draft->result;
     struct fc_commitment_use *use =
         charge.commitment < 0 ? NULL : &result->bill.commitments[charge.commitment];
-    int pool = use && charge.pool < 0 ? use->pool : charge.pool;
     result->figures[FC_BY_POOL][pool].series[FC_VAR_COST][charge.bin] += charge.amount;
     result->figures[FC_BY_DEPLOYMENT][draft->deployment_of[pool]].series[FC_VAR_COST][charge.bin] +=
         charge.amount;
@@ -37,6 +37,33 @@ static void book(void *context, struct fc_cover_charge charge)
         draft->covered_ns[pool] += charge.node_ns;
     }
     draft->by_pool[pool].of[item] += charge.amount;
+}
+
+/* What shared nodes cost goes to their tenants as the nodes' time in that bin did. */
+static void book(void *context, struct fc_cover_charge charge)
+{
+    struct fc_bill_draft *draft = context;
+    const struct fc_figures *pools = draft->result->figures[FC_BY_POOL];
+    int payer = charge.commitment >= 0 && charge.pool < 0
+                    ? draft->result->bill.commitments[charge.commitment].pool
+                    : charge.pool;
+    const struct fc_pool *landlord = fc_strategy_pool(draft->strategy, payer)->landlord;
+    if (!landlord) {
+        book_to(draft, payer, charge);
+        return;
+    }
+    double nodes = 0;
+    FC_EACH_POOL (at, draft->strategy)
+        nodes += at.pool->landlord == landlord ? pools[at.index].series[FC_VAR_NODES][charge.bin] : 0;
+    FC_EACH_POOL (at, draft->strategy) {
+        double share = nodes > 0 ? pools[at.index].series[FC_VAR_NODES][charge.bin] / nodes
+                                 : 1.0 / landlord->tenant_count;
+        struct fc_cover_charge part = charge;
+        part.amount *= share;
+        part.node_ns *= share;
+        if (at.pool->landlord == landlord)
+            book_to(draft, at.index, part);
+    }
 }
 
 void fc_bill_commitments(struct fc_bill_draft *draft)

@@ -8,22 +8,22 @@ double fc_pool_energy(const struct fc_pool *pool, const struct fc_pool_usage *us
     if (pool->purchase == FC_API)
         return usage->amounts[FC_API_INPUT_TOKENS] ? NAN : 0;
     double busy_ns = (double)(usage->amounts[FC_SERVING_NS] + usage->amounts[FC_DRAINING_BUSY_NS]) *
-                     hardware->engine.gpus / hardware->instance.gpus;
+                     pool->replica_parts / (pool->gpu_parts * hardware->instance.gpus);
     double idle_ns = (double)usage->amounts[FC_NODES_METERED] - busy_ns;
     const struct fc_instance *instance = &owner->hardware.instance;
     double watt_ns = fc_busy_watts(instance) * busy_ns + fc_idle_watts(instance) * idle_ns;
     return fmax(owner->ownership.pue, 1) * watt_ns / 1000 / (double)FC_HOUR;
 }
 
-static void charge_ownership(const struct fc_pool *pool, fc_time span, double *amounts)
+static void charge_ownership(const struct fc_pool *pool, double span, double *amounts)
 {
     const struct fc_ownership *owned = &pool->ownership;
-    amounts[FC_ITEM_DEPRECIATION] += fc_cost(fc_depreciation_rate(owned), (double)span);
-    amounts[FC_ITEM_CAPITAL] += fc_cost(fc_capital_rate(owned), (double)span);
-    amounts[FC_ITEM_MAINTENANCE] += fc_cost(fc_maintenance_rate(owned), (double)span);
+    amounts[FC_ITEM_DEPRECIATION] += fc_cost(fc_depreciation_rate(owned), span);
+    amounts[FC_ITEM_CAPITAL] += fc_cost(fc_capital_rate(owned), span);
+    amounts[FC_ITEM_MAINTENANCE] += fc_cost(fc_maintenance_rate(owned), span);
     amounts[FC_ITEM_COLOCATION] +=
-        fc_cost(fc_colocation_rate(owned, fc_busy_watts(&pool->hardware.instance)), (double)span);
-    amounts[FC_ITEM_STAFF] += fc_cost(owned->staff, (double)span);
+        fc_cost(fc_colocation_rate(owned, fc_busy_watts(&pool->hardware.instance)), span);
+    amounts[FC_ITEM_STAFF] += fc_cost(owned->staff, span);
 }
 
 void fc_pool_charges(const struct fc_strategy *strategy, const struct fc_pool *pool,
@@ -38,7 +38,7 @@ void fc_pool_charges(const struct fc_strategy *strategy, const struct fc_pool *p
     else if (fc_is_coverable(pool) && !strategy->commitment_count)
         amounts[FC_ITEM_ON_DEMAND] += fc_cost(pool->price, billed);
     else if (pool->purchase == FC_OWNED)
-        charge_ownership(pool, span, amounts);
+        charge_ownership(pool, pool->landlord ? billed / pool->ownership.nodes : (double)span, amounts);
     if (owner->ownership.electricity > 0)
         amounts[FC_ITEM_ELECTRICITY] += owner->ownership.electricity * fc_pool_energy(pool, usage);
 
@@ -52,6 +52,11 @@ void fc_pool_charges(const struct fc_strategy *strategy, const struct fc_pool *p
     amounts[FC_ITEM_WEIGHTS_TRANSFER] +=
         pool->charges.weights_price_per_gb * (double)used[FC_DOWNLOADED_BYTES] / 1e9;
     amounts[FC_ITEM_STORAGE] += fc_cost(pool->cold_start.storage_price, (double)span);
+    double replica_ns =
+        (double)(used[FC_REPLICAS_STARTING] + used[FC_REPLICAS_READY] + used[FC_REPLICAS_DRAINING]);
+    for (int place = FC_IN_HOST; place < FC_KV_PLACES; place++)
+        amounts[FC_ITEM_KV_HOST + place - FC_IN_HOST] +=
+            fc_cost(pool->kv_prices[place], place == FC_IN_SHARED ? (double)span : replica_ns);
     if (pool->warm_pool.state == FC_WARM_STOPPED)
         amounts[FC_ITEM_STOPPED_DISKS] +=
             fc_cost(pool->warm_pool.disk_price * pool->warm_pool.nodes, (double)span);

@@ -11,31 +11,35 @@ struct sums {
     double of[SUMS];
 };
 
-static double hours(fc_wide ns)
+/* Of a GPU, from nanoseconds of its parts. */
+static double hours(const struct fc_pool *pool, fc_wide ns)
 {
-    return (double)ns / (double)FC_HOUR;
+    return (double)ns / (double)FC_HOUR / pool->gpu_parts;
 }
 
 static void sum_gpu_time(const struct fc_pool *pool, const fc_wide *used, struct sums *sums)
 {
     const struct fc_hardware *hardware = &pool->hardware;
-    fc_wide metered = used[FC_NODES_METERED] * hardware->instance.gpus;
-    fc_wide paid = metered + used[FC_ROUNDING_NS] * hardware->instance.gpus;
-    fc_wide serving = used[FC_SERVING_NS] * hardware->engine.gpus;
-    fc_wide busy = serving + used[FC_DRAINING_BUSY_NS] * hardware->engine.gpus;
+    int node_parts = hardware->instance.gpus * pool->gpu_parts;
+    fc_wide metered = used[FC_NODES_METERED] * node_parts;
+    fc_wide paid = metered + used[FC_ROUNDING_NS] * node_parts;
+    fc_wide serving = used[FC_SERVING_NS] * pool->replica_parts;
+    fc_wide busy = serving + used[FC_DRAINING_BUSY_NS] * pool->replica_parts;
     fc_wide idle = paid - serving - used[FC_GPUS_DRAINING];
     for (int phase = 0; phase <= FC_GPUS_WARMUP; phase++) {
-        sums->of[FC_VAR_GPU_HOURS_PROVISIONING + phase] = hours(used[phase]);
+        sums->of[FC_VAR_GPU_HOURS_PROVISIONING + phase] = hours(pool, used[phase]);
         idle -= used[phase];
     }
-    sums->of[FC_VAR_GPU_HOURS] = hours(paid);
-    sums->of[FC_VAR_GPU_HOURS_SERVING] = hours(serving);
-    sums->of[FC_VAR_GPU_HOURS_DRAINING] = hours(used[FC_GPUS_DRAINING]);
-    sums->of[FC_VAR_GPU_HOURS_IDLE] = hours(idle);
-    sums->of[BUSY_GPU_HOURS] = hours(busy);
-    sums->of[FC_VAR_JOB_GPU_HOURS_LOST] = hours(used[FC_JOB_LOST_NS] * hardware->engine.gpus);
-    sums->of[FC_VAR_JOB_GPU_HOURS_CHECKPOINTING] = hours(used[FC_JOB_CHECKPOINT_NS] * hardware->engine.gpus);
-    sums->of[FC_VAR_JOB_GPU_HOURS_BORROWED] = hours(used[FC_JOB_BORROWED_GPU_NS]);
+    sums->of[FC_VAR_GPU_HOURS] = hours(pool, paid);
+    sums->of[FC_VAR_GPU_HOURS_SERVING] = hours(pool, serving);
+    sums->of[FC_VAR_GPU_HOURS_DRAINING] = hours(pool, used[FC_GPUS_DRAINING]);
+    /* A share of a node is rounded to a nanosecond. */
+    sums->of[FC_VAR_GPU_HOURS_IDLE] = hours(pool, pool->landlord ? FC_MAX(idle, 0) : idle);
+    sums->of[BUSY_GPU_HOURS] = hours(pool, busy);
+    sums->of[FC_VAR_JOB_GPU_HOURS_LOST] = hours(pool, used[FC_JOB_LOST_NS] * pool->replica_parts);
+    sums->of[FC_VAR_JOB_GPU_HOURS_CHECKPOINTING] =
+        hours(pool, used[FC_JOB_CHECKPOINT_NS] * pool->replica_parts);
+    sums->of[FC_VAR_JOB_GPU_HOURS_BORROWED] = hours(pool, used[FC_JOB_BORROWED_GPU_NS] * pool->gpu_parts);
 }
 
 static struct sums sum_pool(const struct fc_pool *pool, const struct fc_pool_usage *usage, fc_time span)
@@ -52,6 +56,7 @@ static struct sums sum_pool(const struct fc_pool *pool, const struct fc_pool_usa
         [FC_VAR_KV_USAGE_PEAK] = NAN,
         [FC_VAR_COLD_STARTS] = (double)used[FC_COLD_STARTS],
         [FC_VAR_INTERRUPTIONS] = (double)used[FC_INTERRUPTIONS],
+        [FC_VAR_SWAPS] = (double)used[FC_SWAPS],
         [FC_VAR_CRASHES] = (double)used[FC_CRASHES],
         [FC_VAR_LAUNCH_FAILURES] = (double)used[FC_LAUNCH_FAILURES],
         [BUSY_NS] = pool->job.speed > 0 ? 0 : (double)(used[FC_SERVING_NS] + used[FC_DRAINING_BUSY_NS]),

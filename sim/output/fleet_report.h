@@ -4,7 +4,8 @@
 #include "sim/output/run_result.h"
 
 enum fc_usage {
-    /* Levels, summed over nanoseconds. The first five count GPUs on the meter, by what they are doing. */
+    /* Levels, summed over nanoseconds. The first five count parts of GPUs on the meter, by what they are
+       doing. */
     FC_GPUS_PROVISIONING,
     FC_GPUS_CONTAINER,
     FC_GPUS_WEIGHTS,
@@ -24,6 +25,7 @@ enum fc_usage {
     FC_KV_UNIT_PICOS,
     FC_COLD_STARTS,
     FC_INTERRUPTIONS,
+    FC_SWAPS,
     FC_CRASHES,
     FC_LAUNCH_FAILURES,
     FC_DOWNLOADED_BYTES,

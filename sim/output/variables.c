@@ -124,6 +124,8 @@ const struct fc_variable_info fc_variables[FC_VARIABLES] = {
                             .subject = FC_OF_FLEET, .in_series = true, .is_count = true},
     [FC_VAR_INTERRUPTIONS] = {"interruptions", "1", "Spot notices", .subject = FC_OF_FLEET, .in_series = true,
                               .is_count = true},
+    [FC_VAR_SWAPS] = {"swaps", "1", "Idle replicas evicted from a shared node for another model",
+                      .subject = FC_OF_FLEET, .in_series = true, .is_count = true},
     [FC_VAR_CRASHES] = {"crashes", "1", "Replica crashes", .subject = FC_OF_FLEET, .in_series = true,
                         .is_count = true},
     [FC_VAR_LAUNCH_FAILURES] = {"launch_failures", "1", "Node launches that failed or were refused",

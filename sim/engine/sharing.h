@@ -1,0 +1,43 @@
+/* Nodes that the pools of several deployments share. The first pool, the landlord, rents them all and has
+ * them in its list. Each tenant, the landlord too, counts its own replicas and is given its share of the
+ * nodes' time. */
+#pragma once
+
+#include "sim/engine/engine.h"
+
+struct fc_node_group {
+    struct fc_live_pool **tenants; /* those opened so far */
+    int count;
+    struct fc_timer timer; /* after the instant's autoscalers */
+    bool tending, someone_waits;
+    fc_time shared_until;
+};
+
+/* One tenant's part in one node. */
+struct fc_tenancy {
+    int counts[FC_NODE_COUNTS];
+    fc_time weights_cached_at;
+};
+
+/* sharing.c. The first is for any pool, and the rest are for shared ones. */
+void fc_join_group(struct fc_run *run, struct fc_live_pool *pool);
+void fc_open_tenancies(struct fc_live_node *node);
+/* The fullest node with room for the pool's replica, else a new one, else NULL. */
+struct fc_live_node *fc_find_shared_node(struct fc_run *run, struct fc_live_pool *pool);
+/* Gives a replica that is not yet on its node's list its place there. */
+void fc_seat_replica(struct fc_replica *replica);
+/* Later in this instant, room is found for those that lack it, and spare nodes go. */
+void fc_tend_group(struct fc_run *run, struct fc_node_group *group);
+/* Call when a request has joined the deployment's queue. */
+void fc_consider_swap(struct fc_run *run, struct fc_live_deployment *deployment);
+
+/* sharing_usage.c. Call the first before any count of the group changes, and the second as a bin closes. */
+void fc_share_node_time(struct fc_run *run, struct fc_node_group *group);
+void fc_share_node_charges(struct fc_run *run, struct fc_node_group *group);
+
+static inline fc_time *fc_weights_cached_at(const struct fc_replica *replica)
+{
+    struct fc_live_node *node = replica->node;
+    return node->tenancies ? &node->tenancies[replica->pool->spec->tenant].weights_cached_at
+                           : &node->weights_cached_at;
+}
