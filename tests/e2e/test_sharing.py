@@ -1,0 +1,134 @@
+"""Shared nodes, fractions of a GPU, swapping and vertical scaling, on timelines worked out by hand."""
+
+import pytest
+from pytest import approx
+from rig import scenario, steady, timeline, trace
+
+QUIET = steady("1/h", 1, "even")
+
+
+def fleet(names, workloads=None, duration="1h", top=None, **strategy):
+    """A deployment for each workload; `names` maps them to their own settings."""
+    deployments = [{"name": name, "serves": [name], **own} for name, own in names.items()]
+    text = scenario(QUIET, duration, top, deployments=deployments, **{"shared_nodes": {}, **strategy})
+    return {**text, "workloads": workloads or dict.fromkeys(names, QUIET)}
+
+
+def by_deployment(results, variable="cost"):
+    return list(results.summary(group="deployments/summary")[variable].values)
+
+
+def test_deployments_pay_for_a_shared_node_by_the_gpus_that_they_hold(fleetcast):
+    first_half = {"policy": "schedule", "windows": [{"to": "00:30", "replicas": 1}]}
+    names = {"large": {"engine": {"tensor_parallel": 3}}, "small": {"scaling": first_half}}
+    for interval in "1m", "1h":
+        results = fleetcast.run(fleet(names, top={"interval": interval}, instance={"gpus": 4}))
+        assert by_deployment(results) == approx([0.75 * 1.8 + 1.8, 0.25 * 1.8])
+        assert by_deployment(results, "gpu_hours") == approx([3.5, 0.5])
+    assert fleetcast.run(fleet(names, instance={"gpus": 4}, shared_nodes=None)).summary().cost == approx(3.6 + 1.8)
+
+
+def test_a_commitment_is_shared_out_as_its_node_is(fleetcast):
+    names = {"large": {"engine": {"tensor_parallel": 3}}, "small": {}}
+    reserved = [{"kind": "reserved", "count": 1, "term": "1y", "price": "2/h"}]
+    assert by_deployment(fleetcast.run(fleet(names, instance={"gpus": 4}, commitments=reserved))) == approx([1.5, 0.5])
+
+
+@pytest.mark.parametrize(
+    "fractions, nodes",
+    [([0.5, 0.5, 0.5, 0.5], 1), ([0.6, 0.6, 0.6], 2), ([0.6, 0.7, 0.3, 0.4], 1), ([0.1, 1, 0.9], 1), ([0.6, 0.6, 1], 2)],
+)
+def test_a_fraction_stays_on_one_gpu(fleetcast, fractions, nodes):
+    names = {f"m{i}": {"engine": {"gpu_fraction": fraction}} for i, fraction in enumerate(fractions)}
+    results = fleetcast.run(fleet(names, instance={"gpus": 2}))
+    assert by_deployment(results) == approx([3.6 * nodes * fraction / sum(fractions) for fraction in fractions])
+
+
+def test_fractions_of_one_deployment_fill_a_gpu(fleetcast):
+    summary = fleetcast.run(scenario(trace(fleetcast, [(0, 360_000)]), engine={"gpu_fraction": 0.3}, scaling={"replicas": 4})).summary()
+    assert (summary.nodes, summary.gpu_hours, summary.gpu_hours_serving) == (2, 2, approx(0.3))
+
+
+def test_a_fraction_has_that_part_of_the_memory_and_the_speed(fleetcast):
+    def on(fraction, model="llama-3.1-8b"):
+        engine = {"step_time": None, "gpu_fraction": fraction, "max_model_len": 4096}
+        return scenario({**steady("1/min"), "model": model}, instance={"accelerator": "h100-sxm"}, engine=engine)
+
+    whole, half = (fleetcast.run(on(fraction)).summary() for fraction in (1, 0.5))
+    # A lone request waits for the weights to be read, but for a small fixed cost.
+    assert 1.7 < half.tpot_mean / whole.tpot_mean < 2
+    assert "does not fit" in fleetcast.refusal(on(0.2))
+
+
+def test_a_model_swaps_out_the_one_idle_longest(fleetcast):
+    # Two GPUs, which `a` and `b` have at first. `c` waits until they are idle, and takes b's, which was the first.
+    # `b` then takes that of `c`; and `c` finds both busy until b's request ends at 125 s.
+    rows = {"a": [(0, 200), (10, 1), (101, 3000)], "b": [(0, 100), (100, 2000)], "c": [(0, 1), (110, 1)]}
+    workloads = {name: trace(fleetcast, own, f"{name}.csv") for name, own in rows.items()}
+    text = fleet(dict.fromkeys(rows, {}), workloads, "200s", instance={"gpus": 2}, shared_nodes={"max": 1, "swap": True}, cold_start={"cached": {"weights": "5s"}})
+    results = fleetcast.run(text, "--requests")
+    log = results.rows("request_log").sort_values(["workload", "arrival"])
+    assert list(log.first_token - log.arrival) == approx([0.01, 0.01, 0.01, 0.01, 5.01, 6.01, 20.01])
+    assert by_deployment(results, "swaps") == [0, 2, 1]
+
+
+def test_kept_nodes_are_paid_for_when_empty_and_spare_a_start_its_provisioning(fleetcast):
+    workloads = {"a": trace(fleetcast, [(0, 1)], "a.csv"), "b": trace(fleetcast, [(0, 1)], "b.csv")}
+    scaling = {"policy": "serverless", "target": 1, "idle_timeout": "1s"}
+    results = fleetcast.run(fleet({"a": {}, "b": {}}, workloads, instance={"gpus": 2}, shared_nodes={"min": 1}, scaling=scaling))
+    assert by_deployment(results) == approx([1.8, 1.8])
+    assert results.summary().ttft_mean == approx(0.01)
+
+
+def test_kv_tiers_are_on_the_bill(fleetcast):
+    tier = {"capacity": "1GB", "bandwidth": "1GB/s"}
+    tiers = {"host": {**tier, "price": "0.10/h"}, "nvme": {**tier, "price": "0.02/h"}, "shared": {**tier, "price": "5/h"}}
+    text = scenario({**QUIET, "shared_prefix": 10}, "2h", engine={"kv_bytes_per_token": "1kB"}, kv_tiers=tiers, scaling={"replicas": 3})
+    bill = fleetcast.run(text).rows("bill")
+    assert dict(zip(bill["item"], bill.amount)) == approx({"on_demand": 21.6, "kv_host": 0.6, "kv_nvme": 0.12, "kv_shared": 10})
+
+
+SIZES = [{"name": "small"}, {"name": "large", "instance": {"price": "7.20/h"}}]
+
+
+@pytest.mark.parametrize(
+    "surge, small, large, cost",
+    [
+        # Each move has two starts of 30 s, during which a third node is paid for.
+        (1, [(0, 2), (630, 1), (660, 0), (1800, 1), (1830, 2)], [(600, 1), (630, 2), (1830, 1), (1860, 0)], 4.86 + 2 * 2.46),
+        (2, [(0, 2), (630, 0), (1800, 2)], [(600, 2), (1830, 0)], 4.86 + 2 * 2.46),
+    ],
+)
+def test_a_schedule_replaces_replicas_in_turn_and_pays_for_the_overlap(fleetcast, surge, small, large, cost):
+    resize = {"windows": [{"from": "00:10", "to": "00:30", "pool": "large"}], "surge": surge}
+    results = fleetcast.run(scenario(QUIET, top={"interval": "10s"}, pools=SIZES, resize=resize, scaling={"replicas": 2}))
+    assert (timeline(results, "default/small"), timeline(results, "default/large")) == (small, large)
+    assert results.summary().cost == approx(cost)
+    assert set(results.series().replicas_ready.values) == {2}
+
+
+@pytest.mark.parametrize("above, below", [(4, 1.5), ("4/s", "1.5/s")])
+def test_load_moves_a_deployment_up_and_only_well_under_it_down(fleetcast, above, below):
+    # Requests last 1 s, and come 2, 5, 2 and 1 a second for an hour each.
+    workload = steady("1/s", process="even")
+    workload["arrivals"]["daily"] = [2, 5, 2] + [1] * 21
+    resize = {"load": [{"pool": "large", "above": above, "below": below}]}
+    results = fleetcast.run(scenario(workload, "4h", {"interval": "30s"}, pools=SIZES, resize=resize))
+    assert timeline(results, "default/large") == [(3900, 1), (11130, 0)]
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        (fleet({"a": {}, "b": {"instance": {"gpus": 2}}}), "their 'instance' must be the same"),
+        (fleet({"a": {"engine": {"tensor_parallel": 2}}}), "has replicas that span nodes"),
+        (fleet({"a": {}}, shared_nodes={"min": 2, "max": 1}), "must not exceed max"),
+        (scenario(QUIET, engine={"gpu_fraction": 0.5, "tensor_parallel": 2}), "on one GPU"),
+        (scenario(QUIET, resize={"windows": [{"pool": "large"}]}), "a pool for each size"),
+        (scenario(QUIET, pools=SIZES, resize={"windows": [{"pool": "larg"}]}), "did you mean 'large'"),
+        (scenario(QUIET, pools=SIZES, resize={"windows": [{"pool": "large", "to": "9"}]}), "a time of day"),
+        (scenario(QUIET, pools=SIZES, resize={"load": [{"pool": "large", "above": 1, "below": "1/s"}]}), "both rates"),
+    ],
+)
+def test_contradictions_are_refused(fleetcast, text, message):
+    assert message in fleetcast.refusal(text)
