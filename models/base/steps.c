@@ -1,5 +1,7 @@
 #include "models/base/steps.h"
 
+#include <stdlib.h>
+
 void fc_steps_add(struct fc_steps *steps, struct fc_arena *arena, fc_time from, int value)
 {
     if (value == (steps->count ? steps->items[steps->count - 1].value : 0))
@@ -31,4 +33,18 @@ int fc_steps_at(const struct fc_steps *steps, fc_time at, fc_time *until)
 fc_time fc_clock_local(const struct fc_clock *clock, fc_time at, fc_time *until)
 {
     return clock->start + at + fc_steps_at(&clock->offsets, at, until) * FC_SECOND;
+}
+
+fc_time fc_clock_time(const struct fc_clock *clock, fc_time local, fc_time near)
+{
+    fc_time plain = local - clock->start, until;
+    fc_time before = plain - fc_steps_at(&clock->offsets, plain - FC_DAY, &until) * FC_SECOND;
+    if (until > plain + FC_DAY)
+        return before;
+    fc_time after = plain - fc_steps_at(&clock->offsets, plain + FC_DAY, &until) * FC_SECOND;
+    if (fc_clock_local(clock, after, &until) != local)
+        return before;
+    return fc_clock_local(clock, before, &until) == local && llabs(before - near) <= llabs(after - near)
+               ? before
+               : after;
 }

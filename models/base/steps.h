@@ -33,3 +33,6 @@ static inline fc_time fc_since_monday(fc_time local)
 {
     return (local + 3 * FC_DAY) % FC_WEEK;
 }
+
+/* The time at which the clock shows `local`. Of an hour that it shows twice, the one nearer to `near`. */
+fc_time fc_clock_time(const struct fc_clock *clock, fc_time local, fc_time near);

@@ -125,12 +125,6 @@ struct fc_source {
 struct fc_source fc_source_start(struct fc_arena *arena, const struct fc_traffic *traffic, fc_time duration,
                                  struct fc_seed seed, const char *name);
 
-static inline struct fc_source fc_source_open(const struct fc_traffic *traffic, fc_time duration,
-                                              struct fc_seed seed, const char *name)
-{
-    return fc_source_start(NULL, traffic, duration, seed, name);
-}
-
 /* A second source that yields the same requests from here on. */
 struct fc_source fc_source_fork(const struct fc_source *source);
 

@@ -30,116 +30,183 @@ static bool is_padding(const struct fc_csv *csv, char c)
     return (c == ' ' || c == '\t') && c != csv->delimiter;
 }
 
-/* Unquotes in place, and returns where the cell's text ends; NULL when the quotes are broken. */
-static char *scan_quoted(struct fc_csv *csv)
+static char *skip_padding(const struct fc_csv *csv, char *c)
 {
-    char *out = csv->cursor++;
-    for (; *csv->cursor != '"' || csv->cursor[1] == '"'; csv->cursor++) {
-        if (!*csv->cursor)
-            return NULL;
-        csv->line += *csv->cursor == '\n';
-        csv->cursor += *csv->cursor == '"';
-        *out++ = *csv->cursor;
+    while (is_padding(csv, *c))
+        c++;
+    return c;
+}
+
+static char *closing_quote(char *opening)
+{
+    char *c = strchrnul(opening + 1, '"');
+    while (*c && c[1] == '"')
+        c = strchrnul(c + 2, '"');
+    return c;
+}
+
+static int count_lines(const char *from, const char *to)
+{
+    int lines = 0;
+    for (; from < to; from++)
+        lines += *from == '\n';
+    return lines;
+}
+
+/* Finds the cells of the row at hand, changing nothing, and returns where it stopped. `whole` is cleared when
+ * the last cell's quotes are broken. */
+static char *locate_cells(struct fc_csv *csv, int *line, bool *whole)
+{
+    char *row = csv->text.cursor;
+    csv->cell_count = 0;
+    for (char *c = row;; c++) {
+        if (csv->cell_count == csv->cell_capacity)
+            csv->cells = fc_reserve(csv->cells, &csv->cell_capacity, csv->cell_count + 1, sizeof *csv->cells);
+        struct fc_csv_cell *cell = &csv->cells[csv->cell_count++];
+        c = skip_padding(csv, c);
+        *cell = (struct fc_csv_cell){c, {csv->path, *line, (int)(c - row) + 1}, c};
+        if (*c == '"') {
+            cell->end = closing_quote(c);
+            *line += count_lines(c, cell->end);
+            c = *cell->end ? skip_padding(csv, cell->end + 1) : cell->end;
+            *whole = *cell->end && ends_cell(csv, *c);
+        } else {
+            while (((unsigned char)*c > '\r' && *c != csv->delimiter) || !ends_cell(csv, *c))
+                c++;
+            cell->end = c;
+        }
+        if (*c != csv->delimiter)
+            return c;
     }
-    for (csv->cursor++; is_padding(csv, *csv->cursor);)
-        csv->cursor++;
-    return ends_cell(csv, *csv->cursor) ? out : NULL;
 }
 
-static char *scan_plain(struct fc_csv *csv)
+static void finish_cell(const struct fc_csv *csv, struct fc_csv_cell *cell)
 {
-    while (!ends_cell(csv, *csv->cursor))
-        csv->cursor++;
-    return csv->cursor;
+    if (cell->end > cell->text && *cell->text == '"') {
+        char *out = cell->text;
+        for (const char *in = skip_padding(csv, cell->text + 1); in < cell->end; in += 1 + (*in == '"'))
+            *out++ = *in;
+        cell->end = out;
+    }
+    while (cell->end > cell->text && is_padding(csv, cell->end[-1]))
+        cell->end--;
+    *cell->end = '\0';
 }
 
-/* Splits one row in place; trailing empty cells are not counted. */
+static void pass_line_end(struct fc_text *text, char *stop, int line)
+{
+    text->cursor = stop + (*stop != '\0') + (*stop == '\r' && stop[1] == '\n');
+    text->line = line;
+}
+
+/* Splits one row in place; trailing empty cells are not counted as `filled`. */
 static bool split_row(struct fc_csv *csv, size_t *filled)
 {
-    const char *row = csv->cursor;
-    csv->line++;
-    csv->cell_count = *filled = 0;
-    for (;;) {
-        while (is_padding(csv, *csv->cursor))
-            csv->cursor++;
-        struct fc_csv_cell cell = {csv->cursor, {csv->path, csv->line, (int)(csv->cursor - row) + 1}};
-        char *end = *csv->cursor == '"' ? scan_quoted(csv) : scan_plain(csv);
-        if (!end) {
-            csv->failed = true;
-            return FC_FAIL(csv->reader->error, cell.at,
-                           "this quoted cell is not closed, or text follows its quote");
-        }
-        while (end > cell.text && is_padding(csv, end[-1]))
-            end--;
-        char stop = *csv->cursor;
-        csv->cursor += (stop != '\0') + (stop == '\r' && csv->cursor[1] == '\n');
-        *end = '\0';
-        csv->cells = fc_reserve(csv->cells, &csv->cell_capacity, csv->cell_count + 1, sizeof cell);
-        csv->cells[csv->cell_count++] = cell;
-        if (cell.text[0])
-            *filled = csv->cell_count;
-        if (stop != csv->delimiter)
-            return true;
+    struct fc_text *text = &csv->text;
+    char *stop;
+    int line;
+    bool whole;
+    do {
+        line = text->line + 1;
+        whole = true;
+        stop = locate_cells(csv, &line, &whole);
+    } while (stop + 1 >= text->end && fc_text_more(text));
+    csv->failed = text->failed || !whole;
+    if (text->failed)
+        return false;
+    if (!whole) {
+        struct fc_csv_cell *cell = &csv->cells[csv->cell_count - 1];
+        size_t offset = (size_t)(cell->text - text->cursor);
+        do
+            stop = text->cursor + offset + strcspn(text->cursor + offset, "\r\n");
+        while (stop + 1 >= text->end && fc_text_more(text));
+        pass_line_end(text, stop, cell->at.line);
+        return !text->failed && FC_FAIL(csv->reader->error, cell->at,
+                                        "this quoted cell is not closed, or text follows its quote");
     }
+    pass_line_end(text, stop, line);
+    *filled = 0;
+    for (size_t i = 0; i < csv->cell_count; i++) {
+        finish_cell(csv, &csv->cells[i]);
+        *filled = csv->cells[i].text[0] ? i + 1 : *filled;
+    }
+    return true;
+}
+
+static bool has_more(const struct fc_csv *csv)
+{
+    return *csv->text.cursor || !csv->text.ended;
 }
 
 static char commonest_delimiter(const char *line)
 {
-    size_t counts[3] = {0};
+    static const char delimiters[] = {',', ';', '\t', '|'};
+    size_t counts[sizeof delimiters] = {0}, best = 0;
     for (bool quoted = false; *line && *line != '\n' && *line != '\r'; line++) {
         quoted ^= *line == '"';
-        for (int i = 0; i < 3; i++)
-            counts[i] += !quoted && *line == ",;\t"[i];
+        for (size_t i = 0; i < sizeof delimiters; i++)
+            counts[i] += !quoted && *line == delimiters[i];
     }
-    return counts[0] >= counts[1] && counts[0] >= counts[2] ? ',' : counts[1] >= counts[2] ? ';' : '\t';
+    for (size_t i = 0; i < sizeof delimiters; i++)
+        best = counts[i] > counts[best] ? i : best;
+    return delimiters[best];
 }
 
-static bool names_any(const struct fc_csv *csv, const char *const *names)
+static bool names_any(const struct fc_csv_cell *cells, size_t count, const void *context)
 {
-    for (; *names; names++)
-        for (size_t i = 0; i < csv->cell_count; i++)
-            if (same_name(csv->cells[i].text, *names))
+    for (const char *const *names = context; *names; names++)
+        for (size_t i = 0; i < count; i++)
+            if (same_name(cells[i].text, *names))
                 return true;
     return false;
 }
 
-static bool keep_header(struct fc_csv *csv, size_t columns)
+bool fc_csv_find_header(struct fc_csv *csv, fc_header_test *is_header, const void *context)
 {
-    csv->column_count = columns;
-    csv->header = memcpy(fc_alloc(columns, sizeof *csv->header), csv->cells, columns * sizeof *csv->header);
-    for (size_t i = 0; i < columns; i++)
-        if (csv->header[i].text[0] && fc_csv_column(csv, csv->header[i].text) != (int)i)
-            return FC_FAIL(csv->reader->error, csv->header[i].at, "two columns are named '%.80s'; keep one",
-                           csv->header[i].text);
-    return true;
+    csv->reader = csv->text.reader;
+    csv->path = csv->text.name;
+    while (has_more(csv) && !csv->text.failed && csv->text.line <= MAX_ROWS_ABOVE_HEADER) {
+        size_t filled;
+        csv->delimiter = commonest_delimiter(csv->text.cursor);
+        if (!split_row(csv, &filled) || filled < 2 || csv->cells[0].text[0] == '#' ||
+            !is_header(csv->cells, filled, context))
+            continue;
+        csv->column_count = filled;
+        csv->header = FC_NEW(csv->reader->arena, struct fc_csv_cell, filled);
+        for (size_t i = 0; i < filled; i++)
+            csv->header[i] = (struct fc_csv_cell){
+                fc_arena_printf(csv->reader->arena, "%s", csv->cells[i].text), csv->cells[i].at};
+        return true;
+    }
+    csv->failed = csv->text.failed;
+    return false;
 }
 
 bool fc_csv_open(struct fc_csv *csv, struct fc_reader *reader, const char *path, struct fc_location from,
                  const char *const *known_columns)
 {
-    *csv = (struct fc_csv){.reader = reader, .path = path, .text = fc_read_text(reader, path, from)};
-    if (!csv->text)
+    *csv = (struct fc_csv){0};
+    if (!fc_text_open(&csv->text, reader, path, from) || !fc_text_finish(&csv->text))
         return false;
-    for (csv->cursor = csv->text; *csv->cursor && csv->line <= MAX_ROWS_ABOVE_HEADER;) {
-        size_t filled;
-        csv->delimiter = commonest_delimiter(csv->cursor);
-        if (!split_row(csv, &filled))
-            return false;
-        if (filled > 1 && csv->cells[0].text[0] != '#' && names_any(csv, known_columns))
-            return keep_header(csv, filled);
+    if (!fc_csv_find_header(csv, names_any, known_columns)) {
+        struct fc_hint names = {.wrong = ""};
+        for (; *known_columns; known_columns++)
+            fc_hint_consider(&names, *known_columns);
+        return FC_FAIL(reader->error, ((struct fc_location){csv->path, 1, 1}),
+                       "found no CSV header; expected a row of column names such as: %s", names.known);
     }
-    struct fc_hint names = {.wrong = ""};
-    for (; *known_columns; known_columns++)
-        fc_hint_consider(&names, *known_columns);
-    return FC_FAIL(reader->error, ((struct fc_location){path, 1, 1}),
-                   "found no CSV header; expected a row of column names such as: %s", names.known);
+    for (size_t i = 0; i < csv->column_count; i++)
+        if (csv->header[i].text[0] && fc_csv_column(csv, csv->header[i].text) != (int)i)
+            return FC_FAIL(reader->error, csv->header[i].at, "two columns are named '%.80s'; keep one",
+                           csv->header[i].text);
+    return true;
 }
 
 void fc_csv_close(struct fc_csv *csv)
 {
-    free(csv->text);
+    fc_text_close(&csv->text);
     free(csv->cells);
-    free(csv->header);
+    *csv = (struct fc_csv){0};
 }
 
 int fc_csv_column(const struct fc_csv *csv, const char *name)
@@ -150,11 +217,23 @@ int fc_csv_column(const struct fc_csv *csv, const char *name)
     return -1;
 }
 
+/* Files that were joined end to end repeat it. */
+static bool repeats_header(const struct fc_csv *csv, size_t filled)
+{
+    size_t same = filled;
+    while (filled == csv->column_count && same > 1 &&
+           strcmp(csv->cells[same - 1].text, csv->header[same - 1].text) == 0)
+        same--;
+    /* The first may follow a byte-order mark. */
+    return filled == csv->column_count && same == 1 && strstr(csv->cells[0].text, csv->header[0].text);
+}
+
 bool fc_csv_next(struct fc_csv *csv)
 {
     size_t filled = 0;
-    while (!filled)
-        if (!*csv->cursor || !split_row(csv, &filled))
+    csv->failed = false;
+    while (!filled || repeats_header(csv, filled))
+        if (!has_more(csv) || !split_row(csv, &filled))
             return false;
     csv->failed = csv->cell_count < csv->column_count || filled > csv->column_count;
     return !csv->failed ||
@@ -162,37 +241,24 @@ bool fc_csv_next(struct fc_csv *csv)
                    csv->cell_count, csv->column_count);
 }
 
-/* "1,234" among semicolons is 1.234 in one country and 1234 in another. */
-static bool could_group_thousands(const char *text, const char *comma)
-{
-    return text[0] != '0' && comma - text <= 3 && strlen(comma + 1) == 3;
-}
-
 bool fc_csv_number(struct fc_csv *csv, int column, long double *value)
 {
     const struct fc_csv_cell *cell = &csv->cells[column];
-    /* Most cells are short whole numbers, and strtold is slow. */
-    int64_t whole = 0;
-    const char *c = cell->text;
-    for (; *c >= '0' && *c <= '9' && c - cell->text < 18; c++)
-        whole = whole * 10 + (*c - '0');
-    *value = (long double)whole;
-    if (!*c && c > cell->text)
-        return true;
-
-    char *comma = csv->delimiter == ';' ? strchr(cell->text, ',') : NULL;
-    if (comma && could_group_thousands(cell->text, comma) && !csv->decimal_comma) {
+    long double other;
+    bool point = fc_parse_marked_number(cell->text, '.', value),
+         comma = fc_parse_marked_number(cell->text, ',', &other);
+    bool either = point && comma && *value != other, has_comma = strchr(cell->text, ',');
+    csv->decimal_comma |= comma && !point;
+    /* "1,234" among semicolons is 1.234 in one country and 1234 in another. */
+    if (either && has_comma && !csv->decimal_comma && csv->delimiter != ',') {
         csv->failed = true;
         return FC_FAIL(csv->reader->error, cell->at,
-                       "%s '%.80s' is ambiguous; write a decimal point, and no "
-                       "thousands separator",
+                       "%s '%.80s' is ambiguous; write a decimal point, and no thousands separator",
                        csv->header[column].text, cell->text);
     }
-    if (comma) {
-        *comma = '.';
-        csv->decimal_comma = true;
-    }
-    csv->failed = !fc_parse_number(cell->text, value);
+    if (comma && (!point || csv->decimal_comma))
+        *value = other;
+    csv->failed = !point && !comma;
     return !csv->failed || FC_FAIL(csv->reader->error, cell->at, "%s must be a plain number, got '%.80s'",
                                    csv->header[column].text, cell->text);
 }

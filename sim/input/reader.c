@@ -1,12 +1,9 @@
 #include "sim/input/reader.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "models/base/time.h"
 
@@ -35,82 +32,11 @@ void fc_warn_at(struct fc_reader *reader, struct fc_location at, const char *for
     FC_WARN(reader, "%s", line.text);
 }
 
-/* NULL with *problem set on failure. */
-static char *read_bytes(const char *path, size_t *size, const char **problem)
-{
-    enum { CHUNK = 1 << 16 };
-    gzFile file = gzopen(path, "rb");
-    if (!file) {
-        *problem = strerror(errno);
-        return NULL;
-    }
-    char *bytes = NULL;
-    size_t capacity = 0;
-    int got = 0;
-    for (*size = 0; !bytes || got > 0; *size += (size_t)FC_MAX(got, 0)) {
-        bytes = fc_reserve(bytes, &capacity, *size + CHUNK + 1, 1);
-        got = gzread(file, bytes + *size, CHUNK);
-    }
-    int status;
-    gzerror(file, &status);
-    *problem = status == Z_ERRNO ? strerror(errno) : "its compressed data is damaged or cut short";
-    gzclose(file);
-    if (status == Z_OK)
-        return bytes;
-    free(bytes);
-    return NULL;
-}
-
-/* Frees `bytes`. NULL when they are not UTF-16. */
-static char *from_utf16(char *bytes, size_t *size)
-{
-    size_t room = 2 * *size, left = *size;
-    char *text = fc_alloc(room + 1, 1), *in = bytes, *out = text;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    bool converted = false;
-    if ((intptr_t)converter != -1) {
-        converted = iconv(converter, &in, &left, &out, &room) != (size_t)-1;
-        iconv_close(converter);
-    }
-    free(bytes);
-    *size = (size_t)(out - text);
-    if (converted)
-        return text;
-    free(text);
-    return NULL;
-}
-
-char *fc_read_text(struct fc_reader *reader, const char *path, struct fc_location from)
-{
-    size_t size;
-    const char *problem;
-    char *text = read_bytes(path, &size, &problem);
-    if (!fc_well_formed(reader, text)) {
-        fc_error_set(reader->error, from, "cannot read %s: %s", path, problem);
-        return NULL;
-    }
-    fc_notes_add(&reader->inputs, reader->arena, "crc32:%08lx bytes:%zu %s",
-                 crc32_z(0, (const unsigned char *)text, size), size, path);
-
-    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
-        text = from_utf16(text, &size);
-    if (!fc_well_formed(reader, text && strlen(text) == size)) {
-        int line = 1;
-        for (const char *c = text ? text : ""; *c; c++)
-            line += *c == '\n';
-        fc_error_set(reader->error, (struct fc_location){path, line, 0},
-                     "this is not text: it holds a NUL byte or broken UTF-16; save it as UTF-8");
-        free(text);
-        return NULL;
-    }
-    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
-        memmove(text, text + 3, size - 2);
-    return text;
-}
-
 const char *fc_node_path(struct fc_reader *reader, struct fc_node *node)
 {
     const char *path = node->text;
+    if (strcmp(path, "-") == 0)
+        return path;
     struct fc_note *note = FC_NEW(reader->arena, struct fc_note, 1);
     *note = (struct fc_note){path, reader->paths.first};
     reader->paths.first = note;

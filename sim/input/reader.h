@@ -43,7 +43,7 @@ void fc_warn_at(struct fc_reader *reader, struct fc_location at, const char *for
 char *fc_read_text(struct fc_reader *reader, const char *path, struct fc_location from);
 
 /* The path that a scalar names, taken relative to the file that holds it. The node's text becomes the
- * absolute path, so a resolved scenario runs from anywhere. */
+ * absolute path, so a resolved scenario runs from anywhere. "-" is standard input. */
 const char *fc_node_path(struct fc_reader *reader, struct fc_node *node);
 
 /* Collects known names, to say which of them a wrong one was meant to be. Start from {.wrong = name}. */

@@ -12,10 +12,13 @@ struct unit {
 };
 
 static const struct unit time_units[] = {
-    {"ps", 1e-12L}, {"ns", 1e-9L},      {"us", 1e-6L},   {"µs", 1e-6L}, {"μs", 1e-6L},
-    {"ms", 1e-3L},  {"s", 1},           {"sec", 1},      {"m", 60},     {"min", 60},
-    {"h", 3600},    {"hr", 3600},       {"hour", 3600},  {"d", 86400},  {"day", 86400},
-    {"w", 604800},  {"month", 2628000}, {"y", 31536000}, {0},
+    {"ps", 1e-12L},   {"ns", 1e-9L},      {"us", 1e-6L},
+    {"µs", 1e-6L},    {"μs", 1e-6L},      {"ms", 1e-3L},
+    {"s", 1},         {"sec", 1},         {"m", 60},
+    {"min", 60},      {"h", 3600},        {"hr", 3600},
+    {"hour", 3600},   {"d", 86400},       {"day", 86400},
+    {"w", 604800},    {"month", 2628000}, {"y", 31536000},
+    {"week", 604800}, {"year", 31536000}, {0},
 };
 
 static const struct unit byte_units[] = {
@@ -87,6 +90,59 @@ bool fc_parse_number(const char *text, long double *value)
     return scan_number(&text, value) && !*text;
 }
 
+static size_t separator_length(const char *c, char mark)
+{
+    if (*c == (mark == '.' ? ',' : '.') || *c == ' ' || *c == '\'')
+        return 1;
+    /* No-break spaces, and a typeset apostrophe. */
+    return strncmp(c, "\u00a0", 2) == 0                                   ? 2
+           : strncmp(c, "\u202f", 3) == 0 || strncmp(c, "\u2019", 3) == 0 ? 3
+                                                                          : 0;
+}
+
+/* Most cells are short and plain, and strtold is slow. One division of exact values rounds as it does. */
+static bool parse_short_decimal(const char *text, char mark, long double *value)
+{
+    uint64_t digits = 0, scale = 1;
+    const char *c = text;
+    for (; is_digit(*c) && c - text < 19; c++)
+        digits = digits * 10 + (uint64_t)(*c - '0');
+    if (*c == mark && c > text)
+        for (c++; is_digit(*c) && c - text < 20; c++, scale *= 10)
+            digits = digits * 10 + (uint64_t)(*c - '0');
+    *value = (long double)digits / (long double)scale;
+    return !*c && c > text;
+}
+
+bool fc_parse_marked_number(const char *text, char mark, long double *value)
+{
+    if (parse_short_decimal(text, mark, value))
+        return true;
+    char plain[64], *out = plain;
+    if (strlen(text) >= sizeof plain)
+        return false;
+    if (*text == '-' || *text == '+')
+        *out++ = *text++;
+    bool may_group = *text != '0';
+    for (size_t groups = 0;; groups++) {
+        size_t digits = strspn(text, "0123456789"), separator = separator_length(text + digits, mark);
+        /* In India, groups before the last have two digits. */
+        if (separator ? !may_group || digits > 3 || digits < 1 + (groups > 0) : groups && digits != 3)
+            return false;
+        out = mempcpy(out, text, digits);
+        text += digits + separator;
+        if (!separator)
+            break;
+    }
+    for (; *text; text++) {
+        if (separator_length(text, mark))
+            return false;
+        *out++ = *text == mark ? '.' : *text;
+    }
+    *out = '\0';
+    return fc_parse_number(plain, value);
+}
+
 bool fc_parse_seconds(const char *text, long double *seconds)
 {
     if (is_bare_zero(text, seconds))
@@ -156,6 +212,16 @@ bool fc_parse_share(const char *text, long double *share)
         return !*text;
     *share /= 100;
     return true;
+}
+
+bool fc_parse_growth(const char *text, double *per_second)
+{
+    long double percent, period = 1;
+    if (!is_bare_zero(text, &percent) &&
+        !(scan_number(&text, &percent) && *text++ == '%' && parse_period(text + strspn(text, " "), &period)))
+        return false;
+    *per_second = (double)(log1pl(percent / 100) / period);
+    return percent > -100;
 }
 
 struct fc_short_text fc_format_duration(fc_time duration)
