@@ -145,8 +145,7 @@ static void warn_of_infeasible(struct fc_sweep_review *review, const struct fc_s
         while (i < info->variant_count && i < space->first + space->count && info->variants[i].reason[0])
             i++;
         if (i == space->first + space->count)
-            fc_notes_add(review->warnings, review->arena, "no variant of %s can work: %.*s", space->strategy,
-                         (int)strcspn(info->variants[i - 1].reason, "\n"), info->variants[i - 1].reason);
+            fc_notes_add(review->warnings, review->arena, "no variant of %s can work", space->strategy);
     }
 }
 

@@ -3,19 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sim/input/draft.h"
 #include "sim/input/yaml.h"
-#include "sim/scenario.h"
+#include "tools/cli/check_job.h"
 #include "tools/cli/command.h"
 #include "tools/cli/json.h"
 #include "tools/cli/table.h"
-
-static double expected_requests(const struct fc_scenario *scenario)
-{
-    double requests = 0;
-    for (int i = 0; i < scenario->workload_count; i++)
-        requests += fc_traffic_expected(&scenario->workloads[i].traffic, scenario->duration);
-    return requests;
-}
 
 static void phase_seconds(const struct fc_cold_start *start, double seconds[FC_PHASES])
 {
@@ -52,19 +45,10 @@ static void print_pool(struct fc_arena *arena, const struct fc_strategy *strateg
                                                                            : "the medium");
 }
 
-static void print_text(struct fc_arena *arena, const struct fc_scenario *scenario)
+static void print_text(struct fc_arena *arena, const struct fc_job_summary *job)
 {
-    double requests = expected_requests(scenario),
-           runs = (double)scenario->strategy_count * scenario->replications;
-    printf("%s\n# The scenario is valid. Runs: %s (strategies %d, replications %d). Bins: %s.\n",
-           fc_yaml_format(arena, scenario->resolved), fc_show_number(arena, runs, 0),
-           scenario->strategy_count, scenario->replications,
-           fc_show_number(arena, fc_bin_count(scenario), 0));
-    if (isnan(requests))
-        puts("# Requests: not known in advance, since a closed loop sends as fast as it is served.");
-    else
-        printf("# Requests: about %s a run, %s in all.\n", fc_show_number(arena, requests, 0),
-               fc_show_number(arena, requests * runs, 0));
+    const struct fc_scenario *scenario = job->scenario;
+    fc_print_job(job, arena);
     for (const struct fc_strategy *strategy = scenario->strategies;
          strategy < scenario->strategies + scenario->strategy_count; strategy++)
         for (int d = 0; d < strategy->deployment_count; d++)
@@ -99,14 +83,13 @@ static void print_pool_json(struct fc_json *json, const struct fc_strategy *stra
     fc_json_close(json, '}');
 }
 
-static void print_json(const struct fc_scenario *scenario)
+static void print_json(struct fc_arena *arena, const struct fc_job_summary *job)
 {
+    const struct fc_scenario *scenario = job->scenario;
+    struct fc_error ignored;
     struct fc_json json = {0};
     fc_json_open(&json, NULL, '{');
-    fc_json_number(&json, "runs", (double)scenario->strategy_count * scenario->replications);
-    fc_json_number(&json, "bins", fc_bin_count(scenario));
-    fc_json_number(&json, "requests_per_run", expected_requests(scenario));
-    fc_json_notes(&json, "warnings", &scenario->warnings);
+    fc_print_job_json(job, &json, arena);
     fc_json_open(&json, "pools", '[');
     for (const struct fc_strategy *strategy = scenario->strategies;
          strategy < scenario->strategies + scenario->strategy_count; strategy++)
@@ -114,25 +97,45 @@ static void print_json(const struct fc_scenario *scenario)
             for (int p = 0; p < strategy->deployments[d].pool_count; p++)
                 print_pool_json(&json, strategy, &strategy->deployments[d].pools[p]);
     fc_json_close(&json, ']');
-    fc_json_tree(&json, "scenario", scenario->resolved);
+    const struct fc_node *stored =
+        fc_is_sweep(scenario) ? fc_yaml_parse(&(struct fc_reader){arena, &ignored}, job->info.scenario, "")
+                              : NULL;
+    fc_json_tree(&json, "scenario", stored ? stored : scenario->resolved);
     fc_json_close(&json, '}');
+}
+
+static bool check(const struct fc_arguments *arguments, const struct fc_scenario *scenario)
+{
+    struct fc_job_summary job = {scenario};
+    if (!fc_summarize_job(&job, arguments->arena, arguments->error))
+        return false;
+    struct fc_notes warnings = fc_split_lines(job.info.warnings, arguments->arena);
+    fc_print_warnings(&warnings);
+    if (fc_option(arguments, "json"))
+        print_json(arguments->arena, &job);
+    else
+        print_text(arguments->arena, &job);
+    return true;
 }
 
 static enum fc_status run(const struct fc_arguments *arguments)
 {
+    const char *label = fc_option(arguments, "variant");
     struct fc_scenario *scenario = fc_load_operand(arguments);
-    if (!scenario)
-        return FC_BAD_INPUT;
-    fc_print_warnings(&scenario->warnings);
-    if (fc_option(arguments, "json"))
-        print_json(scenario);
-    else
-        print_text(arguments->arena, scenario);
+    struct fc_scenario *variant =
+        scenario && label ? fc_find_variant(scenario, label, arguments->error) : NULL;
+    bool valid = label ? variant && check(arguments, variant) : scenario && check(arguments, scenario);
+    fc_scenario_free(variant);
     fc_scenario_free(scenario);
-    return FC_DONE;
+    return valid ? FC_DONE : FC_BAD_INPUT;
 }
 
-static const struct fc_option options[] = {FC_SET_OPTION, FC_JSON_OPTION, {0}};
+static const struct fc_option options[] = {
+    FC_SET_OPTION,
+    {"variant", 0, "LABEL", "Show one variant of the sweep, as a scenario of its own"},
+    FC_JSON_OPTION,
+    {0},
+};
 
 const struct fc_command fc_command_check = {
     "check",

@@ -132,16 +132,22 @@ static void print_each_demand(const struct fc_view *view, int top)
     }
 }
 
+/* Unless more is asked for, a few reasons are given, each with the first variant that has it. */
 static void print_infeasible(const struct fc_view *view)
 {
     const struct fc_comparison *of = view->of;
-    int count = of->infeasible.count, shown = FC_MIN(count, view->rows.top ? view->rows.top : LEAST_ROWS);
+    struct fc_label_list told = {0};
+    int count = of->infeasible.count, shown = 0;
     if (count)
         printf("\n%s variant%s cannot work:\n", show_count(view, count), count > 1 ? "s" : "");
-    for (int i = 0; i < shown; i++) {
-        const char *line = fc_arena_printf(view->arena, "%s: %.*s", of->infeasible.names[i],
-                                           (int)strcspn(of->reasons[i], "\n"), of->reasons[i]);
-        printf("  %s\n", fc_printable(view->arena, line));
+    for (int i = 0; i < count && shown < (view->rows.top ? view->rows.top : LEAST_ROWS); i++) {
+        if (!view->rows.top)
+            fc_label_add(&told, of->reasons[i], view->arena);
+        if (!view->rows.top && told.count == shown)
+            continue;
+        printf("  %s: %s\n", fc_printable(view->arena, of->infeasible.names[i]),
+               fc_show_reason(view->arena, of->reasons[i]));
+        shown++;
     }
     if (shown < count)
         printf("  and %s more; `show --all` lists them.\n", show_count(view, count - shown));

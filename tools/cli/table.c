@@ -18,6 +18,14 @@ const char *fc_printable(struct fc_arena *arena, const char *text)
     return plain;
 }
 
+const char *fc_show_reason(struct fc_arena *arena, const char *reason)
+{
+    int length = (int)strcspn(reason, "\n"), end = length;
+    while (length && reason[length - 1] == ':' && end && strncmp(reason + end, ". ", 2) != 0)
+        end--;
+    return fc_printable(arena, fc_arena_printf(arena, "%.*s", end ? end : length, reason));
+}
+
 void fc_table_add(struct fc_table *table, const char *text)
 {
     struct fc_cell *cell = FC_NEW(table->arena, struct fc_cell, 1);

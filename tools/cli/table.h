@@ -22,6 +22,9 @@ void fc_table_print(const struct fc_table *table);
 /* With control characters replaced, so that it cannot steer the terminal. */
 const char *fc_printable(struct fc_arena *arena, const char *text);
 
+/* The first line of a reason, printable, without a last sentence that leads into the next lines. */
+const char *fc_show_reason(struct fc_arena *arena, const char *reason);
+
 /* With thousands separated. */
 const char *fc_show_number(struct fc_arena *arena, double value, int decimals);
 /* Two decimals, or three significant digits when it is under 1. */

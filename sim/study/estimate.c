@@ -1,0 +1,143 @@
+#include "sim/study/estimate.h"
+
+#include <math.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#include "models/base/random.h"
+#include "sim/engine/run.h"
+#include "sim/output/run_record.h"
+#include "sim/study/jobs.h"
+
+enum { MOST_TRIALS = 8, REQUESTS_BETWEEN_LOOKS = 256 };
+
+/* The sizes and costs are from tools/benchmarks/bench_sweeps.py, which checks the estimates. */
+static const double trial_seconds = 0.015, trial_patience = 0.5, seconds_per_run = 1e-3,
+                    seconds_per_value = 2e-8, disk_per_value = 3, disk_per_figure = 17, fixed_disk = 1e6,
+                    fixed_memory = 20e6, memory_per_variant = 3500, memory_per_run = 100;
+
+struct trial {
+    struct fc_playable variant;
+    double requests, began, began_cpu, seconds;
+    atomic_bool stop;
+    _Atomic fc_time progress;
+};
+
+double fc_expected_requests(const struct fc_scenario *scenario)
+{
+    double requests = 0;
+    for (int i = 0; i < scenario->workload_count; i++)
+        requests += fc_traffic_expected(&scenario->workloads[i].traffic, scenario->duration);
+    return requests;
+}
+
+static double thread_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void count_request(void *context, const struct fc_request_record *record)
+{
+    struct trial *trial = context;
+    (void)record;
+    if ((int64_t)++trial->requests % REQUESTS_BETWEEN_LOOKS == 0 &&
+        thread_seconds() - trial->began_cpu > trial_seconds)
+        trial->stop = true;
+}
+
+/* For a run in which few requests end. */
+static bool watch(void *context)
+{
+    struct trial *trial = context;
+    if (fc_clock_seconds() - trial->began > trial_patience)
+        trial->stop = true;
+    return true;
+}
+
+static bool play(void *context, int64_t index, int thread)
+{
+    struct trial *trial = context;
+    const struct fc_scenario *scenario = trial->variant.scenario;
+    const struct fc_run_options options = {
+        .on_request = count_request, .context = trial, .stop = &trial->stop, .progress = &trial->progress};
+    struct fc_error ignored;
+    (void)thread;
+    trial->began_cpu = thread_seconds();
+    struct fc_run_result *result =
+        fc_simulate(scenario, trial->variant.strategy, (int)index, &options, &ignored);
+    double share = trial->requests / fc_expected_requests(scenario);
+    share = share > 0 ? share : (double)trial->progress / (double)scenario->duration;
+    trial->seconds = (thread_seconds() - trial->began_cpu) / (result || !(share > 0) ? 1 : fmin(share, 1));
+    fc_run_result_free(result);
+    return true;
+}
+
+static double count_figures(const struct fc_playable *variant, enum fc_form form)
+{
+    int counts[FC_SCOPES] = {1, variant->scenario->workload_count, variant->strategy->deployment_count};
+    double figures = 0;
+    for (int i = 0; i < variant->strategy->deployment_count; i++)
+        counts[FC_BY_POOL] += variant->strategy->deployments[i].pool_count;
+    for (int scope = 0; scope < FC_SCOPES; scope++)
+        for (int variable = 0; variable < FC_VARIABLES; variable++)
+            figures += fc_form_has(form, scope, variable) ? counts[scope] : 0;
+    return figures;
+}
+
+struct totals {
+    double trials, requests, seconds, values, figures;
+};
+
+static void try_variant(const struct fc_scenario *scenario, const struct fc_study_info *info, int variant,
+                        struct totals *totals)
+{
+    struct trial trial = {.began = fc_clock_seconds()};
+    struct fc_error ignored;
+    if (fc_open_variant(scenario, info, variant, &trial.variant, &ignored)) {
+        fc_run_jobs(&(struct fc_jobs){1, 1, play, watch, &trial});
+        totals->trials++;
+        totals->requests += fc_expected_requests(trial.variant.scenario);
+        totals->seconds += trial.seconds;
+        totals->values += count_figures(&trial.variant, FC_FORM_SERIES) * fc_study_bins(info);
+        totals->figures += count_figures(&trial.variant, FC_FORM_SUMMARY);
+    }
+    fc_scenario_free(trial.variant.owned);
+}
+
+/* One variant from each equal stretch of those that work, at a place chosen by chance. */
+static struct totals try_variants(const struct fc_scenario *scenario, const struct fc_study_info *info)
+{
+    struct totals totals = {0};
+    struct fc_random random = fc_random_stream((struct fc_seed){0}, "estimate", "");
+    int working = (int)(fc_planned_runs(info) / info->replications), trials = FC_MIN(working, MOST_TRIALS);
+    for (int trial = 0, variant = -1, seen = 0; trial < trials; trial++) {
+        int first = trial * working / trials,
+            chosen = first + fc_random_index(&random, (trial + 1) * working / trials - first);
+        while (seen <= chosen)
+            seen += !info->variants[++variant].reason[0];
+        try_variant(scenario, info, variant, &totals);
+    }
+    return totals;
+}
+
+struct fc_estimate fc_estimate_study(const struct fc_scenario *scenario, const struct fc_study_info *info)
+{
+    struct rusage usage;
+    double loaded = getrusage(RUSAGE_SELF, &usage) == 0 ? 1024.0 * (double)usage.ru_maxrss : 0;
+    struct totals totals = try_variants(scenario, info);
+    double runs = (double)fc_planned_runs(info), values = totals.values / totals.trials;
+    double each = totals.seconds / totals.trials + seconds_per_run + seconds_per_value * values;
+    int threads = (int)fmin(fc_usable_processors(), runs);
+    return (struct fc_estimate){
+        runs,
+        totals.requests / totals.trials,
+        runs * each,
+        ceil(runs / threads) * each,
+        threads,
+        loaded + fixed_memory + memory_per_variant * info->variant_count + memory_per_run * runs +
+            2 * sizeof(double) * values * threads,
+        fixed_disk + runs * (disk_per_value * values + disk_per_figure * totals.figures / totals.trials),
+    };
+}
