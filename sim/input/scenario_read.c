@@ -5,6 +5,7 @@
 
 #include "sim/input/job_read.h"
 #include "sim/input/plan_read.h"
+#include "sim/input/traffic_read.h"
 #include "sim/input/units.h"
 #include "sim/input/yaml.h"
 
@@ -189,7 +190,7 @@ static bool read_workloads(struct fc_scenario_reader *in, struct fc_node *root,
 {
     struct fc_reader *reader = in->reader;
     struct fc_node *section = fc_node_get(root, "workloads");
-    if (!check_named_section(reader, section))
+    if (!check_named_section(reader, section) || !fc_split_workloads(reader, section))
         return false;
     if (section->count > MOST_WORKLOADS)
         return FC_REJECT(reader, section, "at most %d workloads are supported", MOST_WORKLOADS);

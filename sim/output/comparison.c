@@ -117,6 +117,7 @@ static void read_scope(struct fc_results_reader *file, struct fc_comparison *com
         combine_ratio(&in, FC_VAR_ATTAINMENT, FC_VAR_BREACHES, FC_VAR_REQUESTS, 1);
         combine_ratio(&in, FC_VAR_COST_PER_REQUEST, FC_VAR_COST, FC_VAR_COMPLETED, 1);
         combine_ratio(&in, FC_VAR_COST_PER_MILLION_TOKENS, FC_VAR_COST, FC_VAR_OUTPUT_TOKENS, 1e6);
+        combine_ratio(&in, FC_VAR_REQUESTS_PER_KWH, FC_VAR_COMPLETED, FC_VAR_ENERGY_KWH, 1);
     }
     struct fc_combined *absent = FC_NEW(file->arena, struct fc_combined, 1);
     clear(absent);
@@ -224,6 +225,8 @@ static void read_file(struct fc_results_reader *file, struct fc_comparison *comp
         read_verdicts(file, comparison);
     if (!file->h5.failure)
         fc_read_sweep_results(file, comparison);
+    if (!file->h5.failure)
+        fc_read_bills(file, comparison);
     if (!file->h5.failure)
         fc_rank_strategies(comparison, NULL);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/fleetcast.h"
+#include "sim/output/bill.h"
 #include "sim/output/results_read.h"
 #include "sim/output/statistics.h"
 #include "sim/output/study_info.h"
@@ -22,6 +23,7 @@ struct fc_verdict {
     int weakest_workload; /* the one with the least to spare over its target */
     const char *basis;
     double errors[FC_VARIABLES]; /* of the whole strategy's figures */
+    double bill[FC_ITEMS];       /* means over the replications */
 
     const char *base, **choices; /* the choices go by axis, and are "" where one does not apply */
     int demand;
@@ -88,6 +90,9 @@ static inline bool fc_reaches_target(double attainment, double target)
 
 /* comparison_sweep.c. Reads the axes, each strategy's place on them, and the variants that cannot work. */
 void fc_read_sweep_results(struct fc_results_reader *reader, struct fc_comparison *comparison);
+
+/* comparison_bill.c. Needs the verdicts' replications. */
+void fc_read_bills(struct fc_results_reader *reader, struct fc_comparison *comparison);
 
 /* ranking.c. Of total cost, a's less b's. */
 struct fc_interval fc_cost_difference(const struct fc_comparison *comparison, int a, int b);

@@ -27,7 +27,8 @@ double fc_expected_requests(const struct fc_scenario *scenario)
 {
     double requests = 0;
     for (int i = 0; i < scenario->workload_count; i++)
-        requests += fc_traffic_expected(&scenario->workloads[i].traffic, scenario->duration);
+        if (scenario->workloads[i].kind == FC_INTERACTIVE)
+            requests += fc_traffic_expected(&scenario->workloads[i].traffic, scenario->duration);
     return requests;
 }
 
@@ -68,7 +69,7 @@ static bool play(void *context, int64_t index, int thread)
     struct fc_run_result *result =
         fc_simulate(scenario, trial->variant.strategy, (int)index, &options, &ignored);
     double share = trial->requests / fc_expected_requests(scenario);
-    share = share > 0 ? share : (double)trial->progress / (double)scenario->duration;
+    share = share > 0 && isfinite(share) ? share : (double)trial->progress / (double)scenario->duration;
     trial->seconds = (thread_seconds() - trial->began_cpu) / (result || !(share > 0) ? 1 : fmin(share, 1));
     fc_run_result_free(result);
     return true;
@@ -76,10 +77,9 @@ static bool play(void *context, int64_t index, int thread)
 
 static double count_figures(const struct fc_playable *variant, enum fc_form form)
 {
-    int counts[FC_SCOPES] = {1, variant->scenario->workload_count, variant->strategy->deployment_count};
+    int counts[FC_SCOPES] = {1, variant->scenario->workload_count, variant->strategy->deployment_count,
+                             fc_pool_count(variant->strategy)};
     double figures = 0;
-    for (int i = 0; i < variant->strategy->deployment_count; i++)
-        counts[FC_BY_POOL] += variant->strategy->deployments[i].pool_count;
     for (int scope = 0; scope < FC_SCOPES; scope++)
         for (int variable = 0; variable < FC_VARIABLES; variable++)
             figures += fc_form_has(form, scope, variable) ? counts[scope] : 0;

@@ -40,9 +40,8 @@ static void describe_strategy(const struct fc_scenario *scenario, const struct f
 {
     variant->basis = fc_strategy_basis(strategy);
     variant->is_bound = fc_strategy_is_bound(strategy);
-    for (int d = 0; d < strategy->deployment_count; d++)
-        for (int p = 0; p < strategy->deployments[d].pool_count; p++)
-            variant->can_be_reclaimed |= fc_can_be_reclaimed(&strategy->deployments[d].pools[p]);
+    FC_EACH_POOL (at, strategy)
+        variant->can_be_reclaimed |= fc_can_be_reclaimed(at.pool);
     for (int i = 0; i < scenario->workload_count; i++)
         variant->targets[i] = scenario->workloads[i].sla.target;
 }

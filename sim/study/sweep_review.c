@@ -93,14 +93,12 @@ static const char *hardware_mix(struct fc_scenario *scenario)
 {
     const struct fc_strategy *strategy = scenario->strategies;
     const char *mix = "";
-    for (int d = 0; d < strategy->deployment_count; d++) {
-        for (int p = 0; p < strategy->deployments[d].pool_count; p++) {
-            const struct fc_hardware *hardware = &strategy->deployments[d].pools[p].hardware;
-            const struct fc_accelerator *accelerator = hardware->instance.accelerator;
-            mix = fc_arena_printf(&scenario->arena, "%s %s %s %d", mix, accelerator ? accelerator->name : "",
-                                  hardware->engine.basis,
-                                  hardware->sharding.model && hardware->sharding.model->experts);
-        }
+    FC_EACH_POOL (at, strategy) {
+        const struct fc_hardware *hardware = &at.pool->hardware;
+        const struct fc_accelerator *accelerator = hardware->instance.accelerator;
+        mix = fc_arena_printf(&scenario->arena, "%s %s %s %d", mix, accelerator ? accelerator->name : "",
+                              hardware->engine.basis,
+                              hardware->sharding.model && hardware->sharding.model->experts);
     }
     return mix;
 }

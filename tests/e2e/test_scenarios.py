@@ -119,7 +119,6 @@ def test_the_stored_scenario_runs_again_to_the_same_numbers(fleetcast):
         ("fixed, replicas: 1", "hpa, target: 70%, metric: kv_usage", "needs a KV pool"),
         ("fixed, replicas: 1", "schedule, windows: [{from: 9am, replicas: 1}]", "time of day such as 09:30"),
         ("    scaling", "    purchase: spot\n    scaling", "has no spot_price"),
-        ("    scaling", "    commitments: []\n    scaling", "cannot price commitments"),
         ("    scaling", "    pools: [{name: a}, {name: a}]\n    scaling", "two pools are named 'a'"),
         ("    scaling", "    pools: [{scaling: {}}]\n    scaling", "unknown key 'scaling'"),
         ("    scaling", "    deployments: [{serves: [caht]}]\n    scaling", "did you mean 'chat'?"),

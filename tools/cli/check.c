@@ -50,10 +50,11 @@ static void print_text(struct fc_arena *arena, const struct fc_job_summary *job)
     const struct fc_scenario *scenario = job->scenario;
     fc_print_job(job, arena);
     for (const struct fc_strategy *strategy = scenario->strategies;
-         strategy < scenario->strategies + scenario->strategy_count; strategy++)
-        for (int d = 0; d < strategy->deployment_count; d++)
-            for (int p = 0; p < strategy->deployments[d].pool_count; p++)
-                print_pool(arena, strategy, &strategy->deployments[d].pools[p]);
+         strategy < scenario->strategies + scenario->strategy_count; strategy++) {
+        FC_EACH_POOL (at, strategy)
+            if (!at.pool->api)
+                print_pool(arena, strategy, at.pool);
+    }
 }
 
 static void print_pool_json(struct fc_json *json, const struct fc_strategy *strategy,
@@ -93,9 +94,9 @@ static void print_json(struct fc_arena *arena, const struct fc_job_summary *job)
     fc_json_open(&json, "pools", '[');
     for (const struct fc_strategy *strategy = scenario->strategies;
          strategy < scenario->strategies + scenario->strategy_count; strategy++)
-        for (int d = 0; d < strategy->deployment_count; d++)
-            for (int p = 0; p < strategy->deployments[d].pool_count; p++)
-                print_pool_json(&json, strategy, &strategy->deployments[d].pools[p]);
+        FC_EACH_POOL (at, strategy)
+            if (!at.pool->api)
+                print_pool_json(&json, strategy, at.pool);
     fc_json_close(&json, ']');
     const struct fc_node *stored =
         fc_is_sweep(scenario) ? fc_yaml_parse(&(struct fc_reader){arena, &ignored}, job->info.scenario, "")

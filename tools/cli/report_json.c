@@ -68,6 +68,11 @@ static void print_strategy(struct fc_json *json, const struct fc_comparison *com
     fc_json_number(json, "total_cost_ci95", whole->total_cost_error);
     print_values(json, FC_WHOLE, whole);
     print_standing(json, comparison, strategy);
+    fc_json_open(json, "bill", '{');
+    for (int item = 0; item < FC_ITEMS; item++)
+        if (verdict->bill[item] != 0)
+            fc_json_number(json, fc_item_names[item], verdict->bill[item]);
+    fc_json_close(json, '}');
     for (int scope = FC_WHOLE + 1; scope < FC_SCOPES; scope++)
         print_members(json, comparison, scope, strategy);
     fc_json_close(json, '}');

@@ -141,6 +141,14 @@ static void print_members(const struct fc_view *view, enum fc_scope scope)
     }
 }
 
+static const char *in_words(const struct fc_view *view, const char *name)
+{
+    char *words = fc_arena_printf(view->arena, "%s", name);
+    for (char *c; (c = strchr(words, '_'));)
+        *c = ' ';
+    return words;
+}
+
 /* The variables from `total` + 1 to `last` add up to `total`; those that are 0 throughout are left out. */
 static void print_split(const struct fc_view *view, const char *title, int total, int last, bool as_shares)
 {
@@ -158,10 +166,8 @@ static void print_split(const struct fc_view *view, const char *title, int total
         for (int part = total + 1; part <= last; part++) {
             if (!any_has(view, part))
                 continue;
-            char *heading = fc_arena_printf(view->arena, "%s",
-                                            fc_variables[part].name + strlen(fc_variables[total].name) + 1);
-            for (char *c; (c = strchr(heading, '_'));)
-                *c = ' ';
+            const char *heading =
+                in_words(view, fc_variables[part].name + strlen(fc_variables[total].name) + 1);
             fc_table_add(&table, i < 0 ? heading
                                  : as_shares
                                      ? fc_show_share(view->arena, fc_ratio(values[part], values[total]), 1)
@@ -173,10 +179,61 @@ static void print_split(const struct fc_view *view, const char *title, int total
     fc_table_print(&table);
 }
 
+/* Only when some strategy pays for more than one thing. */
+static void print_bills(const struct fc_view *view)
+{
+    bool used[FC_ITEMS] = {0}, several = false;
+    for (int row = 0; row < view->rows.count; row++) {
+        for (int item = 0, count = 0; item < FC_ITEMS; item++) {
+            bool paid = view->of->verdicts[view->rows.strategies[row]].bill[item] != 0;
+            used[item] |= paid;
+            count += paid;
+            several |= count > 1;
+        }
+    }
+    if (!several)
+        return;
+    struct fc_table table = {view->arena, 1};
+    for (int row = -1; row < view->rows.count; row++) {
+        int i = view->rows.strategies[FC_MAX(row, 0)];
+        fc_table_add(&table, row < 0 ? "the bill" : label(view, i));
+        for (int item = 0; item < FC_ITEMS; item++)
+            if (used[item])
+                fc_table_add(&table, row < 0 ? in_words(view, fc_item_names[item])
+                                             : fc_show_money(view->arena, view->of->verdicts[i].bill[item]));
+        fc_table_end_row(&table);
+    }
+    putchar('\n');
+    fc_table_print(&table);
+}
+
+static void print_obligations(const struct fc_view *view)
+{
+    struct fc_arena *arena = view->arena;
+    struct fc_table table = {arena, 1};
+    if (!any_has(view, FC_VAR_OBLIGATION))
+        return;
+    fc_table_add_all(&table, "commitments", fc_is_extrapolated(view->of) ? "monthly*" : "monthly", "coverage",
+                     "unused", "owed over whole terms", NULL);
+    fc_table_end_row(&table);
+    for (int row = 0; row < view->rows.count; row++) {
+        const double *values = fc_whole_of(view->of, view->rows.strategies[row]);
+        fc_table_add_all(&table, label(view, view->rows.strategies[row]),
+                         fc_show_money(arena, values[FC_VAR_MONTHLY_COST]),
+                         fc_show_share(arena, values[FC_VAR_COMMITMENT_COVERAGE], 1),
+                         fc_show_money(arena, values[FC_VAR_COMMITMENT_UNUSED]),
+                         fc_show_money(arena, values[FC_VAR_OBLIGATION]), NULL);
+    }
+    putchar('\n');
+    fc_table_print(&table);
+}
+
 void fc_print_details(const struct fc_view *view)
 {
     print_members(view, FC_BY_WORKLOAD);
     print_members(view, FC_BY_DEPLOYMENT);
+    print_bills(view);
+    print_obligations(view);
     print_split(view, "paid GPU-hours", FC_VAR_GPU_HOURS, FC_VAR_GPU_HOURS_IDLE, true);
     print_split(view, "breaches by cause", FC_VAR_BREACHES, FC_VAR_BREACHES_CRASH, false);
 }
