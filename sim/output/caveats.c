@@ -4,8 +4,6 @@
 
 #include "models/catalog/accelerator.h"
 
-enum { FEW_INTERRUPTIONS = 10 };
-
 struct survey {
     const struct fc_accelerator *first;
     bool mixed, modelled, guessed_experts;
@@ -34,16 +32,4 @@ void fc_note_mixed_hardware(const struct fc_scenario *scenario, struct fc_notes 
                      "several kinds of accelerator are used, and not all are calibrated: a cost gap between "
                      "them of under %s cannot decide a purchase",
                      survey.guessed_experts ? "a factor of two, for a model with experts," : "about 25%");
-}
-
-void fc_note_spot_luck(const struct fc_strategy *strategy, double interruptions, struct fc_notes *notes,
-                       struct fc_arena *arena)
-{
-    for (int d = 0; d < strategy->deployment_count; d++)
-        for (int p = 0; p < strategy->deployments[d].pool_count; p++)
-            if (interruptions < FEW_INTERRUPTIONS && fc_can_be_reclaimed(&strategy->deployments[d].pools[p]))
-                fc_notes_add(notes, arena,
-                             "%s: spot interruptions came to %.0f in all, too few to judge the risk; raise "
-                             "`replications`",
-                             strategy->name, interruptions);
 }

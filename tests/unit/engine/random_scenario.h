@@ -58,7 +58,8 @@ static inline void write_workload(struct writer *writer, const char *name, bool 
                 "mean: 150, sigma: 1}>\n"
                 "    output_tokens: <1|30|{distribution: exponential, mean: 60}|{distribution: uniform, min: "
                 "1, max: 300}>\n"
-                "    sla: {ttft: <100ms|2s>, tpot: 30ms, e2e: 20s, penalty: <0|0.01>}\n"
+                "    sla: {ttft: <100ms|2s>, tpot: 30ms, e2e: 20s, penalty: <0|0.01>"
+                "<||, credits: {fee: 100/h, tiers: [{below: 99%, credit: 10%}]}>}\n"
                 "    timeout: <300ms|2s|20s|5m>\n"
                 "    retries: <0|1|2>\n"
                 "    priority: <0|1>\n"
@@ -141,7 +142,11 @@ static inline void write_deployment(struct writer *writer, const char *name, boo
         "warmup: <0|1s>, ready: 0,\n"
         "          weights: <0|4s|{bandwidth: 1GB/s, size: 3GB}><||, sleep: {keep: 30s, wake: 1s}><|||, "
         "snapshot: {restore: 1s, price: 1/h}>}\n"
-        "        instance: {gpus: <1|2|4>, price: 3.60/h, spot_price: 1.10/h<||, accelerator: h100-sxm>}\n"
+        "<        instance: {gpus: <1|2|4>, price: 3.60/h, spot_price: 1.10/h<||, accelerator: h100-sxm>}\n|"
+        "        instance: {gpus: <1|2|4>, price: 3.60/h, spot_price: 1.10/h}\n|"
+        "        instance: {gpus: 1, price: 3.60/h, spot_price: 1.10/h}\n"
+        "        burstable: {baseline: <10%|37%>, accrues_for: <10s|1h>, initial: <0|5s><||, mode: "
+        "unlimited, surplus_price: 2/h>}\n>"
         "        engine: {tensor_parallel: 1, pipeline_parallel: <1|1|2>, max_num_seqs: <1|4|16>, "
         "max_num_batched_tokens: <16|100|2048>,\n"
         "          block_size: <1|16|16|32>, kv_cache_tokens: <512|1024|100000>,\n"
@@ -152,7 +157,9 @@ static inline void write_deployment(struct writer *writer, const char *name, boo
                                  "[1]>>, padding: <true|false><|, max_queue_delay: <20ms|1s>>}}\n"
                                : "          kv_bytes_per_token: 1MB<||||, enable_prefix_caching: false>}\n");
     put(writer,
-        "        spot: {mean_lifetime: <40s|5m>, notice: <0|1s|10s><|, outages: {every: 2m, lasting: 30s}>}\n"
+        "        spot: {mean_lifetime: <40s|5m>, notice: <0|1s|10s><|, outages: {every: 2m, lasting: 30s}>"
+        "<||, zones: <1|3>, capacity: <1|2>, placement: <spothedge|spread|cheapest>>}\n"
+        "<|||        charges: {per_node: 0.5/h, disk: {size: 1TB, price_per_gb_month: 0.1}}\n>"
         "        pools: <[{name: a}]|[{name: a, purchase: spot}]|[{name: a, max: 1}, {name: b, purchase: "
         "spot}]|"
         "[{name: a, purchase: spot, max: 3}, {name: b}]>\n");
@@ -182,6 +189,46 @@ static inline void write_catalog_deployment(struct writer *writer, const char *n
                 "capture: 1s}, weights: host-memory}\n");
 }
 
+static inline void write_job(struct writer *writer)
+{
+    put(writer,
+        "  job: {at: <0|45s>, every: 4m, work: <20s|2m|5m>, gpus: <1|2>, sla: {penalty: <0|5>}, "
+        "<kind: batch, deadline: <1m|4m|10m>|kind: training, window: <3m|4m>, checkpoint: {size: 3GB, "
+        "bandwidth: 1GB/s, interval: <auto|15s>, on_notice: <true|false>}>}\n");
+}
+
+/* The job's last pool is one that every commitment can cover. */
+static inline void write_job_deployment(struct writer *writer)
+{
+    put(writer,
+        "      - name: worker\n"
+        "        serves: [job]\n"
+        "        jobs: {margin: <0|20s>}\n"
+        "        instance: {gpus: 1, price: 3.60/h, spot_price: 1.10/h}\n"
+        "        cold_start: {provision: <0|3s>, container: <0|2s>, warmup: 0, ready: 0}\n"
+        "        pools: [<|{name: idle, purchase: idle}, ><|{name: own, purchase: owned, ownership: {nodes: "
+        "2, "
+        "price: 9000, life: 3y, cost_of_capital: 8%}}, ><|{name: spot, purchase: spot, spot: {mean_lifetime: "
+        "50s, "
+        "notice: <0|5s>, capacity: 2, outages: {every: 2m, lasting: 30s}}}, >{name: last}]\n"
+        "    commitments:\n"
+        "      - {kind: <reserved|committed-use>, count: <1|3>, term: 1y, price: 2/h, upfront: <0|876>, "
+        "start: <0|50s>,\n"
+        "         instance: {gpus: 1, price: 3.60/h}}\n"
+        "<|      - {kind: savings-plan, spend: <1|9>/h, discount: 30%, instance: {gpus: 1, price: 3.60/h}}\n>"
+        "<|    overhead: {operations: 10/h, egress: {per_token: 1MB, tiers: [{up_to: 1TB, price_per_gb: "
+        "0.1}, "
+        "{price_per_gb: 0.05}]}}\n>");
+}
+
+static inline void write_api(struct writer *writer)
+{
+    put(writer,
+        "      - name: two\n"
+        "        api: {input_price: 1, output_price: 3, ttft: <300ms|{distribution: exponential, mean: 1s}>, "
+        "tpot: <10ms|40ms><|, max_concurrency: 2><|, tokens_per_minute: 5000>}\n");
+}
+
 static inline char *random_scenario(int seed)
 {
     char *text = NULL;
@@ -194,6 +241,9 @@ static inline char *random_scenario(int seed)
     write_workload(&writer, "first", open);
     if (roll(&writer, 2))
         write_workload(&writer, "second", open);
+    bool has_job = !roll(&writer, 3);
+    if (has_job)
+        write_job(&writer);
     put(&writer, "strategies:\n  only:\n");
     int shape = roll(&writer, 11);
     bool splits = shape >= 8, from_catalog = shape == 3 || shape == 8;
@@ -207,10 +257,14 @@ static inline char *random_scenario(int seed)
     write(&writer, "one", open && shape >= 2, splits ? PREFILL : WHOLE);
     if (shape == 2)
         put(&writer, "        weight: 70%\n");
-    if (shape <= 2 || splits)
+    if (shape <= 2 && !roll(&writer, 3))
+        write_api(&writer);
+    else if (shape <= 2 || splits)
         write(&writer, "two", open && shape >= 2, splits ? DECODE : WHOLE);
     if (shape == 2)
         put(&writer, "        weight: 30%\n");
+    if (has_job)
+        write_job_deployment(&writer);
     fclose(writer.out);
     return text;
 }

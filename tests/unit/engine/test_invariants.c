@@ -7,7 +7,9 @@
 #include "sim/engine/run.h"
 #include "sim/input/scenario_read.h"
 #include "sim/input/yaml.h"
+#include "sim/output/bill_draft.h"
 #include "sim/output/labels.h"
+#include "tests/unit/engine/bill_checks.h"
 #include "tests/unit/engine/random_scenario.h"
 
 struct log {
@@ -90,10 +92,19 @@ static double sum(const double *values, int first, int last)
 static void assert_requests_conserved(const struct fc_scenario *scenario, const struct log *log)
 {
     const double *summary = log->result->figures[FC_WHOLE]->summary;
-    double breaches = 0, penalty = 0;
+    double breaches = 0, penalty = 0, requests = (double)log->request_count;
     struct fc_arena arena = {0};
     for (int w = 0; w < scenario->workload_count; w++) {
         const struct fc_workload *workload = &scenario->workloads[w];
+        const double *own = log->result->figures[FC_BY_WORKLOAD][w].summary;
+        if (own[FC_VAR_ATTAINMENT] < 0.99)
+            penalty += 0.1 * workload->sla.credits.fee * fc_seconds(scenario->duration) / 3600;
+        if (workload->kind != FC_INTERACTIVE) {
+            requests += (double)fc_ceil_div(scenario->duration - workload->job.at, workload->job.every);
+            breaches += own[FC_VAR_BREACHES];
+            penalty += own[FC_VAR_BREACHES] * workload->sla.penalty;
+            continue;
+        }
         struct fc_source source = fc_source_start(&arena, &workload->traffic, scenario->duration,
                                                   (struct fc_seed){scenario->seed, 0}, workload->name);
         for (size_t i = 0; i < log->request_count; i++) {
@@ -119,8 +130,8 @@ static void assert_requests_conserved(const struct fc_scenario *scenario, const 
         assert_true(source.next == FC_NEVER);
     }
     fc_arena_free(&arena);
-    assert_close(summary[FC_VAR_REQUESTS], (double)log->request_count, 0);
-    assert_close(sum(summary, FC_VAR_COMPLETED, FC_VAR_LOST), (double)log->request_count, 0);
+    assert_close(summary[FC_VAR_REQUESTS], requests, 0);
+    assert_close(sum(summary, FC_VAR_COMPLETED, FC_VAR_LOST), requests, 0);
     assert_close(summary[FC_VAR_BREACHES], breaches, 0);
     assert_close(sum(summary, FC_VAR_BREACHES_COLD_START, FC_VAR_BREACHES_CRASH), breaches, 0);
     assert_close(summary[FC_VAR_PENALTY], penalty, 1e-8);
@@ -129,7 +140,12 @@ static void assert_requests_conserved(const struct fc_scenario *scenario, const 
 static void assert_money_conserved(const struct fc_scenario *scenario, const struct log *log)
 {
     const double *summary = log->result->figures[FC_WHOLE]->summary;
+    const struct fc_strategy *strategy = scenario->strategies;
+    const struct fc_bill *bill = &log->result->bill;
     double cost = 0, gpu_hours = 0;
+    FC_EACH_POOL (at, strategy)
+        gpu_hours += at.pool->ownership.nodes * at.pool->hardware.instance.gpus *
+                     fc_seconds(scenario->duration) / 3600;
     for (size_t i = 0; i < log->lease_count; i++) {
         const struct fc_lease_record *lease = &log->leases[i];
         const struct fc_pool *pool = fc_strategy_pool(scenario->strategies, lease->pool);
@@ -143,13 +159,14 @@ static void assert_money_conserved(const struct fc_scenario *scenario, const str
         bool refunded = lease->reason == FC_INTERRUPTED && metered < pool->billing.refund_within;
         assert_close(lease->cost, refunded ? 0 : pool->price * fc_seconds(lease->billed) / 3600, 1e-12);
         cost += lease->cost;
-        gpu_hours += pool->hardware.instance.gpus * fc_seconds(lease->billed) / 3600;
+        if (pool->purchase != FC_OWNED && !pool->lender)
+            gpu_hours += pool->hardware.instance.gpus * fc_seconds(lease->billed) / 3600;
     }
-    for (int i = 0; i < log->result->bill.line_count; i++) {
-        const struct fc_bill_line *line = &log->result->bill.lines[i];
-        cost += line->item == FC_ITEM_STOPPED_DISKS || line->item == FC_ITEM_STORAGE ? line->amount : 0;
-    }
-    assert_close(summary[FC_VAR_COST], cost, 1e-9);
+    double saved = fc_commitment_saving(scenario, strategy, &log->result->node_log);
+    assert_close(billed_for(bill, FC_ITEM_ON_DEMAND, FC_ITEM_SPOT) +
+                     billed_for(bill, FC_ITEM_RESERVED, FC_ITEM_SPOT_REFUND),
+                 cost - saved, 1e-9);
+    assert_lines_add_up(scenario, log->result);
     assert_close(summary[FC_VAR_GPU_HOURS], gpu_hours, 1e-9);
     assert_close(sum(summary, FC_VAR_GPU_HOURS_PROVISIONING, FC_VAR_GPU_HOURS_IDLE), gpu_hours, 1e-9);
     for (int i = FC_VAR_GPU_HOURS_PROVISIONING; i <= FC_VAR_GPU_HOURS_IDLE; i++)
@@ -172,6 +189,8 @@ static void assert_parts_add_up(const struct fc_run_result *result, int bins)
                              1e-8);
                 total += figures->summary[additive[i]];
             }
+            if (scope != FC_WHOLE && additive[i] == FC_VAR_COST)
+                total += billed_to_no_pool(&result->bill);
             if (fc_scope_has(scope, additive[i]))
                 assert_close(total, result->figures[FC_WHOLE]->summary[additive[i]], 1e-8);
         }
@@ -232,7 +251,10 @@ static void random_scenarios_keep_the_invariants(void **current)
                                      FC_VAR_LAUNCH_FAILURES,
                                      FC_VAR_GPU_HOURS_DRAINING,
                                      FC_VAR_BREACHES_SPOT_LOSS,
-                                     FC_VAR_PREFIX_HIT_RATE_GPU};
+                                     FC_VAR_PREFIX_HIT_RATE_GPU,
+                                     FC_VAR_COMMITMENT_COVERAGE,
+                                     FC_VAR_COMMITMENT_UNUSED,
+                                     FC_VAR_JOB_GPU_HOURS_CHECKPOINTING};
     const char *wanted = getenv("FLEETCAST_SCENARIOS");
     int count = wanted ? (int)strtol(wanted, NULL, 10) : 600;
     struct coverage coverage = {0};
