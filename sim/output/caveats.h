@@ -6,8 +6,3 @@
 /* The step-time model's errors are biased by GPU, so they cancel only between strategies on the same one. */
 void fc_note_mixed_hardware(const struct fc_scenario *scenario, struct fc_notes *notes,
                             struct fc_arena *arena);
-
-/* A short run often sees no interruption, and spot then looks free of risk. The count is over all
- * replications. */
-void fc_note_spot_luck(const struct fc_strategy *strategy, double interruptions, struct fc_notes *notes,
-                       struct fc_arena *arena);

@@ -26,7 +26,8 @@ def windows(*spans):
 
 def rented(scaling, commitments, duration="1h", top=None, **more):
     settings = {"instance": FIVE, "cold_start": {"provision": 0}, "scaling": scaling, "commitments": commitments}
-    return scenario({**QUIET, "timeout": "1s"}, duration, top, **{**settings, **more})
+    one_request = {**QUIET, "arrivals": {**QUIET["arrivals"], "requests": 1}, "timeout": "1ms"}
+    return scenario(one_request, duration, top, **{**settings, **more})
 
 
 def reserved(count, **more):
@@ -62,7 +63,7 @@ def test_the_shared_case(fleetcast, root):
     ],
 )
 def test_each_providers_meter(fleetcast, instance, seconds, billed):
-    scaling = {"policy": "serverless", "idle_timeout": f"{seconds - 0.01:.2f}s"}
+    scaling = {"policy": "serverless", "target": 1, "idle_timeout": f"{seconds - 0.01:.2f}s"}
     settings = {"instance": instance, "billing": None, "cold_start": {"provision": 0}, "scaling": scaling}
     lease = fleetcast.run(scenario(trace(fleetcast, [(0, 1)]), **settings)).rows("leases").iloc[0]
     assert (lease.end, lease.billed_seconds) == (approx(seconds), approx(billed))
@@ -148,7 +149,7 @@ def test_sustained_use_starts_again_each_month_and_spares_committed_nodes(fleetc
 def test_a_capacity_block_ends_half_an_hour_early(fleetcast):
     block = {"kind": "capacity-block", "count": 2, "start": "1h", "term": "24h", "price": "39.33/h"}
     pools = [{"name": "block", "purchase": "capacity-block"}]
-    results = fleetcast.run(rented(fixed(3), [block], "30h", pools=pools, instance="aws/p5.48xlarge"))
+    results = fleetcast.run(rented(fixed(3), [block], "30h", pools=pools))
     assert float(results.summary().cost) == approx(2 * 39.33 * 23.5) == float(results.summary().obligation)
     leases = results.rows("leases")
     assert list(leases.billing_start) == [3600] * 2 and list(leases.end) == [25 * 3600 - 2400] * 2

@@ -9,6 +9,7 @@ from pytest import approx
 from rig import scenario, steady, trace
 
 SPOT_FIRST = [{"name": "spot", "purchase": "spot"}, {"name": "sure"}]
+FOR_THE_JOB = {"name": "worker", "serves": ["main"]}
 CHECKPOINT = {"size": "60GB", "bandwidth": "1GB/s", "read_bandwidth": "2GB/s", "interval": "10m"}
 
 
@@ -88,7 +89,7 @@ def test_a_batch_of_requests_goes_as_fast_as_a_full_replica(fleetcast):
 
 def daytime_service_and(job, deployment, **strategy):
     scaling = {"policy": "schedule", "min": 1, "windows": [{"from": "02:00", "to": "04:00", "replicas": 3}]}
-    deployments = [{"name": "web", "scaling": scaling, **strategy.pop("web", {})}, {"serves": ["main"], **deployment}]
+    deployments = [{"name": "web", "scaling": scaling, **strategy.pop("web", {})}, {**FOR_THE_JOB, **deployment}]
     return scenario({**job, "chat": steady("1/min")}, "12h", deployments=deployments, **strategy)
 
 
@@ -115,7 +116,7 @@ def test_a_batch_borrows_owned_nodes(fleetcast):
 def test_a_batch_borrows_replicas_that_have_no_request(fleetcast):
     # A full replica does 10 requests a second, and the one request spoils the first minute.
     job = {"kind": "batch", "requests": 36_000, "input_tokens": 1, "output_tokens": 100, "deadline": "5h"}
-    deployments = [{"name": "web"}, {"serves": ["main"], "jobs": {"borrow": ["web"]}}]
+    deployments = [{"name": "web"}, {**FOR_THE_JOB, "jobs": {"borrow": ["web"]}}]
     workloads = {"main": job, "chat": trace(fleetcast, [(0, 10)])}
     results = fleetcast.run(scenario(workloads, "5h", deployments=deployments, max_concurrency=10))
     assert turnaround(results) == approx(3660, abs=60)
