@@ -27,10 +27,6 @@ bool fc_read_workload(struct fc_scenario_reader *in, struct fc_node *node, struc
 bool fc_finish_workload(struct fc_scenario_reader *in, const struct fc_node *node,
                         struct fc_workload *workload);
 
-/* trace.c */
-bool fc_read_trace(struct fc_reader *reader, const char *path, struct fc_location from,
-                   struct fc_traffic *traffic, fc_time *date);
-
 /* zone.c. A NULL zone is UTC; false when the zone is unknown. */
 bool fc_open_clock(struct fc_scenario_reader *in, const char *zone, struct fc_clock *clock);
 /* How far past time 0 calendars are worked out: the fleet plays on after `duration`. */

@@ -1,0 +1,33 @@
+# Does splitting prefill from decode pay? The lengths are fitted to Azure's conversation trace of 2023, at eight
+# times its rate; docs/serving.md has the answer on the trace itself. Splitting buys steady token gaps and not
+# throughput, so it turns on the TPOT limit. Each fleet is the smallest of its kind that meets one of the limits.
+duration: 30m
+
+workloads:
+  chat:
+    model: llama-3.1-70b
+    arrivals: {process: poisson, rate: 44/s}
+    input_tokens: {distribution: lognormal, mean: 1155, sigma: 0.9}
+    output_tokens: {distribution: lognormal, mean: 211, sigma: 0.8}
+    sla: {ttft: 2s, tpot: 25ms, target: 99%}
+
+x-two-gpus: &two-gpus {instance: {gpus: 2, price: 6/h}, engine: {tensor_parallel: 2}}
+
+defaults:
+  instance: {accelerator: h100-sxm, gpus: 4, price: 12/h}
+  engine: {tensor_parallel: 4, precision: fp8, kv_precision: fp8}
+  scaling: {policy: fixed}
+
+strategies:
+  together-for-throughput: {<<: *two-gpus, scaling: {replicas: 8}}
+  together-for-latency: {engine: {max_num_batched_tokens: 512}, scaling: {replicas: 9}}
+  split:
+    deployments:
+      - <<: *two-gpus
+        name: prefill
+        scaling: {replicas: 5}
+        kv_transfer: {to: decode, bandwidth: 50GB/s, latency: 1ms}
+      - {name: decode, scaling: {replicas: 2}}
+
+sweep:
+  workloads.chat.sla.tpot: [25ms, 80ms]
