@@ -56,7 +56,9 @@ struct fc_live_zone *fc_choose_zone(const struct fc_live_pool *pool)
     struct fc_zone_offer best_offer = {0};
     for (struct fc_live_zone *zone = pool->zones; zone < pool->zones + spec->spot.zone_count; zone++) {
         struct fc_zone_offer offer = {zone->market.price, zone->held, zone->shunned};
-        if (*zone->site_held <= zone->market.capacity - spec->nodes_per_replica &&
+        /* An owner takes its nodes back from those that borrow them. */
+ int taken = fc_is_preemptible(spec) ? *zone->site_held : zone->held;
+ if (taken <= zone->market.capacity - spec->nodes_per_replica &&
             (!best || spec->spot.placement->prefers(&offer, &best_offer))) {
             best = zone;
             best_offer = offer;
