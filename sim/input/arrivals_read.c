@@ -157,7 +157,7 @@ static bool read_business_hours(struct fc_reader *reader, const struct fc_node *
            FC_REJECT(reader, days, "days must be like mon-fri or [sat, sun], got '%.80s'", text);
 }
 
-static bool read_growth(struct fc_reader *reader, const struct fc_node *node, double *growth)
+bool fc_read_growth(struct fc_reader *reader, const struct fc_node *node, double *growth)
 {
     return !node || fc_parse_growth(node->text, growth) ||
            FC_REJECT(reader, node,
@@ -187,7 +187,7 @@ bool fc_read_arrivals(struct fc_reader *reader, struct fc_node *node, struct fc_
            read_shape(reader, fc_node_get(node, "weekly"), &pattern->weekly) &&
            read_cycles(reader, node, pattern->cycles.items, &by_clock, &listed) &&
            (!hours || fc_well_formed(reader, read_business_hours(reader, hours, &pattern->business_hours))) &&
-           fc_well_formed(reader, read_growth(reader, fc_node_get(node, "growth"), &pattern->growth)) &&
+           fc_well_formed(reader, fc_read_growth(reader, fc_node_get(node, "growth"), &pattern->growth)) &&
            (by_clock ||
             fc_check_presence(reader, node, "timezone", false, "traffic with no daily or weekly shape")) &&
            (listed || !pattern->smooth ||

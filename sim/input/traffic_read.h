@@ -29,6 +29,7 @@ bool fc_check_presence(struct fc_reader *reader, const struct fc_node *map, cons
 /* arrivals_read.c */
 bool fc_read_arrivals(struct fc_reader *reader, struct fc_node *node, struct fc_traffic *traffic,
                       struct fc_recording *recording);
+bool fc_read_growth(struct fc_reader *reader, const struct fc_node *node, double *growth);
 bool fc_place_spikes(struct fc_reader *reader, const struct fc_node *arrivals, struct fc_traffic *traffic);
 
 /* prompts_read.c. Reads a workload's `shared_prefix` and `conversation`. */
