@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/input/profile.h"
+
 const char *const fc_plan_policy_names[] = {"fixed", "schedule", "autoscaled", "scale-to-zero", NULL};
 const char *const fc_mitigation_names[] = {"compile-cache", "warm-pool", "sleep", "eager", NULL};
 
@@ -25,6 +27,8 @@ const struct fc_param fc_plan_params[] = {
      .help = "A list of the precisions of the weights that you accept. By default only the scenario's"},
     {.name = "kv_precisions", .help = "Likewise, for the KV cache"},
     {.name = "models", .help = "A list of models that you accept in place of the workloads' own"},
+    {.name = "profiles",
+     .help = "A list of files from `fleetcast calibrate`; each is used for its own accelerator"},
     {.name = "policies",
      .help = "A list of `fixed`, `schedule`, `autoscaled` and `scale-to-zero`. By default all"},
     {.name = "mitigations",
@@ -89,6 +93,21 @@ static bool read_entries(struct fc_reader *reader, const struct fc_catalog *cata
     return true;
 }
 
+static bool read_profiles(struct fc_reader *reader, struct fc_node *plan, const struct fc_node **list)
+{
+    if (!read_list(reader, plan, "profiles", true, list))
+        return false;
+    for (struct fc_node *item = *list ? (*list)->first : NULL; item; item = item->next) {
+        const struct fc_profile *profile = fc_read_profile(reader, item);
+        if (!profile)
+            return false;
+        for (const struct fc_node *earlier = (*list)->first; earlier != item; earlier = earlier->next)
+            if (strcasecmp(fc_node_text(earlier, "accelerator"), profile->accelerator) == 0)
+                return FC_REJECT(reader, *list, "two profiles are for %s; keep one", profile->accelerator);
+    }
+    return true;
+}
+
 /* The distinct values of a section, ending with NULL. */
 static const char **names_in(struct fc_arena *arena, const struct fc_catalog *catalog,
                              enum fc_section section)
@@ -128,6 +147,7 @@ bool fc_read_plan_limits(struct fc_reader *reader, const struct fc_catalog *cata
            read_choices(reader, plan, "kv_precisions", "KV precision", fc_kv_precision_names,
                         &limits->kv_precisions) &&
            read_entries(reader, catalog, plan, FC_MODELS, &limits->models) &&
+           read_profiles(reader, plan, &limits->profiles) &&
            read_choices(reader, plan, "policies", "policy", fc_plan_policy_names, &limits->policies) &&
            read_choices(reader, plan, "mitigations", "mitigation", fc_mitigation_names, &limits->mitigations);
 }

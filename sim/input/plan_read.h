@@ -22,6 +22,7 @@ struct fc_plan_limits {
     const struct fc_node *providers, *instances, *accelerators, *vendors;
     const struct fc_node *precisions, *kv_precisions, *models;
     const struct fc_node *policies, *mitigations;
+    const struct fc_node *profiles; /* each spelt out */
 
     bool spot;
     fc_time longest_term; /* FC_NEVER when there is no limit */

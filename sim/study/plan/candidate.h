@@ -1,0 +1,108 @@
+/* The strategies that a plan weighs, and what runs have shown of them. Costs are per month. */
+#pragma once
+
+#include "sim/study/plan/trial.h"
+
+/* A change to the world in which candidates run. Zeroed members change nothing. */
+struct fc_condition {
+    const char *name;
+    fc_time duration;
+    double traffic, hostility;
+    fc_time ahead; /* along each workload's growth */
+    const char *accelerator;
+    double step_factor;
+    bool fresh;     /* on the scenario's own seeds, which the search never uses */
+    bool committed; /* the ladder's `held` commitments are bought already */
+};
+
+/* One candidate under one condition. */
+struct fc_standing {
+    const struct fc_condition *condition;
+    struct fc_standing *next;
+    const char *problem;  /* why it cannot run here */
+    double stopped_above; /* the strain at which its first run was given up, if it was */
+    double guessed_strain;
+
+    int runs;
+    const struct fc_trial **trials;
+    double cost;                       /* with penalties */
+    const struct fc_node *commitments; /* where the plan chose them, from its first run */
+    int weakest;                       /* the workload with the most strain */
+    double strain;                     /* its breaches over those that its target allows */
+    double attainment;
+};
+
+/* What a search needs to know of a strategy; set when it is first read. */
+struct fc_traits {
+    const char *accelerators, *policy; /* of all its pools and deployments */
+    bool known, uses_spot, is_bound, is_constant, scales_to_zero, owns, has_penalty;
+    fc_time upset_every; /* the mean time between its rarest kind of outage; 0 when it has none */
+};
+
+enum fc_judgement { FC_NOT_JUDGED, FC_CONFIRMED, FC_MISSED, FC_TOO_CLOSE, FC_TOO_RARE };
+
+struct fc_candidate {
+    const char *name;
+    struct fc_ladder *ladder;
+    const struct fc_node *strategy; /* NULL for one of the scenario's own */
+    bool stands_alone;              /* `strategy` takes nothing from the defaults */
+    const int64_t *variants;        /* of the scenario's own: several differ only in their commitments */
+    int variant_count;
+    double size;     /* its fleet, in any unit that grows with traffic; 0 when it follows traffic itself */
+    double estimate; /* its cost as known without a run; 0 when it is not */
+
+    struct fc_traits traits;
+    struct fc_standing *standings;
+    enum fc_judgement judgement; /* on fresh seeds */
+    double risk;                 /* at which it was judged */
+    double attainment_bound;     /* of `bound_workload`, the one that is least sure */
+    int bound_workload;
+};
+
+/* Candidates that differ in one setting, from the leanest up, so that none is expected to breach more than
+ * the one before. */
+struct fc_ladder {
+    struct fc_candidate *rungs;
+    int count;
+    int start;       /* the first rung to try */
+    double estimate; /* hopeful of its best cost; 0 when there is none */
+    bool cost_rises; /* certainly, with each rung, penalties aside */
+    bool may_commit;
+    const struct fc_node *held, *only_workloads;
+    struct fc_traits traits; /* of its rungs, as far as known */
+
+    bool opened;
+    void (*open)(struct fc_ladder *ladder); /* optional: fills in the rungs when they are first needed */
+    const void *design;
+    const int *place; /* in a sweep: its value on each of the other axes */
+    int axes;
+};
+
+/* An empty one when the candidate has not run there. */
+const struct fc_standing *fc_standing_of(const struct fc_candidate *candidate,
+                                         const struct fc_condition *condition);
+
+/* The mean over its runs of one of /summary's figures. */
+double fc_standing_mean(const struct fc_standing *standing, enum fc_variable variable);
+
+/* Sums over its runs. */
+struct fc_workload_tally fc_standing_tally(const struct fc_standing *standing, int workload);
+
+struct fc_traits fc_traits_of(struct fc_arena *arena, const struct fc_scenario *scenario);
+
+/* The first mapping under `strategies`. */
+struct fc_node *fc_only_strategy(const struct fc_node *root);
+
+static inline void fc_swap_candidates(struct fc_candidate **a, struct fc_candidate **b)
+{
+    struct fc_candidate *held = *a;
+    *a = *b;
+    *b = held;
+}
+
+/* Whether any key or value in the tree, which may be NULL, is this text. */
+bool fc_mentions(const struct fc_node *node, const char *text);
+
+/* Sets a key, whether or not it is there. */
+void fc_state(struct fc_arena *arena, struct fc_node *map, const char *key, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));

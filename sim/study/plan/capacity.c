@@ -1,0 +1,156 @@
+#include "sim/study/plan/capacity.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "sim/study/plan/trial.h"
+
+enum { FEWEST_REQUESTS = 4096, MOST_REQUESTS = 16384, BISECTIONS = 7 };
+
+#define HIGHEST_LOAD 0.98
+#define LOWEST_LOAD (1.0 / 256)
+#define WORTH_A_CHANGE 1.05
+
+struct probe {
+    const struct fc_capacity_request *request;
+    struct fc_arena arena;
+    struct fc_load_test test;
+    struct fc_hardware hardware;
+    struct fc_arrival *arrivals;
+    size_t count;
+    double mean_stay, seconds; /* of the last run */
+};
+
+static const struct fc_sampled_request *sampled(const struct probe *probe, size_t index)
+{
+    return &probe->request->demand->sample[index % probe->request->demand->sample_size];
+}
+
+static double judge(struct probe *probe)
+{
+    const struct fc_scenario *scenario = probe->request->scenario;
+    struct {
+        double requests, breaches;
+    } *tallies = fc_alloc((size_t)scenario->workload_count, sizeof *tallies);
+    double strain = 0;
+    probe->mean_stay = probe->seconds = 0;
+    for (size_t i = 0; i < probe->count; i++) {
+        const struct fc_request_record *record = &probe->test.records[i];
+        int workload = sampled(probe, i)->workload;
+        tallies[workload].requests++;
+        tallies[workload].breaches +=
+            fc_missed_limit(&scenario->workloads[workload].sla, record) != FC_LIMITS;
+        probe->mean_stay += fc_seconds(record->finish - record->arrival) / (double)probe->count;
+        probe->seconds = fmax(probe->seconds, fc_seconds(record->finish));
+    }
+    for (int i = 0; i < scenario->workload_count; i++)
+        strain =
+            fmax(strain, fc_strain(tallies[i].requests, tallies[i].breaches, &scenario->workloads[i].sla));
+    free(tallies);
+    return strain;
+}
+
+/* Poisson arrivals; at a rate of 0 they are an hour apart, and at an infinite one they come at once. */
+static double strain_at(struct probe *probe, double rate)
+{
+    struct fc_random random = fc_random_stream((struct fc_seed){1, 0}, "plan", "capacity");
+    struct fc_error error;
+    double at = 0;
+    for (size_t i = 0; i < probe->count; i++) {
+        probe->arrivals[i] = (struct fc_arrival){.at = fc_time_from_ns(at),
+                                                 .input = sampled(probe, i)->input,
+                                                 .output = sampled(probe, i)->output};
+        at += rate > 0 ? fc_random_exponential(&random, FC_SECOND / rate) : FC_HOUR;
+    }
+    struct fc_traffic traffic = {.process = FC_TRACE, .trace = probe->arrivals, .trace_rows = probe->count};
+    probe->seconds = INFINITY;
+    return fc_load_test_run(&probe->test, &probe->hardware, &traffic, 0, &error) ? judge(probe) : INFINITY;
+}
+
+void fc_state_batch_limits(struct fc_arena *arena, const struct fc_capacity *capacity, struct fc_node *pool)
+{
+    if (capacity->max_num_batched_tokens)
+        fc_node_default(arena, fc_node_section(arena, pool, "engine"), "max_num_batched_tokens", "%d",
+                        capacity->max_num_batched_tokens);
+    if (capacity->max_num_seqs)
+        fc_node_default(arena, fc_node_section(arena, pool, "engine"), "max_num_seqs", "%d",
+                        capacity->max_num_seqs);
+}
+
+static bool build_engine(struct probe *probe, const struct fc_capacity *limits)
+{
+    struct fc_error error;
+    struct fc_reader reader = {.arena = &probe->arena, .error = &error};
+    struct fc_node *pool = fc_node_copy(&probe->arena, probe->request->pool);
+    fc_state_batch_limits(&probe->arena, limits, pool);
+    return fc_read_hardware(&reader, probe->request->catalog, probe->request->model, pool, &probe->hardware);
+}
+
+/* Replaces `best` if the batch limits of `trial` do clearly better. */
+static void try_limits(struct probe *probe, struct fc_capacity trial, struct fc_capacity *best)
+{
+    if (!build_engine(probe, &trial))
+        return;
+    if (!best->holds) {
+        trial.idle_strain = strain_at(probe, 0);
+        trial.holds = trial.idle_strain <= 1;
+        if (trial.idle_strain >= best->idle_strain / WORTH_A_CHANGE && !trial.holds)
+            return;
+    }
+    double low = best->holds ? WORTH_A_CHANGE * best->rate : 0;
+    if (best->holds && strain_at(probe, low) > 1)
+        return;
+    double stay = probe->mean_stay;
+    strain_at(probe, INFINITY);
+    trial.saturation = (double)probe->count / probe->seconds;
+    double high = HIGHEST_LOAD * trial.saturation;
+    if (high <= low)
+        return;
+    /* One that fails anyway gets a light load, so that its miss can be shown. */
+    low = fmax(low, trial.saturation * (trial.holds ? LOWEST_LOAD : 0.25));
+    for (int i = 0; trial.holds && i < BISECTIONS && high > 1.03 * low; i++) {
+        double rate = sqrt(low * high);
+        bool holds = strain_at(probe, rate) <= 1;
+        *(holds ? &low : &high) = rate;
+        stay = holds ? probe->mean_stay : stay;
+    }
+    trial.rate = low;
+    trial.concurrency = low * stay;
+    *best = trial;
+}
+
+static size_t requests_to_send(const struct fc_scenario *scenario)
+{
+    double count = FEWEST_REQUESTS;
+    for (int i = 0; i < scenario->workload_count; i++)
+        count = fmax(count, 16 / (1 - scenario->workloads[i].sla.target));
+    return (size_t)fmin(count, MOST_REQUESTS);
+}
+
+struct fc_capacity fc_measure_capacity(const struct fc_capacity_request *request)
+{
+    static const int token_limits[] = {2048, 8192, 16384}, sequence_limits[] = {256, 64, 16};
+    struct probe probe = {.request = request,
+                          .test = {.scenario = request->frame->scenario},
+                          .count = requests_to_send(request->scenario)};
+    struct fc_capacity best = {.idle_strain = INFINITY};
+    const struct fc_node *engine = fc_node_get(request->pool, "engine");
+    probe.arrivals = FC_NEW(&probe.arena, struct fc_arrival, probe.count);
+    try_limits(&probe, best, &best);
+    const struct fc_engine usual = probe.hardware.engine;
+    for (size_t i = 0; i < FC_COUNT(token_limits) && !fc_node_get(engine, "max_num_batched_tokens"); i++) {
+        struct fc_capacity trial = best;
+        trial.max_num_batched_tokens = token_limits[i];
+        if (token_limits[i] != usual.max_num_batched_tokens)
+            try_limits(&probe, trial, &best);
+    }
+    for (size_t i = 0; i < FC_COUNT(sequence_limits) && !fc_node_get(engine, "max_num_seqs"); i++) {
+        struct fc_capacity trial = best;
+        trial.max_num_seqs = sequence_limits[i];
+        if (sequence_limits[i] < usual.max_num_seqs)
+            try_limits(&probe, trial, &best);
+    }
+    fc_load_test_close(&probe.test);
+    fc_arena_free(&probe.arena);
+    return best;
+}

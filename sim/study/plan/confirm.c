@@ -1,0 +1,132 @@
+#include "sim/study/plan/confirm.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "sim/study/plan/confidence.h"
+#include "sim/study/plan/search.h"
+
+enum { USUAL_RUNS = 5, FEWEST_RUNS = 3, MOST_FIRST_RUNS = 1000, MOST_RUNS_FOR_UPSETS = 200, GROWTH = 4 };
+
+#define LONG_RUN_REQUESTS 5e6
+
+/* Jobs are too few to count on, and no count can show that nothing ever breaches. */
+static bool is_counted(const struct fc_workload *workload)
+{
+    return !fc_is_job(workload) && workload->sla.target < 1;
+}
+
+static double runs_to_span_upsets(const struct fc_planner *planner, const struct fc_candidate *candidate)
+{
+    return ceil(FC_FEWEST_UPSETS * (double)candidate->traits.upset_every /
+                (double)planner->scenario->duration);
+}
+
+static int first_runs(const struct fc_planner *planner, const struct fc_candidate *candidate, double risk)
+{
+    const struct fc_scenario *scenario = planner->scenario;
+    const struct fc_standing *searched = fc_standing_of(candidate, planner->plain);
+    double runs = planner->demand.requests > LONG_RUN_REQUESTS ? FEWEST_RUNS : USUAL_RUNS;
+    runs = fmax(runs, fmin(runs_to_span_upsets(planner, candidate), MOST_RUNS_FOR_UPSETS));
+    for (int i = 0; i < scenario->workload_count && !planner->plain->duration; i++) {
+        double requests = fc_standing_tally(searched, i).requests / searched->runs;
+        if (is_counted(&scenario->workloads[i]) && requests > 0)
+            runs = fmax(runs, ceil(-2 * log(risk) / (1 - scenario->workloads[i].sla.target) / requests));
+    }
+    return FC_MAX((int)fmin(runs, MOST_FIRST_RUNS), scenario->replications);
+}
+
+/* The most that a workload's share of breaches could be, were there `runs` runs like those so far. */
+static double bound_on_breaches(const struct fc_standing *standing, const struct fc_workload *workloads,
+                                int workload, double risk, int runs)
+{
+    double *requests = fc_alloc(2 * (size_t)standing->runs, sizeof *requests),
+           *breaches = requests + standing->runs;
+    for (int i = 0; i < standing->runs; i++) {
+        requests[i] = standing->trials[i]->workloads[workload].requests;
+        breaches[i] = standing->trials[i]->workloads[workload].breaches;
+    }
+    double bound = fc_breach_bound((struct fc_breach_counts){requests, breaches, standing->runs}, risk, runs);
+    free(requests);
+    struct fc_workload_tally total = fc_standing_tally(standing, workload);
+    double more = (double)runs / standing->runs;
+    return is_counted(&workloads[workload])
+               ? fmax(bound, fc_counting_bound(more * total.requests, more * total.breaches, risk))
+               : bound;
+}
+
+static double strain_bound(const struct fc_jury *jury, const struct fc_candidate *candidate, double risk,
+                           int runs, int *weakest)
+{
+    const struct fc_scenario *scenario = jury->planner->scenario;
+    double highest = -1;
+    for (int i = 0; i < scenario->workload_count; i++) {
+        double share =
+            bound_on_breaches(fc_standing_of(candidate, jury->fresh), scenario->workloads, i, risk, runs);
+        double strain = fc_strain(1, share, &scenario->workloads[i].sla);
+        *weakest = strain > highest ? i : *weakest;
+        highest = fmax(highest, strain);
+    }
+    return highest;
+}
+
+static void look(const struct fc_jury *jury, struct fc_candidate *candidate, double risk)
+{
+    const struct fc_standing *standing = fc_standing_of(candidate, jury->fresh);
+    if (standing->problem) {
+        candidate->judgement = FC_MISSED;
+        return;
+    }
+    double strain = strain_bound(jury, candidate, risk, standing->runs, &candidate->bound_workload);
+    candidate->risk = risk;
+    candidate->attainment_bound = 1 - bound_on_breaches(standing, jury->planner->scenario->workloads,
+                                                        candidate->bound_workload, risk, standing->runs);
+    candidate->judgement = standing->strain > 1                                             ? FC_MISSED
+                           : standing->runs < runs_to_span_upsets(jury->planner, candidate) ? FC_TOO_RARE
+                           : strain > 1                                                     ? FC_TOO_CLOSE
+                                                                                            : FC_CONFIRMED;
+}
+
+static struct fc_order first_order(const struct fc_jury *jury, struct fc_candidate *candidate, double risk)
+{
+    candidate->ladder->held = fc_standing_of(candidate, jury->planner->plain)->commitments;
+    return (struct fc_order){candidate, jury->fresh, first_runs(jury->planner, candidate, risk), INFINITY};
+}
+
+bool fc_judge_contender(struct fc_jury *jury, struct fc_candidate *candidate)
+{
+    const struct fc_planner *planner = jury->planner;
+    double confidence = planner->limits->confidence;
+    if (runs_to_span_upsets(planner, candidate) >
+        FC_MAX(MOST_RUNS_FOR_UPSETS, planner->scenario->replications)) {
+        candidate->judgement = FC_TOO_RARE;
+        return true;
+    }
+    struct fc_order order = first_order(jury, candidate, fc_risk_of_look(confidence, jury->looks + 1));
+    int most = order.runs * (planner->demand.requests > LONG_RUN_REQUESTS ? GROWTH / 2 : GROWTH), weakest = 0;
+    while (fc_lab_run(planner->lab, &order, 1)) {
+        look(jury, candidate, fc_risk_of_look(confidence, ++jury->looks));
+        double next_risk = fc_risk_of_look(confidence, jury->looks + 1);
+        if (candidate->judgement != FC_TOO_CLOSE || order.runs >= most ||
+            strain_bound(jury, candidate, next_risk, most, &weakest) > 1)
+            return true;
+        order.runs =
+            strain_bound(jury, candidate, next_risk, 2 * order.runs, &weakest) > 1 ? most : 2 * order.runs;
+    }
+    return false;
+}
+
+bool fc_judge_others(const struct fc_jury *jury, struct fc_candidate *const *candidates, int count)
+{
+    double risk = fc_risk_of_look(jury->planner->limits->confidence, 1);
+    struct fc_order *orders = FC_NEW(jury->planner->arena, struct fc_order, (size_t)count);
+    size_t ordered = 0;
+    for (int i = 0; i < count; i++)
+        if (!candidates[i]->judgement)
+            orders[ordered++] = first_order(jury, candidates[i], risk);
+    bool done = fc_lab_run(jury->planner->lab, orders, ordered);
+    for (size_t i = 0; i < ordered; i++)
+        if (fc_standing_of(orders[i].candidate, jury->fresh)->runs >= orders[i].runs)
+            look(jury, orders[i].candidate, risk);
+    return done;
+}

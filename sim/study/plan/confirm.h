@@ -1,0 +1,20 @@
+/* Judges candidates on seeds that the search never saw. */
+#pragma once
+
+#include "sim/study/plan/planner.h"
+
+/* Fresh runs must span this many of a strategy's outages before they are taken to show its risk. */
+enum { FC_FEWEST_UPSETS = 10 };
+
+struct fc_jury {
+    struct fc_planner *planner;
+    const struct fc_condition *fresh;
+    int looks; /* so far, at candidates that could become the winner */
+};
+
+/* Sets the candidate's judgement, with more runs while they could settle it. Each look uses up part of the
+ * risk. False when the lab closed first. */
+bool fc_judge_contender(struct fc_jury *jury, struct fc_candidate *candidate);
+
+/* One look at each, side by side, at the risk of a first look. It cannot make a winner. */
+bool fc_judge_others(const struct fc_jury *jury, struct fc_candidate *const *candidates, int count);

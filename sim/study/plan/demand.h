@@ -1,0 +1,47 @@
+/* The shape of a scenario's traffic, from one walk over its arrivals. It steers the search; no result comes
+ * from it. */
+#pragma once
+
+#include "sim/scenario.h"
+
+#define FC_SLOT (5 * FC_MINUTE)
+
+struct fc_sampled_request {
+    int32_t input, output;
+    int workload;
+};
+
+struct fc_demand {
+    size_t slots;
+    double *counts; /* requests, by slot */
+    double *load;   /* requests a second, each weighted by its workload's lengths */
+    double requests, peak;
+    double clients; /* of closed loops, at their most */
+    bool replayed;  /* some of it is the same under every seed */
+
+    struct fc_sampled_request *sample;
+    size_t sample_size;
+
+    const struct fc_clock *clock;
+    const char *timezone; /* NULL for UTC */
+};
+
+void fc_profile_demand(struct fc_arena *arena, const struct fc_scenario *scenario, struct fc_demand *demand);
+
+/* The load that is passed only in slots that together hold `share` of the requests. */
+double fc_demand_near_peak(const struct fc_demand *demand, double share);
+
+/* The share of slots with no request. */
+double fc_demand_idle_share(const struct fc_demand *demand);
+
+/* Whether two counts could come from one rate, given the slots over which each was taken. */
+bool fc_rates_alike(double count, double slots, double other_count, double other_slots);
+
+/* A beginning of the run that is much cheaper to play, and holds its peak. */
+struct fc_short_run {
+    fc_time duration;  /* 0 when there is none */
+    bool repeats;      /* the rest of the run is more of the same */
+    double load_ratio; /* the whole run's mean load over the window's */
+};
+
+struct fc_short_run fc_choose_window(const struct fc_demand *demand);

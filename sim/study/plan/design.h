@@ -1,0 +1,42 @@
+/* One way to run a rig: a policy, a way of buying, and perhaps a faster start. It is a ladder of strategies
+ * that give each replica less and less to do. */
+#pragma once
+
+#include "sim/study/plan/rig.h"
+
+enum fc_family {
+    FC_FAMILY_FIXED,
+    FC_FAMILY_SCHEDULE,
+    FC_FAMILY_AUTOSCALED,
+    FC_FAMILY_OVER_SCHEDULE, /* an autoscaler, with the schedule as its floor */
+    FC_FAMILY_TO_ZERO,       /* its rungs lower the target */
+    FC_FAMILY_LINGERING,     /* to zero too, but its rungs lengthen the idle time-out */
+    FC_FAMILIES
+};
+
+enum fc_buying { FC_ALL_ON_DEMAND, FC_ALL_SPOT, FC_HALF_SPOT, FC_ALL_OWNED, FC_AS_STATED, FC_BUYINGS };
+
+struct fc_design {
+    const struct fc_planner *planner;
+    const struct fc_rig *rig;
+    const double *week; /* NULL unless a schedule makes sense */
+    enum fc_family family;
+    enum fc_buying buying;
+    enum fc_mitigation mitigation; /* FC_MITIGATIONS for none */
+};
+
+/* Replicas for that load, as a single replica's capacity has it. */
+static inline double fc_replicas_for(const struct fc_rig *rig, const struct fc_demand *demand, double load)
+{
+    return load / rig->capacity.rate + demand->clients / rig->capacity.concurrency;
+}
+
+/* The least that a month could cost with this many replicas in each of `count` equal spells: each node at its
+ * best rate for the share of the time that it is there. */
+double fc_fleet_floor(const struct fc_design *design, const int *replicas, size_t count);
+
+/* A hopeful figure for the design's best rung. */
+double fc_design_estimate(const struct fc_design *design);
+
+/* For a ladder's `open`. */
+void fc_open_design(struct fc_ladder *ladder);

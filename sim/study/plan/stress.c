@@ -1,0 +1,155 @@
+/* Reruns the finalists in worlds that differ from the scenario's: each as planned, and then resized along its
+ * ladder with its commitments already bought. */
+#include <string.h>
+
+#include "models/catalog/accelerator.h"
+#include "sim/input/units.h"
+#include "sim/study/plan/plan.h"
+#include "sim/study/plan/search.h"
+
+/* The 90th percentiles of the error in time per token, from the summary in docs/accuracy.md. */
+double fc_step_time_error(const struct fc_pool *pool)
+{
+    const struct fc_hardware *hardware = &pool->hardware;
+    if (pool->api || !hardware->sharding.model || !hardware->instance.accelerator ||
+        strcmp(hardware->engine.basis, "stated") == 0)
+        return 0;
+    bool experts = hardware->sharding.model->experts;
+    if (strcmp(hardware->engine.basis, "calibrated") == 0)
+        return 0.07;
+    if (strcmp(hardware->engine.basis, "validated") == 0)
+        return experts ? 0.12 : 0.08;
+    return experts ? 0.60 : 0.22;
+}
+
+static double error_on(const struct fc_finalist *finalist, const char *accelerator)
+{
+    double error = 0;
+    FC_EACH_POOL (at, finalist->scenario->strategies)
+        if (fc_step_time_error(at.pool) > 0 &&
+            strcmp(at.pool->hardware.instance.accelerator->name, accelerator) == 0)
+            error = fmax(error, fc_step_time_error(at.pool));
+    return error;
+}
+
+static void add_stress(struct fc_plan *plan, struct fc_condition condition)
+{
+    condition.duration = plan->planner.plain->duration;
+    condition.committed = true;
+    plan->stresses[plan->stress_count++] = (struct fc_stress){
+        condition, FC_NEW(plan->planner.arena, struct fc_stress_cell, (size_t)plan->finalist_count)};
+}
+
+static void add_step_errors(struct fc_plan *plan, const char *accelerator)
+{
+    struct fc_arena *arena = plan->planner.arena;
+    double error = 0;
+    for (int i = 0; i < plan->stress_count; i++)
+        if (plan->stresses[i].condition.accelerator &&
+            strcmp(plan->stresses[i].condition.accelerator, accelerator) == 0)
+            return;
+    for (int i = 0; i < plan->finalist_count; i++)
+        error = fmax(error, error_on(&plan->finalists[i], accelerator));
+    add_stress(plan, (struct fc_condition){
+                         fc_arena_printf(arena, "%s steps %.0f%% slower", accelerator, 100 * error),
+                         .accelerator = accelerator, .step_factor = 1 + error});
+    add_stress(plan, (struct fc_condition){
+                         fc_arena_printf(arena, "%s steps %.0f%% faster", accelerator, 100 * error),
+                         .accelerator = accelerator, .step_factor = 1 / (1 + error)});
+}
+
+static double fastest_growth(const struct fc_scenario *scenario)
+{
+    double fastest = 0;
+    for (int i = 0; i < scenario->workload_count; i++)
+        if (fabs(scenario->workloads[i].traffic.pattern.growth) > fabs(fastest))
+            fastest = scenario->workloads[i].traffic.pattern.growth;
+    return fastest;
+}
+
+static void list_conditions(struct fc_plan *plan)
+{
+    enum { BESIDE_STEP_ERRORS = 4 };
+    struct fc_arena *arena = plan->planner.arena;
+    size_t most = BESIDE_STEP_ERRORS;
+    bool spot = false;
+    for (int i = 0; i < plan->finalist_count; i++) {
+        most += 2 * (size_t)fc_pool_count(plan->finalists[i].scenario->strategies);
+        spot |= plan->finalists[i].candidate->traits.uses_spot;
+    }
+    plan->stresses = FC_NEW(arena, struct fc_stress, most);
+    add_stress(plan, (struct fc_condition){"traffic halved", .traffic = 0.5});
+    add_stress(plan, (struct fc_condition){"traffic doubled", .traffic = 2});
+    if (fastest_growth(plan->planner.scenario) != 0)
+        add_stress(plan, (struct fc_condition){fc_arena_printf(arena, "traffic after %s of growth",
+                                                               fc_format_duration(plan->limits.horizon).text),
+                                               .ahead = plan->limits.horizon});
+    if (spot)
+        add_stress(plan, (struct fc_condition){"spot twice as hostile", .hostility = 2});
+    for (int i = 0; i < plan->finalist_count; i++)
+        FC_EACH_POOL (at, plan->finalists[i].scenario->strategies)
+            if (fc_step_time_error(at.pool) > 0)
+                add_step_errors(plan, at.pool->hardware.instance.accelerator->name);
+}
+
+static bool affects(const struct fc_condition *condition, const struct fc_finalist *finalist)
+{
+    return condition->accelerator     ? error_on(finalist, condition->accelerator) > 0
+           : condition->hostility > 0 ? finalist->candidate->traits.uses_spot
+                                      : true;
+}
+
+static struct fc_climb climb_under(const struct fc_plan *plan, const struct fc_condition *condition,
+                                   const struct fc_candidate *candidate)
+{
+    double work = (condition->traffic > 0 ? condition->traffic : 1) *
+                  (condition->accelerator ? condition->step_factor : 1) *
+                  exp(fastest_growth(plan->planner.scenario) * fc_seconds(condition->ahead));
+    return (struct fc_climb){candidate->ladder, condition, fc_rung_for(candidate, work), 1, INFINITY};
+}
+
+static void fill_cells(const struct fc_plan *plan, struct fc_stress *stress)
+{
+    double least = INFINITY;
+    for (int i = 0; i < plan->finalist_count; i++) {
+        const struct fc_candidate *candidate = plan->finalists[i].candidate, *resized = candidate;
+        const struct fc_condition *condition = plan->planner.plain;
+        if (affects(&stress->condition, &plan->finalists[i])) {
+            condition = &stress->condition;
+            struct fc_climb climb = climb_under(plan, condition, candidate);
+            resized = fc_foothold(&climb).best;
+        }
+        stress->cells[i] =
+            (struct fc_stress_cell){fc_standing_of(candidate, condition), resized,
+                                    resized ? fc_standing_of(resized, condition)->cost : INFINITY};
+        least = fmin(least, stress->cells[i].resized_cost);
+    }
+    for (struct fc_stress_cell *cell = stress->cells; cell < stress->cells + plan->finalist_count; cell++)
+        cell->regret = !cell->resized               ? INFINITY
+                       : cell->resized_cost > least ? cell->resized_cost / least - 1
+                                                    : 0;
+}
+
+void fc_stress_finalists(struct fc_plan *plan)
+{
+    list_conditions(plan);
+    size_t most = (size_t)plan->stress_count * (size_t)plan->finalist_count, count = 0;
+    struct fc_order *orders = FC_NEW(plan->planner.arena, struct fc_order, most);
+    struct fc_climb *climbs = FC_NEW(plan->planner.arena, struct fc_climb, most);
+    for (struct fc_stress *stress = plan->stresses; stress < plan->stresses + plan->stress_count; stress++) {
+        for (const struct fc_finalist *each = plan->finalists; each < plan->finalists + plan->finalist_count;
+             each++) {
+            if (!affects(&stress->condition, each))
+                continue;
+            climbs[count] = climb_under(plan, &stress->condition, each->candidate);
+            orders[count] = fc_first_order(&climbs[count], each->candidate);
+            /* How far the winner falls short is worth a whole run. */
+            orders[count].strain = each == plan->finalists ? INFINITY : orders[count].strain;
+            count++;
+        }
+    }
+    if (!fc_lab_run(&plan->lab, orders, count) || !fc_finish_climbs(&plan->lab, climbs, count))
+        plan->stress_count = 0;
+    for (int i = 0; i < plan->stress_count; i++)
+        fill_cells(plan, &plan->stresses[i]);
+}

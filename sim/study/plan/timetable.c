@@ -1,0 +1,194 @@
+#include "sim/study/plan/timetable.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+enum { DAY_MINUTES = 24 * 60, WEEK_MINUTES = 7 * DAY_MINUTES, SLOT_MINUTES = 5, HOUR_SLOTS = 12 };
+
+/* Sums over all the days that are taken to be alike. */
+struct day {
+    double counts[FC_DAY_SLOTS], load[FC_DAY_SLOTS], seen[FC_DAY_SLOTS];
+};
+
+static bool days_alike(const struct day *a, const struct day *b)
+{
+    for (int hour = 0; hour < FC_DAY_SLOTS; hour += HOUR_SLOTS) {
+        double counts[2] = {0}, seen[2] = {0};
+        for (int slot = hour; slot < hour + HOUR_SLOTS; slot++) {
+            counts[0] += a->counts[slot], seen[0] += a->seen[slot];
+            counts[1] += b->counts[slot], seen[1] += b->seen[slot];
+        }
+        if (seen[0] > 0 && seen[1] > 0 && !fc_rates_alike(counts[0], seen[0], counts[1], seen[1]))
+            return false;
+    }
+    return true;
+}
+
+static void pool_days(struct day *into, const struct day *from)
+{
+    for (int slot = 0; slot < FC_DAY_SLOTS; slot++) {
+        into->counts[slot] += from->counts[slot];
+        into->load[slot] += from->load[slot];
+        into->seen[slot] += from->seen[slot];
+    }
+}
+
+/* Averages over each stretch of slots that could share one rate. A slot that was never seen is NaN. */
+static void smooth(const struct day *day, double *load)
+{
+    for (int first = 0, end; first < FC_DAY_SLOTS; first = end) {
+        double count = day->counts[first], seen = day->seen[first], total = day->load[first];
+        for (end = first + 1;
+             end < FC_DAY_SLOTS && seen > 0 && day->seen[end] > 0 && (count > 0) == (day->counts[end] > 0) &&
+             fc_rates_alike(count, seen, day->counts[end], day->seen[end]);
+             end++) {
+            count += day->counts[end];
+            seen += day->seen[end];
+            total += day->load[end];
+        }
+        for (int slot = first; slot < end; slot++)
+            load[slot] = seen > 0 ? total / seen : NAN;
+    }
+}
+
+static void fold(const struct fc_demand *demand, struct day *days)
+{
+    for (size_t slot = 0; slot < demand->slots; slot++) {
+        fc_time until, middle = (fc_time)slot * FC_SLOT + FC_SLOT / 2;
+        int place = (int)(fc_since_monday(fc_clock_local(demand->clock, middle, &until)) / FC_SLOT);
+        struct day *day = &days[place / FC_DAY_SLOTS];
+        day->counts[place % FC_DAY_SLOTS] += demand->counts[slot];
+        day->load[place % FC_DAY_SLOTS] += demand->load[slot];
+        day->seen[place % FC_DAY_SLOTS]++;
+    }
+}
+
+/* A time that the run does not cover gets the most that the same time of another day has, else the peak. */
+static void fill_unseen(double *week, double peak)
+{
+    for (int slot = 0; slot < FC_DAY_SLOTS; slot++) {
+        double most = NAN;
+        for (int day = 0; day < 7; day++)
+            most = fmax(most, week[day * FC_DAY_SLOTS + slot]);
+        for (int day = 0; day < 7; day++)
+            if (isnan(week[day * FC_DAY_SLOTS + slot]))
+                week[day * FC_DAY_SLOTS + slot] = isnan(most) ? peak : most;
+    }
+}
+
+const double *fc_usual_week(struct fc_arena *arena, const struct fc_demand *demand)
+{
+    if (demand->clients > 0 || demand->slots < (size_t)(demand->replayed ? 3 : 1) * FC_DAY_SLOTS)
+        return NULL;
+    struct day *days = FC_NEW(arena, struct day, 7);
+    double *week = FC_NEW(arena, double, FC_WEEK_SLOTS), least = INFINITY, most = 0;
+    int like[7];
+    fold(demand, days);
+    for (int day = 0; day < 7; day++) {
+        /* Each day of a recording has accidents of its own, which no schedule could know of. */
+        like[day] = demand->replayed && day >= 5 ? 5 : 0;
+        while (!demand->replayed && like[day] < day &&
+               (like[like[day]] != like[day] || !days_alike(&days[like[day]], &days[day])))
+            like[day]++;
+        if (like[day] != day)
+            pool_days(&days[like[day]], &days[day]);
+    }
+    for (int day = 0; day < 7; day++)
+        smooth(&days[like[day]], &week[day * FC_DAY_SLOTS]);
+    fill_unseen(week, demand->peak);
+    for (int slot = 0; slot < FC_WEEK_SLOTS; slot++) {
+        least = fmin(least, week[slot]);
+        most = fmax(most, week[slot]);
+    }
+    return least < 0.9 * most ? week : NULL;
+}
+
+/* Each slot takes the highest, or lowest, of itself and the `reach` slots in one direction. */
+static void spread(int *replicas, int reach, bool highest)
+{
+    int before[FC_WEEK_SLOTS];
+    memcpy(before, replicas, sizeof before);
+    for (int slot = 0; slot < FC_WEEK_SLOTS; slot++) {
+        for (int i = 1; i <= reach; i++) {
+            int other = before[(slot + (highest ? i : FC_WEEK_SLOTS - i)) % FC_WEEK_SLOTS];
+            replicas[slot] = highest ? FC_MAX(replicas[slot], other) : FC_MIN(replicas[slot], other);
+        }
+    }
+}
+
+void fc_fill_timetable(const double *week, double load_per_replica, int step, int least, int most,
+                       fc_time lead, struct fc_timetable *timetable)
+{
+    int shortest_dip = (int)FC_MIN(fc_ceil_div(lead + 20 * FC_MINUTE, FC_SLOT), FC_DAY_SLOTS);
+    *timetable = (struct fc_timetable){.least = INT_MAX};
+    for (int slot = 0; slot < FC_WEEK_SLOTS; slot++)
+        timetable->replicas[slot] =
+            (int)fmax(least, fmin(step * ceil(week[slot] / load_per_replica / step), most));
+    spread(timetable->replicas, shortest_dip, true);
+    spread(timetable->replicas, shortest_dip, false);
+    for (int slot = 0; slot < FC_WEEK_SLOTS; slot++) {
+        timetable->least = FC_MIN(timetable->least, timetable->replicas[slot]);
+        timetable->most = FC_MAX(timetable->most, timetable->replicas[slot]);
+        timetable->mean += (double)timetable->replicas[slot] / FC_WEEK_SLOTS;
+    }
+}
+
+const char *fc_name_days(struct fc_arena *arena, unsigned days)
+{
+    static const char *const names[] = {"mon", "tue", "wed", "thu", "fri", "sat", "sun"};
+    const char *text = "";
+    for (int first = 0, last; first < 7; first = last + 1) {
+        for (last = first; (days >> last & 3) == 3;)
+            last++;
+        if (days >> first & 1)
+            text = fc_arena_printf(arena, "%s%s%s%s%s", text, text[0] ? "," : "", names[first],
+                                   last > first ? "-" : "", last > first ? names[last] : "");
+    }
+    return text;
+}
+
+/* Whether that day holds the same count for exactly these minutes. */
+static bool has_stretch(const int *day, int from, int to, int replicas)
+{
+    for (int minute = from; minute < to; minute++)
+        if (day[minute] != replicas)
+            return false;
+    return (!from || day[from - 1] != replicas) && (to == DAY_MINUTES || day[to] != replicas);
+}
+
+static void put_clock(struct fc_arena *arena, struct fc_node *window, const char *key, int minute)
+{
+    fc_node_default(arena, window, key, "%02d:%02d", minute / 60, minute % 60);
+    fc_node_get(window, key)->quoted = true;
+}
+
+struct fc_node *fc_timetable_windows(struct fc_arena *arena, const struct fc_timetable *timetable,
+                                     fc_time lead)
+{
+    int by_minute[WEEK_MINUTES] = {0}, early = (int)FC_MIN(fc_ceil_div(lead, FC_MINUTE), DAY_MINUTES);
+    for (int minute = 0; minute < WEEK_MINUTES; minute++)
+        for (int slot = minute / SLOT_MINUTES; slot <= (minute + early) / SLOT_MINUTES; slot++)
+            by_minute[minute] = FC_MAX(by_minute[minute], timetable->replicas[slot % FC_WEEK_SLOTS]);
+
+    struct fc_node *windows = fc_node_new(arena, FC_LIST, FC_NOWHERE);
+    for (int day = 0; day < 7; day++) {
+        const int *today = &by_minute[day * DAY_MINUTES];
+        for (int from = 0, to; from < DAY_MINUTES; from = to) {
+            unsigned days = 0;
+            for (to = from; to < DAY_MINUTES && today[to] == today[from];)
+                to++;
+            for (int other = 0; other < 7; other++)
+                days |= (unsigned)has_stretch(&by_minute[other * DAY_MINUTES], from, to, today[from])
+                        << other;
+            if (today[from] == timetable->least || days % (1U << day))
+                continue;
+            struct fc_node *window = fc_node_append(windows, fc_node_new(arena, FC_MAP, FC_NOWHERE));
+            fc_node_default(arena, window, "days", "%s", fc_name_days(arena, days));
+            put_clock(arena, window, "from", from);
+            put_clock(arena, window, "to", to);
+            fc_node_default(arena, window, "replicas", "%d", today[from]);
+        }
+    }
+    return windows;
+}

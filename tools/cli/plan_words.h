@@ -1,0 +1,42 @@
+/* A plan's answer in sentences, for the terminal, the JSON and the report alike. */
+#pragma once
+
+#include "sim/output/statistics.h"
+#include "sim/study/plan/plan.h"
+
+/* plan_words.c */
+struct fc_notes fc_plan_verdict(const struct fc_plan *plan);
+/* Its hardware, policy and ways of paying. */
+const char *fc_describe_finalist(const struct fc_plan *plan, const struct fc_finalist *finalist);
+/* Why it is not the winner; "" for the winner. */
+const char *fc_plan_remark(const struct fc_plan *plan, const struct fc_candidate *candidate);
+struct fc_interval fc_plan_cost(const struct fc_plan *plan, const struct fc_standing *standing);
+double fc_plan_target(const struct fc_plan *plan, int workload);
+const char *fc_plan_money(const struct fc_plan *plan, double amount);
+const char *fc_plan_attainment(const struct fc_plan *plan, const struct fc_standing *standing);
+const char *fc_plan_percent(const struct fc_plan *plan, double share);
+
+/* plan_cautions.c */
+struct fc_notes fc_plan_cautions(const struct fc_plan *plan);
+/* The commands that would calibrate the accelerators in doubt; NULL when none is. */
+const char *fc_plan_benchmark(const struct fc_plan *plan);
+const char *fc_tell_break_even(const struct fc_plan *plan, const struct fc_break_even *break_even);
+/* NULL when there was no stress test. */
+const struct fc_stress *fc_worst_case(const struct fc_plan *plan, int finalist);
+
+/* plan_recipe.c. Text to paste. */
+struct fc_recipe {
+    const char *deployment;
+    const char *vllm; /* NULL without a model */
+    const char *autoscaler;
+};
+
+/* Ends with one whose deployment is NULL. */
+const struct fc_recipe *fc_plan_recipes(const struct fc_plan *plan);
+const char *fc_vllm_command(struct fc_arena *arena, const struct fc_hardware *hardware, bool with_caching);
+/* With nothing in it that a shell or a manifest would read as more than a name. */
+const char *fc_plain_name(struct fc_arena *arena, const char *name);
+
+/* plan_text.c and plan_json.c */
+void fc_print_plan(const struct fc_plan *plan);
+const char *fc_plan_json(const struct fc_plan *plan);
