@@ -17,7 +17,9 @@ struct fitting {
     struct cell *cells;
     size_t count;
     fc_time width;
-    double dispersion; /* the variance of a count over its mean */
+    fc_time span;
+ bool trending;
+ double dispersion; /* the variance of a count over its mean */
     double seconds[FC_MOST_SLOTS];
 };
 
@@ -96,8 +98,9 @@ static void add_growth(struct fitting *self, double growth)
 }
 
 /* Only the same slot of different weeks tells of a trend. Returns the information about it. */
-static double step_growth(struct fitting *self, double span)
+static double step_growth(struct fitting *self)
 {
+ double span = fc_seconds(self->span);
     double weights[FC_MOST_SLOTS] = {0}, moments[FC_MOST_SLOTS] = {0}, score = 0, information = 0;
     for (const struct cell *cell = self->cells; cell < self->cells + self->count; cell++) {
         weights[cell->slot] += cell->fitted;
@@ -129,14 +132,17 @@ static double dispersion_of_days(const struct fitting *self)
     return fmax(sum / (double)(days - FITTED_TO_DAYS), self->dispersion);
 }
 
-static void fit_trend(struct fitting *self, double span)
+/* Fits all parts together, and returns the information about the trend. */
+static double refine(struct fitting *self)
 {
     double information = 0;
-    for (int round = 0; round < ROUNDS; round++)
-        information = step_growth(self, span);
-    self->fit->growth_error = sqrt(dispersion_of_days(self) / information);
-    if (!(fabs(self->fit->growth) > 2 * self->fit->growth_error) || fabs(self->fit->growth) * span < 0.001)
-        add_growth(self, -self->fit->growth);
+    for (int round = 0; round < ROUNDS; round++) {
+        for (size_t i = 0; i < self->fit->spike_count; i++)
+            scale_spike(self, &self->fit->spikes[i]);
+        scale_slots(self);
+        information = self->trending ? step_growth(self) : 0;
+    }
+    return information;
 }
 
 /* The window with most requests, recorded or fitted, among those that overlap no spike from `first_spike` on.
@@ -159,8 +165,9 @@ static double find_busiest(const struct fitting *self, fc_time window, bool reco
     return highest;
 }
 
-static void add_spikes(struct fitting *self, fc_time window, fc_time span)
+static void add_spikes(struct fitting *self, fc_time window)
 {
+ fc_time span = self->span;
     struct fc_rate_fit *fit = self->fit;
     size_t first = fit->spike_count;
     fc_time at = 0;
@@ -176,35 +183,40 @@ static void add_spikes(struct fitting *self, fc_time window, fc_time span)
             .factor = 1,
             .settle = 1,
             .every = fc_ceil_div(span - FC_HOUR * (fit->period >= FC_DAY), fit->period) * fit->period};
-    for (int round = 0; round < ROUNDS && fit->spike_count > first; round++) {
-        for (size_t i = 0; i < fit->spike_count; i++)
-            scale_spike(self, &fit->spikes[i]);
-        scale_slots(self);
-    }
+    if (fit->spike_count > first)
+        refine(self);
 }
 
-void fc_fit_rate(const struct fc_traffic_summary *source, const struct fc_clock *clock,
-                 struct fc_rate_fit *fit)
+static void fit_model(const struct fc_traffic_summary *source, const struct fc_clock *clock, bool trending, struct fc_rate_fit *fit)
 {
-    struct fitting self = {.fit = fit,
-                           .dispersion = source->is_curve ? 0
-                                         : isnan(source->burstiness)
-                                             ? 1
-                                             : source->burstiness * source->burstiness};
-    *fit = (struct fc_rate_fit){0};
-    choose_period(source, fit);
+    struct fitting self = {.fit = fit, .span = source->span, .trending = trending,
+                           .dispersion = source->is_curve ? 0 : isnan(source->burstiness) ? 1 : source->burstiness * source->burstiness};
+    fit->growth = 0;
+    fit->spike_count = 0;
     for (size_t slot = 0; slot < fit->slot_count; slot++)
         fit->rates[slot] = 1;
     fill_cells(&self, source, clock);
-    scale_slots(&self);
-    if (fit->trend_sought)
-        fit_trend(&self, fc_seconds(source->span));
+    refine(&self);
     for (int i = source->peak_window; i > 0 && i > source->peak_window - 2; i--)
         if (!isnan(source->peaks[i]) && fc_peak_windows[i] >= self.width)
-            add_spikes(&self, fc_peak_windows[i], source->span);
+            add_spikes(&self, fc_peak_windows[i]);
+    if (trending) {
+        double information = refine(&self);
+        fit->growth_error = sqrt(dispersion_of_days(&self) / information);
+    }
     /* A change of the clocks can leave an hour unseen. */
     for (size_t slot = 0; slot < fit->slot_count; slot++)
         if (self.seconds[slot] == 0)
             fit->rates[slot] = fit->rates[(slot + fit->slot_count - 1) % fit->slot_count];
     free(self.cells);
+}
+
+void fc_fit_rate(const struct fc_traffic_summary *source, const struct fc_clock *clock, struct fc_rate_fit *fit)
+{
+    *fit = (struct fc_rate_fit){0};
+    choose_period(source, fit);
+    fit_model(source, clock, fit->trend_sought, fit);
+    bool stands_out = fabs(fit->growth) > 2 * fit->growth_error && fabs(fit->growth) * fc_seconds(source->span) > 0.001;
+    if (fit->trend_sought && !stands_out)
+        fit_model(source, clock, false, fit);
 }
