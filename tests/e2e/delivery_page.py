@@ -89,11 +89,11 @@ def test_names_are_shown_as_text(show):
 
 def test_a_sweep_has_a_heat_map_and_a_choice_for_each_demand(show):
     page = show(swept())
-    assert page.texts(".heat td")[:6] == ["2,628", "2,628", "5,256", "5,256", "7,884", "7,884"]
+    assert page.texts(".heat td")[:6] == ["2,628", "5,256", "7,884"] * 2
     assert page.texts(".heat td.missed") == ["2,628"] and page.texts(".heat td.best")[:2] == ["2,628", "5,256"]
-    assert page.text("h1 em") == "fixed[rate=0.5/s,replicas=1]"
+    assert page.text("h1 em") == "fixed (replicas=1)" and "fixed[rate=0.5/s,replicas=1]" in page.text(".terms")
     Select(page.all("#verdict select")[0]).select_by_visible_text("rate=1.5/s")
-    assert page.text("h1 em") == "fixed[rate=1.5/s,replicas=2]"
+    assert page.text("h1 em") == "fixed (replicas=2)"
 
 
 def test_two_thousand_strategies_stay_legible_and_any_can_be_charted(show, fleetcast):
@@ -102,12 +102,12 @@ def test_two_thousand_strategies_stay_legible_and_any_can_be_charted(show, fleet
         "strategies.fixed.instance.price": [f"{price}/h" for price in range(1, 41)]}))
     shown, frontier, others = page.plotted("frontier")[0]
     assert len(shown) + len(others) == 2000 and len(shown) < 10
-    assert page.text("h1 em") == "fixed[replicas=2,price=1/h]"
+    assert page.text("h1 em") == "fixed (replicas=2, price=1/h)"
     assert len(page.all("#strategies tr")) < 20 and len(page.all(".heat td")) < 400
     assert next(fleetcast.directory.glob("*.html")).stat().st_size < 4e6
     page.all("#strategies input[type=search]")[0].send_keys("replicas=50 price=40")
     page.all("#strategies input[type=checkbox]")[0].click()
-    assert page.plotted("bill")[0][0][-1] == approx(50 * 40 * 730)
+    assert max(page.plotted("bill")[0][0]) == approx(50 * 40 * 730)
 
 
 def test_a_plan_shows_its_own_winner_and_break_evens(show, fleetcast, root):
@@ -123,4 +123,4 @@ def test_on_paper_the_recommendation_comes_first_and_every_chart_is_there(show, 
     sheets = subprocess.check_output(["pdftotext", tmp_path / "page.pdf", "-"], text=True).split("\f")[:-1]
     assert "Choose two" in sheets[0] and "Tick a strategy" not in "".join(sheets) and 3 <= len(sheets) <= 5
     images = subprocess.check_output(["pdfimages", "-list", tmp_path / "page.pdf"], text=True)
-    assert images.count(" image ") == len(page.all("canvas")) > 8
+    assert len(re.findall(r"^ +\d+ +\d+ image ", images, re.M)) == len(page.all("canvas")) > 8

@@ -90,6 +90,7 @@ def test_names_are_text_in_frames_and_plots():
 def test_a_sweep_has_its_axes_as_columns_and_as_a_heat_map():
     results = package.run(swept())
     assert list(results.comparison().axis_replicas) == ["1", "2", "3"] * 2
+    assert list(results.dataset(strategy=results.strategies[::2]).axis_replicas) == ["1", "3", "2"]
     axes = package.plot.heatmap(results, "replicas", "rate").axes[0]
     assert np.allclose(axes.images[0].get_array(), [[0.6, 1.2, 1.8]] * 2)
     assert axes.collections[0].get_offsets().tolist() == [[0, 1]]

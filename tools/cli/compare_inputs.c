@@ -102,8 +102,8 @@ static void compare_child(struct walk *walk, struct place place, const char *key
         compare_nodes(walk, (struct place){"", key, is_workload ? TRAFFIC : STRATEGY}, a, b);
     else
         note(walk,
-             (struct place){is_workload ? "workload" : "strategy", key, is_workload ? TRAFFIC : STRATEGY},
-             a ? "present" : NULL, b ? "present" : NULL);
+             (struct place){is_workload ? "workload" : "strategy", NULL, is_workload ? TRAFFIC : STRATEGY},
+             a ? key : NULL, b ? key : NULL);
 }
 
 static const struct fc_node *find_named(const struct fc_node *list, const char *name)

@@ -9,7 +9,7 @@
 #include "tools/cli/report.h"
 #include "tools/cli/table.h"
 
-enum { MOST_ROWS = 20, MOST_NAMES = 3 };
+enum { MOST_ROWS = 20, MOST_NAMES = 4 };
 
 static const char *const sides[] = {"before", "after"};
 
@@ -114,7 +114,7 @@ static struct row *list_rows(const struct fc_contrast *contrast)
 static const char *show_cost(struct fc_arena *arena, struct fc_interval cost)
 {
     const char *mean = fc_show_money(arena, cost.mean);
-    return cost.error >= 0.005 ? fc_arena_printf(arena, "%s ±%s", mean, fc_show_money(arena, cost.error))
+    return cost.error >= 0.005 ? fc_arena_printf(arena, "%s ±%s", mean, fc_show_number(arena, cost.error, 2))
                                : mean;
 }
 

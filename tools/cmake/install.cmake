@@ -28,6 +28,7 @@ target_include_directories(shared INTERFACE $<BUILD_INTERFACE:${staged}/include>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 install(TARGETS fleetcast)
+install(PROGRAMS tools/slurm-sweep TYPE BIN RENAME fleetcast-slurm)
 install(TARGETS shared EXPORT fleetcast)
 install(FILES ${staged}/include/fleetcast.h TYPE INCLUDE)
 install(EXPORT fleetcast NAMESPACE fleetcast:: FILE fleetcast-config.cmake

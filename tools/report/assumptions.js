@@ -18,7 +18,8 @@ function flatten(node, path = "") {
 }
 
 function settings(pairs) {
-  return element("dl.settings", pairs.map(([path, value]) => element("div", element("dt", path), element("dd", value))));
+  return element("dl.settings", pairs.map(([path, value]) =>
+    element("div", element("dt", path), element("dd", value))));
 }
 
 // One entry for each pool, with the settings of its deployment and strategy.
@@ -31,10 +32,12 @@ function poolSettings([name, {deployments = [], ...strategy}]) {
 }
 
 function strategySettings() {
-  const shown = new Set(shownStrategies().map(each => each.name)), all = Object.entries(report.resolved.strategies ?? {});
+  const shown = new Set(shownStrategies().map(each => each.name));
+  const all = Object.entries(report.resolved.strategies ?? {});
   const described = all.length > MOST_DESCRIBED ? all.filter(([name]) => shown.has(name)) : all;
   const pools = described.flatMap(poolSettings), counts = new Map();
-  for (const pair of pools.flatMap(pool => pool.pairs)) counts.set(pair.join("\n"), (counts.get(pair.join("\n")) ?? 0) + 1);
+  for (const key of pools.flatMap(pool => pool.pairs).map(pair => pair.join("\n")))
+    counts.set(key, (counts.get(key) ?? 0) + 1);
   const isCommon = pair => counts.get(pair.join("\n")) === pools.length;
   return pools.length > 0 && [
     element("h3", report.axes.length ? "Settings of the sweep's first variant" : "Settings of the strategies"),

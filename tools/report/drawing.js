@@ -45,12 +45,14 @@ function stroke(context, colour, points, dashes = []) {
   context.restore();
 }
 
-function write(context, text, x, y, {colour = INK, align = "left", bold = false} = {}) {
+function write(context, text, x, y, {colour = INK, align = "left", bold = false, halo = false} = {}) {
   context.save();
   context.font = `${bold ? "600 " : ""}12px ${Chart.defaults.font.family}`;
   context.fillStyle = colour;
   context.textAlign = align;
   context.textBaseline = "middle";
+  Object.assign(context, {strokeStyle: "#fff", lineWidth: 3, lineJoin: "round"});
+  if (halo) context.strokeText(text, x, y);
   context.fillText(text, x, y);
   context.restore();
 }
@@ -66,7 +68,8 @@ function textWidth(context, text) {
 // Variants of one strategy differ at the end of their names, so the middle goes.
 function shorten(text, most) {
   const letters = [...text], head = Math.floor(most / 3);
-  return letters.length <= most ? text : `${letters.slice(0, head).join("")}…${letters.slice(head + 1 - most).join("")}`;
+  if (letters.length <= most) return text;
+  return `${letters.slice(0, head).join("")}…${letters.slice(head + 1 - most).join("")}`;
 }
 
 function fixedTicks(values, label) {

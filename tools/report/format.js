@@ -55,13 +55,13 @@ function counted(count, one, many = `${one}s`) {
 
 function span(duration) {
   const units = [[86400, "day"], [3600, "hour"], [60, "minute"], [1, "second"]];
-  const [size, name] = units.find(([unit]) => duration >= unit && (duration % unit === 0 || duration > 10 * unit)) ?? units[3];
+  const suits = ([unit]) => duration % unit === 0 || duration > 10 * unit;
+  const [size, name] = units.find(suits) ?? units[3];
   return counted(duration / size, name);
 }
 
 function sentence(text) {
-  const opened = text.replace(/^[a-z](?=[a-z]* )/, letter => letter.toUpperCase());
-  return /[.!?]$/.test(text) ? opened : `${opened}.`;
+  return /[.!?]$/.test(text) ? text : `${text}.`;
 }
 
 function listed(names, most = 3) {

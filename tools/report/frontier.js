@@ -23,7 +23,7 @@ function attainmentScale(all) {
 function costAxis(all) {
   const [low, high] = extent(all.flatMap(each => [each.monthly, each.monthly + each.monthlyError]));
   const title = {display: true, text: moneyTitle("Cost a month")};
-  if (low > 0 && high / low > 30)
+  if (low > 0 && high / low > 15)
     return {type: "logarithmic", min: low / 1.2, max: high * 1.2, title,
             ...fixedTicks(logTicks(low / 1.2, high * 1.2), value => number(value))};
   return {type: "linear", min: 0, suggestedMax: high * 1.06, title, ticks: {maxRotation: 0}};
@@ -51,9 +51,10 @@ function drawIntervals({ctx, chartArea: area, scales}, strategy, place, colour) 
 }
 
 // Each name takes the first free place around its point; the legend has those that find none.
-function drawNames({ctx, chartArea: area, scales}, points, count) {
+function drawNames({ctx, chartArea: area, scales}, points, count, targetPlace) {
   const at = points.map(point => [scales.x.getPixelForValue(point.x), scales.y.getPixelForValue(point.y)]);
   const taken = at.map(([x, y]) => ({left: x - 7, right: x + 7, y}));
+  taken.push({left: area.right - 90, right: area.right, y: scales.y.getPixelForValue(targetPlace) + 11});
   points.slice(0, count).forEach(({strategy}, i) => {
     const text = shorten(strategy.brief, 44), width = textWidth(ctx, text), [x, y] = at[i];
     const box = [-13, 13, 0, -26, 26].flatMap(rise => [x + 10, x - 10 - width].map(left =>
@@ -62,11 +63,7 @@ function drawNames({ctx, chartArea: area, scales}, points, count) {
         taken.every(other => Math.abs(other.y - each.y) >= 13 || other.right < each.left || other.left > each.right));
     if (!box) return;
     taken.push(box);
-    ctx.save();
-    ctx.fillStyle = "rgba(255, 255, 255, 0.7)";
-    ctx.fillRect(box.left - 2, box.y - 7, width + 2, 14);
-    ctx.restore();
-    write(ctx, text, box.left, box.y, {colour: view.shown.get(strategy), bold: strategy === view.best});
+    write(ctx, text, box.left, box.y, {colour: view.shown.get(strategy), bold: strategy === view.best, halo: true});
   });
 }
 
@@ -107,7 +104,8 @@ function frontierSection() {
         for (const {strategy} of others.length > MOST_WITH_DETAIL ? shown : [...others, ...shown])
           drawIntervals(drawn, strategy, place, view.shown.get(strategy) ?? "#c3cbd4");
       },
-      afterDatasetsDraw: drawn => drawNames(drawn, shown, others.length > MOST_WITH_DETAIL ? 1 : shown.length),
+      afterDatasetsDraw: drawn =>
+        drawNames(drawn, shown, others.length > MOST_WITH_DETAIL ? 1 : shown.length, place(all[0].target)),
     }],
   };
   return [

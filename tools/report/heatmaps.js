@@ -12,7 +12,8 @@ function bands(axis, variants, most) {
   const values = report.axes[axis].values.filter(value => used.has(value));
   const numbers = new Map(report.axes[axis].values.map((value, i) => [value, report.axes[axis].numbers[i]]));
   values.sort((a, b) => numbers.get(a) - numbers.get(b));
-  const width = Math.ceil(values.length / most), band = new Map(values.map((value, i) => [value, Math.floor(i / width)]));
+  const width = Math.ceil(values.length / most);
+  const band = new Map(values.map((value, i) => [value, Math.floor(i / width)]));
   const names = [];
   for (let i = 0; i < values.length; i += width) {
     const last = values[Math.min(i + width, values.length) - 1];
@@ -107,7 +108,8 @@ function infeasibleTable() {
   }
   return byReason.size > 0 && [
     element("h3", `${counted(report.infeasible.length, "variant")} cannot work`),
-    table([{title: "Variants", text: true, cell: ([, names]) => listed(names.map(name => name.replaceAll(",", ", ")), 1)},
+    table([{title: "Variants", text: true,
+            cell: ([, names]) => listed(names.map(name => name.replaceAll(",", ", ")), 1)},
            {title: "Why", text: true, cell: ([reason]) => reason}], [...byReason].slice(0, FIRST_ROWS)),
     byReason.size > FIRST_ROWS && element("p.note", "fleetcast export FILE infeasible lists them all."),
   ];

@@ -20,7 +20,7 @@ function drawLimit({ctx, chartArea: area, scales}, limit, target) {
   ctx.fillRect(area.left, area.top, x - area.left, y - area.top);
   ctx.restore();
   stroke(ctx, BAD, [[area.left, y], [x, y], [x, area.top]], [5, 4]);
-  write(ctx, `Limit ${seconds(limit)}`, area.left + 5, y - 9, {colour: BAD});
+  write(ctx, `Limit ${seconds(limit)}`, area.left + 5, y - 9, {colour: BAD, halo: true});
 }
 
 function latencyChart(latency, workload, rows) {
@@ -28,12 +28,14 @@ function latencyChart(latency, workload, rows) {
   const {limits: {[latency]: limit}, target} = own[0];
   const [low, high] = extent([limit, ...own.flatMap(each => steps.map(step => each[step.name]))].filter(v => v > 0));
   if (!Number.isFinite(low)) return null;
-  const min = low / 1.6, max = high * Math.max(1.6, (high / low) ** 0.14), places = steps.map(step => nines(step.share));
+  const min = low / 1.6, max = high * Math.max(1.6, (high / low) ** 0.14);
+  const places = steps.map(step => nines(step.share));
   const percentile = place => `p${exactPercent(1 - 10 ** -place).slice(0, -1)}`;
   return element("div", element("h4", LATENCIES[latency]), chart(230, `Percentiles of ${LATENCIES[latency]}`, {
     type: "scatter",
     data: {datasets: rows.map((strategy, i) => ({
-      label: strategy.label, showLine: true, borderWidth: strategy === view.best ? 2.5 : 1.3, pointRadius: 2.5, clip: false,
+      label: strategy.label, showLine: true, borderWidth: strategy === view.best ? 2.5 : 1.3,
+      pointRadius: 2.5, clip: false,
       borderColor: view.shown.get(strategy), backgroundColor: view.shown.get(strategy),
       data: steps.map((step, j) => ({x: places[j], y: own[i][step.name]})),
     }))},
@@ -74,5 +76,7 @@ function latencySection() {
       redraw("latency");
     })),
     (many ? [latencyWorkload] : [...report.workloads.keys()]).map(workload => workloadLatency(workload, rows)),
+    element("p.note", "The lines between points are only a guide.",
+            report.replications > 1 && " Each point is a mean over the replications."),
   ];
 }

@@ -18,10 +18,11 @@ function stressTable() {
   const names = [...new Set(plan.stress.flatMap(test => test.finalists.map(each => each.name)))];
   return element("div.block", element("h3", "If the assumptions are wrong"),
     table([{title: "Condition", text: true, cell: test => test.condition},
-           ...names.map(name => ({title: name, cell: test => stressCell(test.finalists.find(each => each.name === name))})),
+           ...names.map(name =>
+             ({title: name, cell: test => stressCell(test.finalists.find(each => each.name === name))})),
           ], plan.stress),
-    element("p.note", `${moneyTitle("Cost a month")}, and how far above the best for that condition. "Resized" is what it ` +
-                      "costs once changed to meet the SLA again."));
+    element("p.note", `${moneyTitle("Cost a month")}, and how far above the best for that condition. ` +
+                      '"Resized" is what it costs once changed to meet the SLA again.'));
 }
 
 function planSection() {

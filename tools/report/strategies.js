@@ -59,14 +59,15 @@ function strategyTable() {
 
 function strategiesSection() {
   const holder = element("div", strategyTable());
-  const search = Object.assign(element("input"), {type: "search", placeholder: "Filter by name", value: listing.filter});
+  const search = Object.assign(element("input"),
+                               {type: "search", placeholder: "Filter by name", value: listing.filter});
   search.oninput = () => {
     listing.filter = search.value;
     holder.replaceChildren(element("div", strategyTable()));
   };
   return [
     element("p.lead", "Those that meet the SLA, cheapest first; then the rest, nearest first. ",
-            view.ranked.some(each => each.values.penalty > 0) && "Costs include penalties. ",
+            view.ranked.some(each => each.values.penalty > 0) && "Monthly costs include penalties. ",
             element("span.screen", "Tick a strategy to add it to the charts.")),
     (view.ranked.length > FIRST_ROWS || listing.filter !== "") && element("div.controls", search),
     holder,

@@ -3,23 +3,27 @@
 
 const MOST_TERMS = 4;
 
-function describePool({instance, purchase, max}) {
+function describePool({instance, purchase, max}, hasCommitments) {
   if (!instance) return null;
   const gpus = `${instance.gpus} × ${instance.accelerator ?? "GPU"}`;
   const price = {"on-demand": instance.price, "spot": instance.spot_price}[purchase];
   return `${instance.name ? `${instance.name} (${gpus})` : `nodes of ${gpus}`}, ${purchase}` +
-         `${price ? ` at ${price}` : ""}${max ? `, for up to ${counted(Number(max), "replica")}` : ""}`;
+         `${price ? ` at ${price}` : ""}${hasCommitments && purchase === "on-demand" ? " before commitments" : ""}` +
+         `${max ? `, for up to ${counted(Number(max), "replica")}` : ""}`;
 }
 
-function describeDeployment({name, scaling, pools = []}) {
-  const sources = pools.map(describePool).filter(Boolean);
-  if (!scaling || !sources.length) return name;
+function describeDeployment({name, api, scaling, pools = []}, hasCommitments) {
+  const sources = pools.map(pool => describePool(pool, hasCommitments)).filter(Boolean).join("; then ");
+  if (api) return `${name}, an API paid by the token`;
+  if (!scaling) return `${name} on ${sources}`;
   const count = scaling.policy === "fixed" ? counted(Number(scaling.replicas), "replica")
     : `${number(Number(scaling.min))} to ${counted(Number(scaling.max), "replica")} (${scaling.policy})`;
-  return `${count}${name === "default" ? "" : ` of ${name}`} on ${sources.join("; then ")}`;
+  return `${count}${name === "default" ? "" : ` of ${name}`} on ${sources}`;
 }
 
-function describeSla({limits, target}) {
+function describeSla({limits, target}, workload) {
+  const {kind = "interactive"} = report.resolved.workloads?.[workload] ?? {};
+  if (kind !== "interactive") return `${exactPercent(target)} of jobs finish in time`;
   const words = [limits.ttft && `a first token within ${seconds(limits.ttft)}`,
                  limits.tpot && `at most ${seconds(limits.tpot)} a token`,
                  limits.e2e && `the whole answer within ${seconds(limits.e2e)}`].filter(Boolean);
@@ -33,12 +37,12 @@ function terms(subject) {
   const several = report.workloads.length > 1;
   const rows = [
     ["The variant", subject.name === subject.label ? [] : [subject.name]],
-    ["The fleet", (settings?.deployments ?? []).map(describeDeployment)],
+    ["The fleet", (settings?.deployments ?? []).map(each => describeDeployment(each, Boolean(settings.commitments)))],
     ["Commitments", (settings?.commitments ?? []).map(each =>
       [each.count && `${each.count} ×`, each.kind, each.spend && `of ${each.spend}`, each.term && `for ${each.term}`]
         .filter(Boolean).join(" "))],
     ["The SLA", isSlaKnown ? subject.workloads.map((each, i) =>
-      `${several ? `${report.workloads[i]}: ` : ""}${describeSla(each)}`) : []],
+      `${several ? `${report.workloads[i]}: ` : ""}${describeSla(each, report.workloads[i])}`) : []],
   ];
   return element("dl.terms", rows.filter(([, texts]) => texts.length).map(([title, texts]) => [
     element("dt", title),

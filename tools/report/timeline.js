@@ -18,7 +18,7 @@ function timeAxis(labelled) {
                                : {weekday: "short", day: "numeric", month: "short"};
   const time = {hour: "2-digit", minute: "2-digit", second: step < 60 ? "2-digit" : undefined};
   const axis = fixedTicks(values, at => clock(at, (report.start + at) % DAY ? time : date));
-  Object.assign(axis.ticks, {display: labelled, align: "inner"});
+  Object.assign(axis.ticks, {display: labelled, align: "inner", autoSkipPadding: 30});
   return {type: "linear", min: 0, max: report.duration, grid: {drawTicks: labelled}, ...axis};
 }
 
@@ -53,7 +53,7 @@ function panel(title, traces, cursor, labelled = false) {
       interaction: {mode: "index", intersect: false},
       scales: {
         x: timeAxis(labelled),
-        y: {min: 0, grace: "5%", afterFit: axis => { axis.width = 58; },
+        y: {beginAtZero: true, grace: "5%", afterFit: axis => { axis.width = 58; },
             ticks: {maxTicksLimit: 6, autoSkip: false, callback: value => number(value)}},
       },
       plugins: {tooltip: {callbacks: {

@@ -25,22 +25,24 @@ function rankingCheck() {
   if (next.extra_error === null)
     return ["warn", `${next.label} costs ${extra} a month more in the one run made. Without replications, chance ` +
                     "cannot be ruled out."];
-  return ["good", `${next.label} costs ${extra} ${margin(next.extra_error * report.to_monthly, next.monthly)} a month ` +
-                  "more on the same requests (95% interval)."];
+  return ["good", `${next.label} costs ${extra} ${margin(next.extra_error * report.to_monthly, next.monthly)} a ` +
+                  "month more on the same requests (95% interval)."];
 }
 
 function nearMissCheck() {
   const near = view.ranked.filter(each =>
     !each.meets_sla && each.sla_in_doubt && !each.is_bound && !(each.monthly >= view.best?.monthly));
   return near.length > 0 && ["Near miss", "warn", `${listed(near.map(each => each.label))} ` +
-    `${view.best ? "would cost less, and " : ""}missed the SLA by less than chance allows. More replications would tell.`];
+    `${view.best ? "would cost less, and " : ""}missed the SLA by less than chance allows. ` +
+    "More replications would tell."];
 }
 
 function slaCheck(strategy) {
   const {meeting, replications} = strategy;
   if (replications === 1) return ["warn", "Met in the one run made. Set replications to see how much that varies."];
   const met = `Met in ${meeting} of ${counted(replications, "replication")}`;
-  if (strategy.sla_in_doubt) return ["warn", `${met}, but the 95% interval of its attainment reaches below the target.`];
+  if (strategy.sla_in_doubt)
+    return ["warn", `${met}, but the 95% interval of its attainment reaches below the target.`];
   return meeting < replications ? ["warn", `${met}: on average, but not every time.`]
                                 : ["good", `${met}, and over the whole 95% interval of its attainment.`];
 }
@@ -103,20 +105,22 @@ function tile(title, figure, remark) {
 function tiles(subject) {
   const {values} = subject;
   const next = view.best && rivals().find(each => each.base !== subject.base && each.monthly > subject.monthly);
-  const interval = Number.isFinite(subject.monthlyError) ? `${margin(subject.monthlyError, subject.monthly)} (95% interval)`
-                                                         : "from one run";
+  const interval = Number.isFinite(subject.monthlyError)
+    ? `${margin(subject.monthlyError, subject.monthly)} (95% interval)` : "from one run";
+  const failed = subject.failed_share ? percent(subject.failed_share, 2) : "none";
   return element("div.tiles",
-    tile(report.is_extrapolated ? "Cost a month, extrapolated" : "Cost a month", money(subject.monthly),
-         values.penalty > 0 ? `${interval}; ${amount(values.penalty * report.to_monthly)} is penalties` : interval),
+    tile("Cost a month", money(subject.monthly),
+         [interval, report.is_extrapolated && "; extrapolated",
+          values.penalty > 0 && `; ${amount(values.penalty * report.to_monthly)} is penalties`]),
     tile(report.workloads.length > 1 ? `Within the SLA (${report.workloads[subject.weakest]})` : "Within the SLA",
          subject.attainmentText,
-         `target ${exactPercent(subject.target)}; ${subject.failed_share ? percent(subject.failed_share, 2) : "none"} failed`),
+         `target ${exactPercent(subject.target)}; ${failed} failed`),
     next && tile("Saving a month", money(next.monthly - subject.monthly),
                  `${percent(1 - subject.monthly / next.monthly)} less than ${next.label}`),
     values.obligation > 0 &&
-      tile("Committed over the term", money(values.obligation), "owed whether it is used or not"),
-    tile("Per million output tokens", money(values.cost_per_million_tokens),
-         `over ${number(values.completed)} requests`));
+      tile("Committed in all", money(values.obligation), "over the whole term, used or not"),
+    Number.isFinite(values.cost_per_million_tokens) && tile("Per million tokens", money(values.cost_per_million_tokens),
+         "of completed output"));
 }
 
 function verdictSection() {

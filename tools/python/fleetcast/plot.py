@@ -53,7 +53,9 @@ def frontier(results: Results, strategies: Sequence[str] | None = None) -> Figur
         best = group[group.on_frontier].sort_values("total_cost")
         axes.step(best.total_cost, best.weakest_attainment, where="post", color=colour, alpha=0.6,
                   label=_text(demand) or "Pareto frontier")
-    for name, row in table.iterrows() if len(table) <= MOST_NAMED else ():
+    # The labels of a whole sweep are too long to stand beside their points.
+    named = len(table) <= MOST_NAMED and (strategies is not None or not results.verdict["axes"])
+    for name, row in table.iterrows() if named else ():
         axes.annotate(_text(name), (row.total_cost, row.weakest_attainment), xytext=(6, 6), textcoords="offset points")
     for target in table.sla_target.unique():
         axes.axhline(target, color="firebrick", linestyle="--", linewidth=1, label=f"target {100 * target:g}%")
@@ -76,7 +78,7 @@ def over_time(results: Results, strategies: Sequence[str] | None = None) -> Figu
     for each, (title, values) in zip(axes, panels.items()):
         each.step(series.time.values, values.transpose("time", "strategy").values, where="post", linewidth=1)
         each.set_ylabel(title)
-        each.set_ylim(bottom=0)
+        each.set_ylim(bottom=min(0, float(values.min())))
     axes[-1].xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator()))
     axes[0].legend(axes[0].lines, map(_text, names), frameon=False, ncol=3, loc="lower left", bbox_to_anchor=(0, 1))
     return figure
@@ -101,7 +103,8 @@ def bill(results: Results, strategies: Sequence[str] | None = None, by: str = "i
     """The mean bill of a run, by `item`, `instance`, `pool` or `workload`."""
     names = _chosen(results, strategies)
     runs = results.dataset("summary", strategy=names).total_cost.count("replication").to_series()
-    rows = results.frame("bill", strategy=names).astype({"strategy": str, by: str})
+    rows = results.frame("costs" if "costs" in results.groups else "bill", strategy=names)
+    rows = rows.astype({"strategy": str, by: str})
     totals = rows.groupby(["strategy", by]).amount.sum().unstack(fill_value=0).reindex(names, fill_value=0)
     return _stacked(totals.div(runs, axis="index"), "Cost")
 

@@ -79,7 +79,12 @@ class Results:
     def _open(self, group: str) -> xr.Dataset:
         if group not in self.groups:
             raise FleetcastError(f"{self.path}: there is no group '{group}'; it has {', '.join(self.groups)}")
-        return xr.open_dataset(self.path, group=None if group == "series" else group, engine="netcdf4")
+        data = xr.open_dataset(self.path, group=None if group == "series" else group, engine="netcdf4")
+        # netCDF4 cannot read every other name, as a selection may ask it to.
+        for variable in data.variables.values():
+            if variable.dtype.kind in "OU":
+                variable.load()
+        return data
 
     def dataset(self, group: str = "series", **selection: Any) -> xr.Dataset:
         """A group, read into memory. A selection such as `strategy=["a", "b"]` reads only that part."""
