@@ -1,5 +1,5 @@
-/* A command is one file and one row of the table in main.c. Its options are declared once, for parsing and
- * for --help. */
+/* A command is one file and one row of the table in main.c. Its options are declared once, for parsing,
+ * --help, the man page and completion. Its examples are in examples.c. */
 #pragma once
 
 #include "models/base/memory.h"

@@ -51,12 +51,10 @@ static void print_bash(struct fc_arena *arena)
           "    local options='--help --version' words='",
           stdout);
     for (size_t i = 0; i < fc_command_count; i++)
-        if (fc_commands[i])
-            printf("%s ", fc_commands[i]->name);
+        printf("%s ", fc_commands[i]->name);
     puts("help'\n    ((COMP_CWORD == 1)) || case ${COMP_WORDS[1]} in");
     for (size_t i = 0; i < fc_command_count; i++)
-        if (fc_commands[i])
-            print_bash_case(arena, fc_commands[i]);
+        print_bash_case(arena, fc_commands[i]);
     puts("    esac\n"
          "    COMPREPLY=()\n"
          "    if [[ $plain == *\" $before \"* ]]; then\n"
@@ -92,8 +90,6 @@ static void print_zsh(struct fc_arena *arena)
 {
     puts("#compdef fleetcast\nlocal -a fleetcast_commands=(");
     for (size_t i = 0; i < fc_command_count; i++) {
-        if (!fc_commands[i])
-            continue;
         printf("    '%s:", fc_commands[i]->name);
         put_quoted(fc_commands[i]->summary, "");
         puts("'");
@@ -101,8 +97,7 @@ static void print_zsh(struct fc_arena *arena)
     puts(")\nif ((CURRENT == 2)); then\n    _describe command fleetcast_commands\n    return\nfi\n"
          "shift words\n((CURRENT--))\ncase $words[1] in");
     for (size_t i = 0; i < fc_command_count; i++)
-        if (fc_commands[i])
-            print_zsh_case(arena, fc_commands[i]);
+        print_zsh_case(arena, fc_commands[i]);
     puts("esac");
 }
 
@@ -129,8 +124,7 @@ static void print_fish_command(struct fc_arena *arena, const struct fc_command *
 static void print_fish(struct fc_arena *arena)
 {
     for (size_t i = 0; i < fc_command_count; i++)
-        if (fc_commands[i])
-            print_fish_command(arena, fc_commands[i]);
+        print_fish_command(arena, fc_commands[i]);
 }
 
 static enum fc_status run(const struct fc_arguments *arguments)

@@ -7,13 +7,10 @@
 #include "tools/cli/command.h"
 #include "tools/cli/examples.h"
 
-extern const struct fc_command fc_command_run, fc_command_check, fc_command_show, fc_command_catalog,
-    fc_command_knee, fc_command_calibrate, fc_command_reference, fc_command_schema, fc_command_completion;
-
-extern const struct fc_command fc_command_trace __attribute__((weak)), fc_command_merge __attribute__((weak)),
-    fc_command_plan __attribute__((weak)), fc_command_report __attribute__((weak)),
-    fc_command_compare __attribute__((weak)), fc_command_export __attribute__((weak)),
-    fc_command_init __attribute__((weak));
+extern const struct fc_command fc_command_init, fc_command_run, fc_command_check, fc_command_plan,
+    fc_command_show, fc_command_report, fc_command_compare, fc_command_export, fc_command_merge,
+    fc_command_trace, fc_command_catalog, fc_command_knee, fc_command_calibrate, fc_command_reference,
+    fc_command_schema, fc_command_completion;
 
 const struct fc_command *const fc_commands[] = {
     &fc_command_init,      &fc_command_run,       &fc_command_check,   &fc_command_plan,
@@ -27,8 +24,7 @@ static void print_commands(FILE *stream)
 {
     fputs("usage: fleetcast COMMAND [options]\n\n" FC_PURPOSE ".\n\n", stream);
     for (size_t i = 0; i < FC_COUNT(fc_commands); i++)
-        if (fc_commands[i])
-            fprintf(stream, "  %-12s%s\n", fc_commands[i]->name, fc_commands[i]->summary);
+        fprintf(stream, "  %-12s%s\n", fc_commands[i]->name, fc_commands[i]->summary);
     fc_print_examples(stream, "");
     fputs("\n`fleetcast COMMAND --help` lists its options, and `fleetcast --version` gives the release.\n",
           stream);
@@ -47,8 +43,6 @@ static enum fc_status dispatch(int argc, char **argv, struct fc_arguments *argum
     }
     struct fc_hint hint = {.wrong = argv[help]};
     for (size_t i = 0; i < FC_COUNT(fc_commands); i++) {
-        if (!fc_commands[i])
-            continue;
         fc_hint_consider(&hint, fc_commands[i]->name);
         if (strcmp(fc_commands[i]->name, hint.wrong) != 0)
             continue;

@@ -94,8 +94,7 @@ void fc_print_man_page(struct fc_arena *arena)
     print_examples("");
     puts(".SH COMMANDS");
     for (size_t i = 0; i < fc_command_count; i++)
-        if (fc_commands[i])
-            print_command(arena, fc_commands[i]);
+        print_command(arena, fc_commands[i]);
     puts(".SH EXIT STATUS\n.TP\n0\nDone.\n.TP\n1\nFailed while running.\n.TP\n2\nBad usage or input.\n"
          ".TP\n3\nNo strategy meets the constraints.\n"
          ".TP\n4\nA condition of \\fBcompare \\-\\-fail\\-on\\fR holds.\n.TP\n130\nInterrupted.");
