@@ -9,6 +9,15 @@
 
 #define CREATION_ORDER (H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED)
 
+/* The library's default is a megabyte, which it allocates and clears for each write that converts a type. */
+enum { CONVERSION_BYTES = 1 << 15 };
+
+struct fc_h5_attachment {
+    hobj_ref_t dataset;
+    int dimension;
+    hobj_ref_t scale;
+};
+
 hid_t fc_h5_check(struct fc_h5 *h5, hid_t result)
 {
     if (result < 0 && !h5->failure)
@@ -32,7 +41,8 @@ static void start_library(struct fc_h5 *h5)
     /* After a failed close, HDF5's own clean-up at exit crashes. */
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-    *h5 = (struct fc_h5){.text = H5Tcopy(H5T_C_S1)};
+    *h5 = (struct fc_h5){.text = H5Tcopy(H5T_C_S1), .transfer = H5Pcreate(H5P_DATASET_XFER)};
+    H5Pset_buffer(h5->transfer, CONVERSION_BYTES, NULL, NULL);
     H5Tset_size(h5->text, H5T_VARIABLE);
     H5Tset_cset(h5->text, H5T_CSET_UTF8);
     errno = 0;
@@ -62,8 +72,65 @@ bool fc_h5_open(struct fc_h5 *h5, const char *path)
     return !h5->failure;
 }
 
+/* H5DSattach_scale rewrites a scale's list of variables for each one, which took a third of a short run's
+ * time. These two write the attributes of the dimension-scale specification once each. */
+static void attach_scales(struct fc_h5 *h5, hid_t dataset, const struct fc_h5_variable *variable)
+{
+    hvl_t lists[FC_H5_MAX_RANK];
+    hobj_ref_t own = 0;
+    fc_h5_check(h5, H5Rcreate(&own, dataset, ".", H5R_OBJECT, -1));
+    h5->attachments = fc_reserve(h5->attachments, &h5->attachment_capacity,
+                                 h5->attachment_count + FC_H5_MAX_RANK, sizeof *h5->attachments);
+    for (int axis = 0; axis < variable->rank; axis++) {
+        struct fc_h5_attachment *attachment = &h5->attachments[h5->attachment_count++];
+        attachment->dataset = own;
+        attachment->dimension = axis;
+        fc_h5_check(h5, H5Rcreate(&attachment->scale, variable->scales[axis], ".", H5R_OBJECT, -1));
+        lists[axis] = (hvl_t){1, &attachment->scale};
+    }
+    hid_t type = H5Tvlen_create(H5T_STD_REF_OBJ);
+    fc_h5_attribute(h5, dataset, "DIMENSION_LIST", type, (size_t)variable->rank, lists);
+    H5Tclose(type);
+}
+
+static int compare_attachments(const void *first, const void *second)
+{
+    const struct fc_h5_attachment *a = first, *b = second;
+    return a->scale != b->scale ? (a->scale > b->scale) - (a->scale < b->scale)
+                                : (a->dataset > b->dataset) - (a->dataset < b->dataset);
+}
+
+static void list_attachments(struct fc_h5 *h5)
+{
+    struct reference {
+        hobj_ref_t dataset;
+        int dimension;
+    } *references = fc_alloc(h5->attachment_count, sizeof *references);
+    hid_t type = H5Tcreate(H5T_COMPOUND, sizeof *references);
+    H5Tinsert(type, "dataset", offsetof(struct reference, dataset), H5T_STD_REF_OBJ);
+    H5Tinsert(type, "dimension", offsetof(struct reference, dimension), H5T_NATIVE_INT);
+    qsort(h5->attachments, h5->attachment_count, sizeof *h5->attachments, compare_attachments);
+    for (size_t i = 0, first = 0; i < h5->attachment_count; i++) {
+        const struct fc_h5_attachment *attachment = &h5->attachments[i];
+        references[i].dataset = attachment->dataset;
+        references[i].dimension = attachment->dimension;
+        if (i + 1 < h5->attachment_count && attachment[1].scale == attachment->scale)
+            continue;
+        hid_t scale = fc_h5_check(h5, H5Rdereference2(h5->file, H5P_DEFAULT, H5R_OBJECT, &attachment->scale));
+        fc_h5_attribute(h5, scale, "REFERENCE_LIST", type, i + 1 - first, references + first);
+        H5Oclose(scale);
+        first = i + 1;
+    }
+    H5Tclose(type);
+    free(references);
+}
+
 bool fc_h5_close(struct fc_h5 *h5)
 {
+    if (h5->attachment_count && !h5->failure)
+        list_attachments(h5);
+    free(h5->attachments);
+    H5Pclose(h5->transfer);
     unsigned kinds = H5F_OBJ_DATASET | H5F_OBJ_GROUP | H5F_OBJ_LOCAL;
     ssize_t count = h5->file < 0 ? 0 : H5Fget_obj_count(h5->file, kinds);
     if (count > 0) {
@@ -126,8 +193,8 @@ hid_t fc_h5_define(struct fc_h5 *h5, hid_t group, const struct fc_h5_variable *v
     H5Pclose(creation);
     if (!variable->scales[0])
         fc_h5_check(h5, H5DSset_scale(dataset, variable->name));
-    for (int axis = 0; variable->scales[0] && axis < variable->rank; axis++)
-        fc_h5_check(h5, H5DSattach_scale(dataset, variable->scales[axis], (unsigned)axis));
+    else
+        attach_scales(h5, dataset, variable);
     fc_h5_text(h5, dataset, "units", variable->units);
     fc_h5_text(h5, dataset, "long_name", variable->long_name);
     return dataset;
@@ -142,7 +209,7 @@ void fc_h5_write_block(struct fc_h5 *h5, hid_t dataset, hid_t type, const hsize_
     hid_t memory_space =
         fc_h5_check(h5, H5Screate_simple(H5Sget_simple_extent_ndims(file_space), counts, NULL));
     fc_h5_check(h5, H5Sselect_hyperslab(file_space, H5S_SELECT_SET, start, NULL, counts, NULL));
-    fc_h5_check(h5, H5Dwrite(dataset, type, memory_space, file_space, H5P_DEFAULT, values));
+    fc_h5_check(h5, H5Dwrite(dataset, type, memory_space, file_space, h5->transfer, values));
     H5Sclose(memory_space);
     H5Sclose(file_space);
 }

@@ -8,7 +8,9 @@
 #include "models/base/memory.h"
 
 struct fc_h5 {
-    hid_t file, text;
+    hid_t file, text, transfer;
+    struct fc_h5_attachment *attachments; /* of variables to scales, until the file is closed */
+    size_t attachment_count, attachment_capacity;
     int failure; /* the errno of the first call that failed, else 0 */
 };
 

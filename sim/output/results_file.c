@@ -107,6 +107,10 @@ static void write_run_rows(struct fc_results *results, struct fc_row_writer **wr
 
 static void write_rows(struct fc_results *results)
 {
+    int64_t bytes = 0;
+    for (const struct fc_saved_run *run = results->saved->runs;
+         run < results->saved->runs + results->saved->count; run++)
+        bytes += fc_run_failed(run) ? 0 : run->starts[FC_FORM_SERIES] - run->rows_at;
     int tables = 0;
     while (fc_row_tables[tables])
         tables++;
@@ -115,7 +119,9 @@ static void write_rows(struct fc_results *results)
         if (!fc_row_tables[i]->on_request ||
             (results->info->log_requests && !results->assembly->summaries_only))
             writers[i] =
-                fc_row_writer_define(results->h5, fc_row_tables[i], &results->info->labels, &results->arena);
+                fc_row_writer_define(results->h5, fc_row_tables[i],
+                                     bytes / (int64_t)sizeof(double) / fc_column_count(fc_row_tables[i]),
+                                     &results->info->labels, &results->arena);
     struct fc_codec codec = {0};
     for (int s = 0; s < results->strategies.count; s++)
         for (int r = 0; r < results->strategies.items[s].run_count; r++)

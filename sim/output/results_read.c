@@ -66,8 +66,9 @@ static void *read_values(struct fc_results_reader *reader, const char *path, hid
     if (!*count && size > 0)
         *count = (size_t)size;
     void *values = fc_arena_alloc(reader->arena, *count + 1, H5Tget_size(type));
-    fc_h5_check(&reader->h5,
-                (size_t)size == *count ? H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) : -1);
+    fc_h5_check(&reader->h5, (size_t)size == *count
+                                 ? H5Dread(dataset, type, H5S_ALL, H5S_ALL, reader->h5.transfer, values)
+                                 : -1);
     H5Sclose(space);
     H5Dclose(dataset);
     return values;

@@ -16,7 +16,7 @@ struct fc_row_writer {
     int columns;
     hid_t datasets[FC_MOST_COLUMNS];
     double *held[FC_MOST_COLUMNS];
-    hsize_t written, held_rows;
+    hsize_t chunk, written, held_rows;
 };
 
 /* A last label, "none", serves the rows that have no such thing; -1 would index a Python list without error.
@@ -45,6 +45,7 @@ static void define_column(struct fc_row_writer *table, hid_t group, const struct
                                                      : H5T_NATIVE_INT32,
         .rank = 1,
         .scales = {table->datasets[0]},
+        .chunk = {table->chunk},
     };
     assert(table->columns < FC_MOST_COLUMNS);
     hid_t dataset = fc_h5_define(table->h5, group, &variable);
@@ -55,17 +56,19 @@ static void define_column(struct fc_row_writer *table, hid_t group, const struct
     else if (column->content > FC_COLUMN_FLAG)
         label_column(table->h5, dataset,
                      &labels->members[FC_BY_WORKLOAD + column->content - FC_COLUMN_WORKLOAD], arena);
-    table->held[table->columns] = FC_NEW(arena, double, FC_H5_CHUNK);
+    table->held[table->columns] = FC_NEW(arena, double, table->chunk);
     table->datasets[table->columns++] = dataset;
 }
 
 struct fc_row_writer *fc_row_writer_define(struct fc_h5 *h5, const struct fc_row_table *spec,
-                                           const struct fc_labels *labels, struct fc_arena *arena)
+                                           int64_t most_rows, const struct fc_labels *labels,
+                                           struct fc_arena *arena)
 {
     struct fc_row_writer *table = FC_NEW(arena, struct fc_row_writer, 1);
     hid_t group = fc_h5_group(h5, h5->file, spec->name);
 
     table->h5 = h5;
+    table->chunk = (hsize_t)FC_MIN(most_rows + 1, FC_H5_CHUNK);
     for (int i = 0; i < KEY_COLUMNS; i++)
         define_column(table, group, &key_columns[i], labels, arena);
     for (const struct fc_column *columns = spec->columns; columns->name; columns++)
@@ -92,6 +95,6 @@ void fc_row_writer_add(struct fc_row_writer *table, int strategy, int replicatio
     const double keys[KEY_COLUMNS] = {(double)(table->written + table->held_rows), strategy, replication};
     for (int i = 0; i < table->columns; i++)
         table->held[i][table->held_rows] = i < KEY_COLUMNS ? keys[i] : cells[i - KEY_COLUMNS];
-    if (++table->held_rows == FC_H5_CHUNK)
+    if (++table->held_rows == table->chunk)
         fc_row_writer_flush(table);
 }

@@ -5,8 +5,10 @@
 
 struct fc_row_writer;
 
+/* `most_rows` keeps the chunks of a small table small. */
 struct fc_row_writer *fc_row_writer_define(struct fc_h5 *h5, const struct fc_row_table *spec,
-                                           const struct fc_labels *labels, struct fc_arena *arena);
+                                           int64_t most_rows, const struct fc_labels *labels,
+                                           struct fc_arena *arena);
 void fc_row_writer_add(struct fc_row_writer *table, int strategy, int replication, const double *cells);
 
 /* Writes the rows still held. */

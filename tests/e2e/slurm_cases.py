@@ -32,7 +32,7 @@ def wait_for_queue():
 def test_an_array_gives_the_same_bytes_as_one_command(fleetcast):
     scenario, output = fleetcast.write("a $(night).yaml", night()), "100% it's; done.h5"
     options = ["--set", "workloads.main.sla={ttft: 2s}", "--requests"]
-    process = submit(fleetcast, scenario.name, "-o", output, "-n", 3, "-w", "--", *options)
+    process = submit(fleetcast, scenario, "-o", output, "-n", 3, "-w", "--", *options)
     assert "Cheapest that meets the SLA" in process.stdout
     assert (fleetcast.directory / output).read_bytes() == fleetcast.run(scenario, *options).path.read_bytes()
 

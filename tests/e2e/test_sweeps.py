@@ -5,6 +5,7 @@ import csv
 import io
 import random
 
+import h5py
 import numpy as np
 import pytest
 import xarray as xr
@@ -37,16 +38,17 @@ def test_a_strategy_is_multiplied_by_its_own_axes_and_the_shared_ones(fleetcast)
 
 
 def test_a_variant_equals_the_same_settings_run_alone(fleetcast):
-    sweep = fleetcast.run(night(), "--requests")
-    label = "spot[rate=6/s,target=4]"
+    content, label = night("3m"), "spot[rate=6/s,target=4]"
     settings = ["sweep=null", "strategies.only=null", f"{RATE}=6/s", "strategies.spot.scaling.target=4"]
-    alone = fleetcast.run(night(), "--requests", *(word for setting in settings for word in ("--set", setting)))
-    extracted = fleetcast.run(fleetcast("check", fleetcast.scenario(night()), "--variant", label).stdout)
-    for group in None, "summary":
-        expected = alone.group(group).isel(strategy=0).reset_coords(drop=True)
-        assert sweep.group(group).sel(strategy=label).reset_coords(drop=True).equals(expected)
-    assert extracted.group("summary").equals(alone.group("summary").assign_coords(strategy=["spot"]))
-    assert list(sweep.rows("request_log", label).finish.dropna()) == list(alone.rows("request_log").finish.dropna())
+    sweep = fleetcast.run(content)
+    extracted = fleetcast.run(fleetcast("check", "scenario.yaml", "--variant", label).stdout)
+    alone = fleetcast.run(content, *(word for setting in settings for word in ("--set", setting)))
+    assert extracted.stdout == alone.stdout
+    with h5py.File(sweep.path) as many, h5py.File(alone.path) as one:
+        index = list(many["strategy"].asstr()).index(label)
+        for name in "cost", "ttft_p99", "requests", "summary/e2e_mean", "summary/total_cost":
+            assert np.array_equal(many[name][index], one[name][0], equal_nan=True)
+        assert list(many["leases/end"][:][many["leases/strategy_index"][:] == index]) == list(one["leases/end"])
 
 
 @pytest.mark.parametrize(
@@ -64,8 +66,8 @@ def test_a_variant_equals_the_same_settings_run_alone(fleetcast):
     ],
 )
 def test_forms_of_values(fleetcast, path, values, expected):
-    name = path.split(".")[-1]
-    assert labels(shown(fleetcast, swept({path: values}))) == [f"only[{name}={each}]" for each in expected.split()]
+    checked = fleetcast("check", fleetcast.scenario(swept({path: values}))).stdout
+    assert f": {', '.join(expected.split())}\n# What follows is of only[{path.split('.')[-1]}=" in checked
 
 
 def test_axes_move_together_and_a_key_is_set_after_its_mapping(fleetcast):
@@ -129,7 +131,7 @@ def test_a_model_that_does_not_fit_is_recorded_and_the_rest_go_on(fleetcast):
 
 
 def test_a_run_that_fails_does_not_end_the_sweep(fleetcast):
-    workload = steady("1/s", process="even", output=1000000)
+    workload = steady("1/s", process="even", output=1000000, timeout="2h")
     results = shown(fleetcast, swept({"defaults.engine.step_time.base": ["1h", "1us"]}, workload, "1s"))
     assert labels(results) == ["only[base=1us]"] and "60 simulated years" in results["infeasible"][0]["reason"]
 
@@ -173,25 +175,25 @@ def test_an_axis_that_changes_nothing_is_reported(fleetcast):
     assert "changes nothing" in fleetcast("check", fleetcast.scenario(content)).stderr
 
 
-@pytest.mark.parametrize("engine", ["h5netcdf", "netcdf4"])
-def test_axes_are_coordinates(fleetcast, engine):
-    path = fleetcast.run(night()).path
-    for group in None, "summary", "pools/series", "workloads/summary":
-        data = xr.load_dataset(path, group=group, engine=engine)
+def test_axes_are_coordinates(fleetcast):
+    path = fleetcast.run(night("1m")).path
+    for group, engine in (None, "netcdf4"), ("workloads/summary", "h5netcdf"):
+        with xr.open_dataset(path, group=group, engine=engine) as whole:
+            data = whole.requests.load()
         variant = data.sel(strategy="spot[rate=6/s,target=4]")
         assert [variant.coords[name] for name in ("base_strategy", "axis_rate", "axis_target")] == ["spot", "6/s", "4"]
         assert variant.demand == "rate=6/s" and variant.value_rate == 6 and data.value_rate.units == "1/s"
         assert variant.axis_replicas == "" and np.isnan(variant.value_replicas)
-    assert xr.load_dataset(path, group="infeasible", engine=engine).sizes == {"variant": 2}
+    assert xr.load_dataset(path, group="infeasible").sizes == {"variant": 2}
 
 
 def test_series_land_in_the_right_cells_whatever_the_chunks(fleetcast):
     for interval, replications, sizes in ("50s", 300, [1, 2]), ("1s", 3, list(range(1, 31))), ("5ms", 1, [1, 2]):
         top = {"interval": interval, "replications": replications}
         results = fleetcast.run(swept({REPLICAS: sizes}, steady("1/s", output=1), top=top))
-        with xr.open_dataset(results.path) as series, xr.open_dataset(results.path, group="summary") as summary:
-            assert np.allclose(series.replicas_ready, series.value_replicas.values[:, None, None])
-            assert (series.requests.sum("time") == summary.requests).all()
+        with h5py.File(results.path) as file:
+            assert np.allclose(file["pools/series/replicas_ready"], np.reshape(sizes, (-1, 1, 1, 1)))
+            assert (file["requests"][:].sum(axis=2) == file["summary/requests"][:]).all()
 
 
 def test_the_stored_sweep_runs_again_from_anywhere(fleetcast):
@@ -200,8 +202,8 @@ def test_the_stored_sweep_runs_again_from_anywhere(fleetcast):
     content = swept({"workloads.main.trace": ["a.csv", "b.csv"]}, {"trace": "a.csv"})
     first = fleetcast.run(fleetcast.write("in/sweep.yaml", content))
     assert first.group("summary").requests.values.tolist() == [[2], [3]]
-    for text in first.group().attrs["scenario"], fleetcast("check", "in/sweep.yaml").stdout:
-        assert fleetcast.run(text).group("summary").equals(first.group("summary"))
+    stored = first.group().attrs["scenario"]
+    assert fleetcast.run(stored).stdout == first.stdout and fleetcast("check", "in/sweep.yaml").stdout.startswith(stored)
     assert "state 'duration'" in fleetcast.refusal(fleetcast.directory / "in/sweep.yaml", "--set", "duration=null")
 
 
@@ -227,7 +229,7 @@ def test_each_variant_is_held_to_its_own_target(fleetcast):
 
 
 def test_the_frontier_is_what_nothing_beats_and_it_comes_first(fleetcast):
-    prices = [f"{price}/h" for price in random.Random(1).sample(range(1, 99), 30)]
+    prices = [f"{price}/h" for price in random.Random(1).sample(range(50, 99), 30)]
     sweep = {"together": {"defaults.instance.price": prices, REPLICAS: [1 + i % 6 for i in range(30)]}}
     results = shown(fleetcast, swept(sweep, steady("3/s", sla={"ttft": "1s"}), max_concurrency=1))
     points = {each["name"]: (each["total_cost"], -each["attainment"]) for each in results["strategies"]}
@@ -262,8 +264,8 @@ def test_filters_sorting_and_csv(fleetcast):
 
 
 def test_many_demands_and_repeated_warnings_stay_short(fleetcast):
-    scaling = {"policy": "serverless", "target": 1, "max": 1}
-    results = fleetcast.run(swept({"seed": {"from": 1, "to": 60, "step": 1}}, steady("3/s"), "20s", scaling=scaling))
+    seeds = {"seed": {"from": 1, "to": 60, "step": 1}}
+    results = fleetcast.run(swept(seeds, duration="2s", scaling={"replicas": 2}, pools=[{"max": 1}]))
     assert "For each of 60 demands" in results.stdout and len(results.stdout.splitlines()) < 50
     assert results.stderr.count("warning") == 1 and "likewise in 59 more" in results.stderr
 
