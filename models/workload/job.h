@@ -17,6 +17,11 @@ struct fc_checkpoints {
     bool on_notice;
 };
 
+static inline bool fc_saves_at_notice(const struct fc_checkpoints *checkpoints, fc_time notice)
+{
+    return checkpoints->on_notice && checkpoints->write <= notice;
+}
+
 struct fc_job {
     fc_time at, every; /* when the first is released, and the next ones; `every` is 0 for one alone */
     fc_time deadline;  /* after its release */

@@ -154,7 +154,7 @@ static fc_time checkpoint_interval(const struct fc_scenario *scenario, const str
             reclaims += 1 / (double)fitted.every / spot->zone_count;
     }
     double losses = pool->crash_rate / FC_SECOND +
-                    (checkpoints->on_notice && checkpoints->write <= spot->notice ? 0 : reclaims);
+                    (fc_saves_at_notice(checkpoints, spot->notice) ? 0 : reclaims);
     if (losses > 0)
         return fc_best_checkpoint_interval(checkpoints->write, 1 / losses);
     /* When its lender will want a node back, or a price pass the bid, is not known here. */

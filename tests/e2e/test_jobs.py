@@ -69,7 +69,14 @@ def test_a_late_batch_is_a_breach_and_is_still_paid_for(fleetcast):
     assert "No strategy that can be deployed meets the SLA" in results.stdout
 
 
-@pytest.mark.parametrize("workload", [batch("9h", "6h", every="8h"), training("4h", "7h", every="8h", gpus=2)])
+@pytest.mark.parametrize(
+    "workload",
+    [
+        batch("9h", "6h", every="8h"),
+        training("4h", "7h", every="8h", gpus=2),
+        training("4h", "5h", {"interval": "auto", "on_notice": True}, every="8h"),
+    ],
+)
 def test_with_a_fallback_no_market_makes_a_job_late(fleetcast, workload):
     spot = {"mean_lifetime": "1h", "outages": {"every": "1h", "lasting": "1h"}, "zones": 2, "capacity": 2}
     results = fleetcast.run(scenario(workload, "200d", pools=SPOT_FIRST, spot=spot, jobs={"margin": 0}))
