@@ -26,8 +26,8 @@ defaults:
 
 strategies:
   sized-for-today:
-    scaling: {policy: fixed, replicas: 1}
+    scaling: {policy: fixed, replicas: 2}
   sized-for-launch:
-    scaling: {policy: fixed, replicas: 3}
+    scaling: {policy: fixed, replicas: 6}
   autoscaled:
-    scaling: {policy: knative, target: 30, min: 1, max: 6}
+    scaling: {policy: knative, target: 12, min: 1, max: 10, scale_down_delay: 15m}

@@ -1,6 +1,7 @@
 #include "sim/input/csv.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,25 +59,28 @@ static int count_lines(const char *from, const char *to)
 static char *locate_cells(struct fc_csv *csv, int *line, bool *whole)
 {
     char *row = csv->text.cursor;
-    csv->cell_count = 0;
+    const char delimiter = csv->delimiter;
+    size_t count = 0;
     for (char *c = row;; c++) {
-        if (csv->cell_count == csv->cell_capacity)
-            csv->cells = fc_reserve(csv->cells, &csv->cell_capacity, csv->cell_count + 1, sizeof *csv->cells);
-        struct fc_csv_cell *cell = &csv->cells[csv->cell_count++];
-        c = skip_padding(csv, c);
-        *cell = (struct fc_csv_cell){c, {csv->path, *line, (int)(c - row) + 1}, c};
+        if (count == csv->cell_capacity)
+            csv->cells = fc_reserve(csv->cells, &csv->cell_capacity, count + 1, sizeof *csv->cells);
+        struct fc_csv_cell *cell = &csv->cells[count++];
+        cell->text = c = skip_padding(csv, c);
+        cell->at.file = csv->path;
+        cell->at.line = *line;
+        cell->at.column = (int)(c - row) + 1;
         if (*c == '"') {
             cell->end = closing_quote(c);
             *line += count_lines(c, cell->end);
             c = *cell->end ? skip_padding(csv, cell->end + 1) : cell->end;
             *whole = *cell->end && ends_cell(csv, *c);
         } else {
-            while (((unsigned char)*c > '\r' && *c != csv->delimiter) || !ends_cell(csv, *c))
-                c++;
-            cell->end = c;
+            cell->end = c += strcspn(c, csv->stops);
         }
-        if (*c != csv->delimiter)
+        if (*c != delimiter) {
+            csv->cell_count = count;
             return c;
+        }
     }
 }
 
@@ -168,6 +172,7 @@ bool fc_csv_find_header(struct fc_csv *csv, fc_header_test *is_header, const voi
     while (has_more(csv) && !csv->text.failed && csv->text.line <= MAX_ROWS_ABOVE_HEADER) {
         size_t filled;
         csv->delimiter = commonest_delimiter(csv->text.cursor);
+        snprintf(csv->stops, sizeof csv->stops, "%c\r\n", csv->delimiter);
         if (!split_row(csv, &filled) || filled < 2 || csv->cells[0].text[0] == '#' ||
             !is_header(csv->cells, filled, context))
             continue;
@@ -220,12 +225,13 @@ int fc_csv_column(const struct fc_csv *csv, const char *name)
 /* Files that were joined end to end repeat it. */
 static bool repeats_header(const struct fc_csv *csv, size_t filled)
 {
+    if (filled != csv->column_count || csv->cells[1].text[0] != csv->header[1].text[0])
+        return false;
     size_t same = filled;
-    while (filled == csv->column_count && same > 1 &&
-           strcmp(csv->cells[same - 1].text, csv->header[same - 1].text) == 0)
+    while (same > 1 && strcmp(csv->cells[same - 1].text, csv->header[same - 1].text) == 0)
         same--;
     /* The first may follow a byte-order mark. */
-    return filled == csv->column_count && same == 1 && strstr(csv->cells[0].text, csv->header[0].text);
+    return same == 1 && strstr(csv->cells[0].text, csv->header[0].text);
 }
 
 bool fc_csv_next(struct fc_csv *csv)

@@ -255,8 +255,7 @@ bool fc_read_curve_table(struct fc_samples *samples)
         first = FC_MIN(first, samples->items[i].at);
         last = FC_MAX(last, samples->items[i].at);
     }
-    if (read && samples->count)
-        fc_describe_times(&table.cells, first, last, facts);
+    read = read && (!samples->count || fc_describe_times(&table.cells, first, last, facts));
     facts->format = table.grafana        ? "Grafana (CSV)"
                     : table.records.json ? "rate table (JSON)"
                                          : "rate table (CSV)";

@@ -6,21 +6,26 @@
 #include <string.h>
 #include <time.h>
 
-static bool scan_digits(const char **cursor, int count, int limit, int *value)
+static inline bool scan_digits(const char **cursor, int count, int limit, int *value)
 {
-    for (*value = 0; count; count--, ++*cursor) {
-        if (**cursor < '0' || **cursor > '9')
+    const char *c = *cursor;
+    int number = 0;
+    for (; count; count--, c++) {
+        if (*c < '0' || *c > '9')
             return false;
-        *value = *value * 10 + (**cursor - '0');
+        number = number * 10 + (*c - '0');
     }
-    return *value <= limit;
+    *cursor = c;
+    *value = number;
+    return number <= limit;
 }
 
 static inline bool skip(const char **cursor, const char *any_of)
 {
-    while (*any_of && *any_of != **cursor)
-        any_of++;
-    bool found = *any_of;
+    bool found = false;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < strlen(any_of); i++)
+        found |= any_of[i] == **cursor;
     *cursor += found;
     return found;
 }
@@ -129,7 +134,7 @@ static bool scan_any_day(const char **cursor, enum fc_date_order order, int64_t 
 
 static bool scan_clock(const char **cursor, fc_time *time)
 {
-    int hour, minute, second = 0, digit;
+    int hour, minute, second = 0;
     if (!scan_digits(cursor, (*cursor)[0] && (*cursor)[1] == ':' ? 1 : 2, 23, &hour) || !skip(cursor, ":") ||
         !scan_digits(cursor, 2, 59, &minute))
         return false;
@@ -139,9 +144,15 @@ static bool scan_clock(const char **cursor, fc_time *time)
     if (!scan_digits(cursor, 2, 60, &second))
         return false;
     *time += second * FC_SECOND;
-    if (skip(cursor, ".,"))
-        for (fc_time place = FC_SECOND / 10; scan_digits(cursor, 1, 9, &digit); place /= 10)
-            *time += digit * place;
+    if (!skip(cursor, ".,"))
+        return true;
+    static const int places[] = {100000000, 10000000, 1000000, 100000, 10000, 1000, 100, 10, 1};
+    const char *c = *cursor;
+    int fraction = 0;
+    for (size_t i = 0; *c >= '0' && *c <= '9'; i++, c++)
+        fraction += i < sizeof places / sizeof *places ? (*c - '0') * places[i] : 0;
+    *cursor = c;
+    *time += fraction;
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "sim/input/trace_blocks.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,9 +11,30 @@ enum { LARGEST_FAMILY = 32 };
 
 /* A parent has a lower number than its children. */
 struct fc_block {
+    uint64_t chain; /* a hash of its id and all before it */
     uint32_t parent, depth, prompts, busiest_child, stream;
     uint32_t open_row; /* a request whose next turn would pass through here */
 };
+
+/* Most blocks are stored right after their parents, and need no look-up. */
+static uint32_t find_block(struct fc_block_tree *tree, uint32_t parent, uint32_t depth, uint64_t chain)
+{
+    assert(tree->count < NONE);
+    uint32_t next = parent + 1;
+    if (next < tree->count && tree->blocks[next].chain == chain)
+        return next;
+    if (next < tree->count) {
+        size_t known = tree->branches.count, branch = fc_number_of(&tree->branches, chain);
+        if (branch < known)
+            return tree->branch_blocks[branch];
+        tree->branch_blocks =
+            fc_reserve(tree->branch_blocks, &tree->branch_capacity, branch + 1, sizeof *tree->branch_blocks);
+        tree->branch_blocks[branch] = (uint32_t)tree->count;
+    }
+    tree->blocks = fc_reserve(tree->blocks, &tree->capacity, tree->count + 1, sizeof *tree->blocks);
+    tree->blocks[tree->count] = (struct fc_block){chain, parent, depth, 0, NONE, NONE, NONE};
+    return (uint32_t)tree->count++;
+}
 
 int64_t fc_add_blocks(struct fc_block_tree *tree, const char *ids, int32_t input,
                       struct fc_recorded_prefix *prefix)
@@ -29,12 +51,7 @@ int64_t fc_add_blocks(struct fc_block_tree *tree, const char *ids, int32_t input
         }
         chain = fc_hash(chain, length);
         ids += length;
-        size_t known = tree->numbering.count;
-        uint32_t parent = block;
-        block = fc_number_of(&tree->numbering, chain);
-        tree->blocks = fc_reserve(tree->blocks, &tree->capacity, tree->numbering.count, sizeof *tree->blocks);
-        if (block == known)
-            tree->blocks[block] = (struct fc_block){parent, count, 0, NONE, NONE, NONE};
+        block = find_block(tree, block, count, chain);
         tree->blocks[block].prompts++;
     }
     *prefix =
@@ -86,13 +103,12 @@ void fc_finish_blocks(struct fc_block_tree *tree, struct fc_request_log *log, ui
                       struct fc_arena *arena)
 {
     struct fc_block *blocks = tree->blocks;
-    struct fc_stream *streams =
-        FC_NEW(arena, struct fc_stream, assign_streams(blocks, tree->numbering.count));
-    for (size_t i = 0, made = 0; i < tree->numbering.count; i++)
+    struct fc_stream *streams = FC_NEW(arena, struct fc_stream, assign_streams(blocks, tree->count));
+    for (size_t i = 0, made = 0; i < tree->count; i++)
         if (blocks[i].stream == made)
             streams[made++] = (struct fc_stream){
                 .parent = blocks[i].parent == NONE ? NULL : &streams[blocks[blocks[i].parent].stream],
-                .id = fc_hash(checksum, tree->numbering.hashes[i]),
+                .id = fc_hash(checksum, blocks[i].chain),
                 .offset = (int32_t)FC_MIN((int64_t)blocks[i].depth * tree->block_tokens, FC_MAX_TOKENS)};
     find_families(blocks, log);
     for (size_t row = 0; row < log->count; row++)
@@ -103,6 +119,7 @@ void fc_finish_blocks(struct fc_block_tree *tree, struct fc_request_log *log, ui
 
 void fc_free_blocks(struct fc_block_tree *tree)
 {
-    fc_numbering_free(&tree->numbering);
+    fc_numbering_free(&tree->branches);
+    free(tree->branch_blocks);
     free(tree->blocks);
 }

@@ -7,9 +7,11 @@
 
 struct fc_block_tree {
     int block_tokens;
-    struct fc_numbering numbering;
     struct fc_block *blocks;
-    size_t capacity;
+    size_t count, capacity;
+    struct fc_numbering branches; /* the blocks that do not directly follow their parents */
+    uint32_t *branch_blocks;
+    size_t branch_capacity;
 };
 
 /* `ids` lists them, with any brackets, quotes, commas and spaces. Returns how many there are. Until the tree

@@ -109,14 +109,11 @@ static bool read_number(struct fc_cells *cells, int column, const char *text, bo
         long double fraction = has_comma ? other : *value;
         if (english && !has_comma && !whole)
             return true;
-        /* A count has no fraction, so what follows the mark is a group of thousands. */
-        if (whole && fraction != floorl(fraction) && (has_comma || !english)) {
-            cells->mark = cells->mark ? cells->mark : has_comma ? FC_DECIMAL_POINT : FC_DECIMAL_COMMA;
-            *value = has_comma ? *value : other;
-            return true;
-        }
         if (!cells->mark)
             survey(cells);
+        /* A count has no fraction, so unless other cells say otherwise this is a group of thousands. */
+        if (!cells->mark && whole && fraction != floorl(fraction) && (has_comma || !english))
+            cells->mark = has_comma ? FC_DECIMAL_POINT : FC_DECIMAL_COMMA;
         cells->ambiguous = !cells->mark && (has_comma ? !english : whole);
         if (cells->ambiguous)
             return REFUSE(cells, column, "'%.80s' could be %Lg or %Lg; set `decimal` to point or comma", text,
@@ -135,16 +132,21 @@ bool fc_cell_number(struct fc_cells *cells, int column, const char *text, long d
 bool fc_cell_tokens(struct fc_cells *cells, int column, int32_t *tokens)
 {
     const char *text = cells->records->csv.cells[column].text, *c = text;
-    for (*tokens = 0; *c >= '0' && *c <= '9' && c - text < 7; c++)
-        *tokens = *tokens * 10 + (*c - '0');
-    if (!*c && c > text)
+    int32_t plain = 0;
+    for (; *c >= '0' && *c <= '9' && c - text < 7; c++)
+        plain = plain * 10 + (*c - '0');
+    if (!*c && c > text) {
+        *tokens = plain;
         return true;
+    }
     long double value;
     if (!read_number(cells, column, text, true, &value))
         return false;
     if (value < 0 || value >= FC_MAX_TOKENS || value != floorl(value))
-        return REFUSE(cells, column, "must be a whole number from 0 to %d, got %.80s", FC_MAX_TOKENS - 1,
-                      text);
+        return REFUSE(
+            cells, column, "must be a whole number from 0 to %d, got %.80s%s", FC_MAX_TOKENS - 1, text,
+            value > 0 && value < 1000 ? "; if that mark separates thousands, set `decimal` to the other"
+                                      : "");
     *tokens = (int32_t)value;
     return true;
 }
@@ -234,7 +236,7 @@ bool fc_cell_time(struct fc_cells *cells, fc_time *at)
     return true;
 }
 
-void fc_describe_times(const struct fc_cells *cells, fc_time first, fc_time last,
+bool fc_describe_times(const struct fc_cells *cells, fc_time first, fc_time last,
                        struct fc_trace_facts *facts)
 {
     struct fc_reader *reader = cells->records->reader;
@@ -252,14 +254,16 @@ void fc_describe_times(const struct fc_cells *cells, fc_time first, fc_time last
     if (!dates && file->timezone && !dated)
         FC_WARN(reader, "%s: its times are not dates, so `timezone` plays no part", name);
     if (!dates && !file->time_unit && cells->unit == FC_IN_S && first >= SHEET_DAY_OF_2000 * FC_SECOND &&
-        first < SHEET_DAY_OF_2100 * FC_SECOND && last - first < 366 * FC_SECOND)
-        FC_WARN(reader,
-                "%s: its timestamps are read as seconds, but look like a spreadsheet's dates, which count "
-                "days; set `time_unit` to days or s",
-                name);
-    else if (cells->unit_assumed)
+        first < SHEET_DAY_OF_2100 * FC_SECOND && last - first < 366 * FC_SECOND) {
+        const char *doubt = "look like a spreadsheet's dates, which count days; set `time_unit` to days or s";
+        if (!cells->usual_unit)
+            return FC_FAIL(reader->error, FC_IN_FILE(name), "its times could be seconds, but %s", doubt);
+        FC_WARN(reader, "%s: its timestamps are read as seconds, but %s", name, doubt);
+    }
+    if (cells->unit_assumed)
         FC_WARN(reader,
                 "%s: nothing gives the unit of its times, so they are read as seconds; set `time_unit` to be "
                 "sure",
                 name);
+    return true;
 }

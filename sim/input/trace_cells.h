@@ -32,6 +32,6 @@ bool fc_cell_tokens(struct fc_cells *cells, int column, int32_t *tokens);
 /* How long the number is that opens a text such as "1.2K req/s". */
 size_t fc_number_length(const char *text);
 
-/* Notes how times were read, given the earliest and the latest, and warns where that is in doubt. */
-void fc_describe_times(const struct fc_cells *cells, fc_time first, fc_time last,
+/* Notes how times were read, given the earliest and the latest, and warns or fails where that is in doubt. */
+bool fc_describe_times(const struct fc_cells *cells, fc_time first, fc_time last,
                        struct fc_trace_facts *facts);

@@ -185,7 +185,7 @@ static void warn_of_omissions(const struct parse *parse)
                 name, parse->short_chains, parse->layout.block_tokens);
 }
 
-static void finish_log(struct parse *parse)
+static bool finish_log(struct parse *parse)
 {
     struct fc_request_log *log = parse->log;
     fc_sort_log(log);
@@ -196,20 +196,19 @@ static void finish_log(struct parse *parse)
     }
     log->facts.date = FC_NEVER;
     log->facts.length = ((last - first) / FC_SECOND + 1) * FC_SECOND;
-    if (parse->layout.time >= 0)
-        fc_describe_times(&parse->cells, first, last, &log->facts);
+    if (parse->layout.time >= 0 && !fc_describe_times(&parse->cells, first, last, &log->facts))
+        return false;
     if (log->prefixes)
         fc_finish_blocks(&parse->tree, log, parse->records.csv.text.checksum, parse->reader->arena);
     warn_of_omissions(parse);
+    return true;
 }
 
 const void *fc_load_request_log(struct fc_reader *reader, const void *context)
 {
     struct fc_request_log *log = FC_NEW(reader->arena, struct fc_request_log, 1);
     struct parse parse = {.reader = reader, .settings = context, .log = log};
-    bool read = open_log(&parse) && read_rows(&parse);
-    if (read)
-        finish_log(&parse);
+    bool read = open_log(&parse) && read_rows(&parse) && finish_log(&parse);
     fc_records_close(&parse.records);
     fc_free_blocks(&parse.tree);
     fc_numbering_free(&parse.labels);
