@@ -200,9 +200,10 @@ bool fc_journal_finish(struct fc_journal *journal, const struct fc_assembly *ass
         return FC_FAIL(error, FC_IN_FILE(journal->output.path), "cannot write: %s",
                        strerror(journal->failure));
     journal->saved.is_finished = true;
-    journal->removed = fc_write_results(&journal->output, fc_journal_saved(journal), assembly, error) &&
-                       unlink(journal->path) == 0;
-    return journal->removed;
+    if (!fc_write_results(&journal->output, fc_journal_saved(journal), assembly, error))
+        return false;
+    unlink(journal->path);
+    return journal->removed = true;
 }
 
 void fc_journal_explain(struct fc_journal *journal, struct fc_error *error)

@@ -16,7 +16,8 @@ struct merge {
     const char *first_path;
     const char **paths; /* by shard */
     int shards;
-    bool partial;
+    bool partial, interrupted;
+    const struct fc_study_options *options;
     struct fc_staged_file output;
     char *piece;
     struct fc_arena arena;
@@ -98,11 +99,18 @@ static bool check_none_missing(struct merge *merge)
                    missing > MOST_NAMED ? " and more" : "", missing > 1 ? "them" : "it");
 }
 
+static bool may_go_on(struct merge *merge, double share_done)
+{
+    merge->interrupted |=
+        merge->options->on_progress && !merge->options->on_progress(merge->options->context, share_done);
+    return !merge->interrupted;
+}
+
 static bool spread(void *context, int count, void (*pack)(void *work, int index), void *work)
 {
-    (void)context;
-    fc_spread(0, count, pack, work);
-    return true;
+    struct merge *merge = context;
+    fc_spread(merge->options->threads, count, pack, work);
+    return may_go_on(merge, 1);
 }
 
 static enum fc_status join(struct merge *merge, const char *const *parts, size_t count)
@@ -118,21 +126,24 @@ static enum fc_status join(struct merge *merge, const char *const *parts, size_t
         return refuse_write(merge);
     merge->all.is_finished = true;
     for (size_t i = 0; i < count; i++) {
-        enum fc_status status = add_part(merge, parts[i]);
+        enum fc_status status =
+            may_go_on(merge, (double)i / (double)count) ? add_part(merge, parts[i]) : FC_STOPPED;
         if (status != FC_DONE)
             return status;
     }
     if (!check_none_missing(merge))
         return FC_BAD_INPUT;
     fc_saved_sort(&merge->all);
-    const struct fc_assembly assembly = {.spread = spread, .threads = fc_usable_processors()};
+    const struct fc_assembly assembly = {
+        .spread = spread, .threads = fc_usable_processors(), .context = merge};
     return fc_write_results(&merge->output, &merge->all, &assembly, merge->error) ? FC_DONE : FC_FAILED;
 }
 
 enum fc_status fc_merge_parts(const char *const *parts, size_t count, const char *output, bool partial,
-                              struct fc_error *error)
+                              const struct fc_study_options *options, struct fc_error *error)
 {
-    struct merge merge = {{-1}, .first_path = parts[0], .partial = partial, .error = error};
+    struct merge merge = {
+        {-1}, .first_path = parts[0], .partial = partial, .options = options, .error = error};
     enum fc_status status = FC_BAD_INPUT;
     if (fc_saved_open(&merge.first, parts[0], error)) {
         struct fc_notes inputs = fc_split_lines(merge.first.info.inputs, &merge.arena);
@@ -142,6 +153,10 @@ enum fc_status fc_merge_parts(const char *const *parts, size_t count, const char
             status = join(&merge, parts, count);
             fc_discard_file(&merge.output);
         }
+    }
+    if (merge.interrupted) {
+        fc_error_set(error, FC_NOWHERE, "interrupted; no results were written");
+        status = FC_STOPPED;
     }
     fc_saved_free(&merge.all);
     fc_saved_free(&merge.first);

@@ -12,6 +12,7 @@ from sweep_rig import night, size_of, wait_until
 def private_cluster():
     with open(os.environ["SLURM_CONF"]) as configuration:
         assert "ClusterName=fleetcast-test" in configuration.read()
+    wait_for_queue()
 
 
 def submit(fleetcast, *arguments, status=0):
@@ -38,7 +39,7 @@ def test_an_array_gives_the_same_bytes_as_one_command(fleetcast):
 
 
 def test_a_requeued_task_carries_on(fleetcast):
-    scenario, parts = fleetcast.scenario(night("3d", interval="6h")), fleetcast.directory / "out.h5.parts"
+    scenario, parts = fleetcast.scenario(night("12h", interval="1h")), fleetcast.directory / "out.h5.parts"
     array, _ = submit(fleetcast, scenario, "-o", "out.h5", "-n", 2).stdout.split()
     assert "still at work" in submit(fleetcast, scenario, "-o", "out.h5", "-n", 2, status=2).stderr
     wait_until(lambda: size_of(parts / "1-of-2.h5.partial") > 30000, pause=0.01)
@@ -60,6 +61,17 @@ def test_a_lost_task_is_named_and_the_same_command_repairs_it(fleetcast):
     submit(fleetcast, scenario, "-o", "out.h5", "-n", 3, "-w")
     assert "already complete" in (parts / "1.log").read_text()
     assert (fleetcast.directory / "out.h5").read_bytes() == fleetcast.run(scenario).path.read_bytes()
+
+
+def test_parts_of_an_earlier_scenario_are_not_merged(fleetcast):
+    scenario = fleetcast.scenario(night())
+    submit(fleetcast, scenario, "-o", "out.h5", "-n", 1, "-w")
+    wait_for_queue()
+    array, merge = submit(fleetcast, scenario, "-o", "out.h5", "-n", 1, "-s", "--hold", "--", "--set=seed=2").stdout.split()
+    slurm("scancel", array)
+    slurm("scontrol", "release", merge)
+    wait_for_queue()
+    assert "No part has finished" in (fleetcast.directory / "out.h5.parts" / "merge.log").read_text()
 
 
 def test_a_mistake_is_refused_before_anything_is_queued(fleetcast):

@@ -8,6 +8,7 @@
 #include "tools/cli/check_job.h"
 #include "tools/cli/command.h"
 #include "tools/cli/json.h"
+#include "tools/cli/purchase_report.h"
 #include "tools/cli/table.h"
 
 static void phase_seconds(const struct fc_cold_start *start, double seconds[FC_PHASES])
@@ -54,6 +55,7 @@ static void print_text(struct fc_arena *arena, const struct fc_job_summary *job)
         FC_EACH_POOL (at, strategy)
             if (!at.pool->api)
                 print_pool(arena, strategy, at.pool);
+        fc_describe_purchases(arena, scenario, strategy);
     }
 }
 

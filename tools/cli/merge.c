@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "sim/study/merge.h"
+#include "tools/cli/watch.h"
 
 static enum fc_status run(const struct fc_arguments *arguments)
 {
@@ -11,8 +12,12 @@ static enum fc_status run(const struct fc_arguments *arguments)
         fc_error_set(arguments->error, FC_NOWHERE, "usage: fleetcast merge -o FILE PART...");
     if (!path || !fc_check_format(arguments))
         return FC_BAD_INPUT;
+    struct fc_watch watch;
+    const struct fc_study_options study = {.on_progress = fc_watch_progress, .context = &watch};
+    fc_watch_start(&watch);
     enum fc_status status = fc_merge_parts(arguments->operands.items, arguments->operands.count, path,
-                                           fc_option(arguments, "partial"), arguments->error);
+                                           fc_option(arguments, "partial"), &study, arguments->error);
+    fc_watch_clear(&watch);
     if (status == FC_DONE && !fc_show_results(arguments, path, &(struct fc_notes){0}, false))
         status = FC_FAILED;
     if (status == FC_DONE && fflush(stdout) == 0)
