@@ -113,8 +113,26 @@ def test_two_thousand_strategies_stay_legible_and_any_can_be_charted(show, fleet
 def test_a_plan_shows_its_own_winner_and_break_evens(show, fleetcast, root):
     plan = fleetcast.json("plan", root / "tests/cases/office-hours.yaml", "--results", "plan.h5")
     page = show(fleetcast.directory / "plan.h5")
-    assert page.text("h1 em") == plan["winner"] and page.texts(".summary") == plan["verdict"]
+    assert page.text("h1 em") == plan["winner"] and all(text in page.text("#verdict") for text in plan["verdict"][1:])
     assert plan["break_evens"] and all(each["text"] in page.text("#plan") for each in plan["break_evens"])
+
+
+def test_a_plan_that_finds_nothing_recommends_nothing(show, fleetcast):
+    fleetcast("plan", fleetcast.scenario(fleets(duration="10m", strategies={"one": {}})), "--results", "plan.h5",
+              status=3)
+    assert show(fleetcast.directory / "plan.h5").text("h1") == "No strategy meets the constraints"
+
+
+def test_commitments_and_workloads_are_on_the_bill(show):
+    scenario = fleets(duration="1h")
+    scenario["workloads"]["other"] = scenario["workloads"]["main"]
+    scenario["strategies"] = {"reserved": {
+        "scaling": {"replicas": 4}, "commitments": [{"kind": "reserved", "count": 3, "term": "1y", "price": "2/h"}]}}
+    page = show(scenario)
+    by_line, by_workload = page.plotted("bill")
+    assert by_line == [[approx(3.6 * 730)], [approx(3 * 2 * 730)]]
+    assert by_workload == [[approx(4.8 * 730, rel=0.01)]] * 2
+    assert "52,560" in page.texts(".tile strong")  # 3 x 2 x 8,760 h
 
 
 def test_on_paper_the_recommendation_comes_first_and_every_chart_is_there(show, tmp_path):

@@ -49,9 +49,7 @@ function barLabels(rows, parts, show) {
 }
 
 function stackedBars(description, rows, parts, show) {
-  const label = strategy => strategy.brief.length > 34 && strategy.brief !== strategy.base
-    ? [shorten(strategy.base, 38), shorten(strategy.brief.slice(strategy.base.length + 1), 38)]
-    : [shorten(strategy.brief, 38)];
+  const label = strategy => inTwoLines(strategy.brief, 36);
   const rowHeight = rows.some(each => label(each).length > 1) ? 36 : 30;
   return [legend(parts.map(part => [part.name, part.colour])), chart(rowHeight * rows.length + 8, description, {
     type: "bar",

@@ -72,6 +72,11 @@ function shorten(text, most) {
   return `${letters.slice(0, head).join("")}…${letters.slice(head + 1 - most).join("")}`;
 }
 
+function inTwoLines(text, width) {
+  const cut = text.length > width ? text.lastIndexOf(" ", width) : -1;
+  return (cut > 0 ? [text.slice(0, cut), text.slice(cut + 1)] : [text]).map(line => shorten(line, width));
+}
+
 function fixedTicks(values, label) {
   return {
     afterBuildTicks: axis => { axis.ticks = values.map(value => ({value})); },

@@ -77,6 +77,7 @@ function latencySection() {
     })),
     (many ? [latencyWorkload] : [...report.workloads.keys()]).map(workload => workloadLatency(workload, rows)),
     element("p.note", "The lines between points are only a guide.",
-            report.replications > 1 && " Each point is a mean over the replications."),
+            report.replications > 1 && " Each point is a mean over the replications, so one bad replication can lift " +
+                                       "it over the limit. Verdicts count the requests themselves."),
   ];
 }

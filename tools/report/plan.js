@@ -37,6 +37,13 @@ function planSection() {
       {title: "When", text: true, cell: each => each.worst_case ?? "–"},
     ], plan.finalists, each => each.name === plan.winner)],
     plan.stress?.length > 0 && stressTable(),
+    plan.other_targets?.length > 0 && element("div.block", element("h3", "The price of another target"), table([
+      {title: "Target", text: true, cell: each => exactPercent(each.target)},
+      {title: "Cheapest found", text: true, cell: each => each.cheapest?.name ?? "none"},
+      {title: moneyTitle("Cost a month"), cell: each => amount(each.cheapest?.monthly_cost)},
+    ], plan.other_targets), element("p.note", "These are the search's estimates, and were not confirmed.")),
+    bullets("Near misses", plan.near_misses?.map(each =>
+      `${each.name}, at ${money(each.monthly_cost)} a month: ${each.remark}`)),
     bullets("Not searched", plan.not_searched),
   ];
 }

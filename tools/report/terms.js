@@ -1,7 +1,7 @@
 // What the recommended strategy buys, and what it promises, in words.
 "use strict";
 
-const MOST_TERMS = 4;
+const MOST_TERMS = 4, DEFAULT_MAX = "1000";
 
 function describePool({instance, purchase, max}, hasCommitments) {
   if (!instance) return null;
@@ -17,7 +17,8 @@ function describeDeployment({name, api, scaling, pools = []}, hasCommitments) {
   if (api) return `${name}, an API paid by the token`;
   if (!scaling) return `${name} on ${sources}`;
   const count = scaling.policy === "fixed" ? counted(Number(scaling.replicas), "replica")
-    : `${number(Number(scaling.min))} to ${counted(Number(scaling.max), "replica")} (${scaling.policy})`;
+    : scaling.max === DEFAULT_MAX ? `${scaling.min} or more replicas (${scaling.policy})`
+    : `${scaling.min} to ${counted(Number(scaling.max), "replica")} (${scaling.policy})`;
   return `${count}${name === "default" ? "" : ` of ${name}`} on ${sources}`;
 }
 
@@ -30,9 +31,10 @@ function describeSla({limits, target}, workload) {
   return `${exactPercent(target)} of requests complete${words.length ? `, with ${listed(words)}` : ""}`;
 }
 
-// Only the first variant of a sweep is stored resolved, so the others are described by their names alone.
+// Only the first variant of a sweep is stored resolved, so the others are described by their names alone. A plan
+// has its own words.
 function terms(subject) {
-  const settings = report.axes.length ? null : report.resolved.strategies?.[subject.name];
+  const settings = report.axes.length || plan ? null : report.resolved.strategies?.[subject.name];
   const isSlaKnown = !report.axes.some(axis => /^workloads(\.[^.]*(\.sla)?)?$/.test(axis.path));
   const several = report.workloads.length > 1;
   const rows = [

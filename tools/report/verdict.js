@@ -41,7 +41,7 @@ function slaCheck(strategy) {
   const {meeting, replications} = strategy;
   if (replications === 1) return ["warn", "Met in the one run made. Set replications to see how much that varies."];
   const met = `Met in ${meeting} of ${counted(replications, "replication")}`;
-  if (strategy.sla_in_doubt)
+  if (strategy.sla_in_doubt && !plan)
     return ["warn", `${met}, but the 95% interval of its attainment reaches below the target.`];
   return meeting < replications ? ["warn", `${met}: on average, but not every time.`]
                                 : ["good", `${met}, and over the whole 95% interval of its attainment.`];
@@ -61,7 +61,7 @@ function checks(subject) {
   const warnings = allWarnings(), most = 4;
   return [
     view.best && !plan && ["Cost", ...rankingCheck()],
-    view.best && !plan && ["SLA", ...slaCheck(view.best)],
+    view.best && (!plan || view.best.meeting < view.best.replications) && ["SLA", ...slaCheck(view.best)],
     !plan && nearMissCheck(),
     ["Performance", ...BASES[subject.basis] ?? ["warn", `Step times are ${subject.basis}.`]],
     ["Prices", ...priceCheck()],
@@ -102,9 +102,17 @@ function tile(title, figure, remark) {
   return element("div.tile", title, element("strong", figure), remark);
 }
 
+// What a saving is measured against: a plan's always-on fleet, or the next strategy that is no mere variant.
+function yardstick(subject) {
+  if (!view.best) return null;
+  const others = plan?.always_on ? [{label: "always-on, sized for the peak", monthly: plan.always_on.monthly_cost}]
+                                 : rivals().filter(each => each.base !== subject.base);
+  return others[0]?.monthly > subject.monthly && others[0];
+}
+
 function tiles(subject) {
   const {values} = subject;
-  const next = view.best && rivals().find(each => each.base !== subject.base && each.monthly > subject.monthly);
+  const next = yardstick(subject);
   const interval = Number.isFinite(subject.monthlyError)
     ? `${margin(subject.monthlyError, subject.monthly)} (95% interval)` : "from one run";
   const failed = subject.failed_share ? percent(subject.failed_share, 2) : "none";
@@ -127,6 +135,7 @@ function verdictSection() {
   const subject = view.best ?? view.ranked.find(each => !each.is_bound) ?? view.ranked[0];
   const [tone, words] = standing(report.demands[view.demand]), marks = {good: "✓", warn: "!", info: "•"};
   const demands = report.demands.map(each => each.name);
+  const planWords = plan?.verdict.filter(text => text !== `Choose ${plan.winner}.`);
   return [
     report.is_partial && element("p.caution", `Only ${number(report.runs_finished)} of ` +
       `${counted(report.runs_planned, "run")} had finished. The recommendation may change.`),
@@ -136,9 +145,10 @@ function verdictSection() {
     element(`span.badge.${tone}`, words),
     view.best ? element(subject.label.length > 36 ? "h1.long" : "h1", "Choose ", element("em", subject.label))
               : element("h1", plan ? "No strategy meets the constraints" : "No strategy meets the SLA"),
-    plan ? plan.verdict.map(text => element("p.summary", text)) : element("p.summary", summaryOf(subject)),
+    element("p.summary", plan ? planWords[0] : summaryOf(subject)),
     terms(subject),
     tiles(subject),
+    plan && element("ul", planWords.slice(1).map(text => element("li", text))),
     element("h3", "How sure this is"),
     element("ul.checks", checks(subject).map(([topic, state, text]) =>
       element("li", element(`b.${state}`, marks[state]), element("b", topic), element("span", text)))),
