@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/input/units.h"
-
 enum { MAX_ROWS_ABOVE_HEADER = 20 };
 
 static bool same_name(const char *a, const char *b)
@@ -245,26 +243,4 @@ bool fc_csv_next(struct fc_csv *csv)
     return !csv->failed ||
            FC_FAIL(csv->reader->error, csv->cells[0].at, "this row has %zu cells, but the header has %zu",
                    csv->cell_count, csv->column_count);
-}
-
-bool fc_csv_number(struct fc_csv *csv, int column, long double *value)
-{
-    const struct fc_csv_cell *cell = &csv->cells[column];
-    long double other;
-    bool point = fc_parse_marked_number(cell->text, '.', value),
-         comma = fc_parse_marked_number(cell->text, ',', &other);
-    bool either = point && comma && *value != other, has_comma = strchr(cell->text, ',');
-    csv->decimal_comma |= comma && !point;
-    /* "1,234" among semicolons is 1.234 in one country and 1234 in another. */
-    if (either && has_comma && !csv->decimal_comma && csv->delimiter != ',') {
-        csv->failed = true;
-        return FC_FAIL(csv->reader->error, cell->at,
-                       "%s '%.80s' is ambiguous; write a decimal point, and no thousands separator",
-                       csv->header[column].text, cell->text);
-    }
-    if (comma && (!point || csv->decimal_comma))
-        *value = other;
-    csv->failed = !point && !comma;
-    return !csv->failed || FC_FAIL(csv->reader->error, cell->at, "%s must be a plain number, got '%.80s'",
-                                   csv->header[column].text, cell->text);
 }

@@ -8,9 +8,9 @@ struct fc_csv {
     struct fc_reader *reader;
     const char *path;
     struct fc_text text;
-    char delimiter, stops[4]; /* what ends a cell */
-    bool decimal_comma;       /* an earlier cell could only be read with one */
-    bool failed;              /* tells an error from the end of the file */
+    char delimiter, stops[4];                    /* what ends a cell */
+    bool decimal_point, decimal_comma, surveyed; /* some cell can only be read with one */
+    bool failed;                                 /* tells an error from the end of the file */
     struct fc_csv_cell {
         char *text; /* trimmed and unquoted */
         struct fc_location at;

@@ -111,12 +111,13 @@ static bool scan_any_day(const char **cursor, enum fc_date_order order, int64_t 
     if (!skip(cursor, "-/. "))
         return false;
     struct date_part second = scan_part(cursor);
+    char second_separator = **cursor;
     if (!skip(cursor, "-/., "))
         return false;
     skip(cursor, " ");
     struct date_part third = scan_part(cursor);
     bool named = !first.digits || !second.digits;
-    if (separator == ' ' && !named)
+    if (!named && (separator == ' ' || separator != second_separator))
         return false;
     if (first.digits == 4)
         return third.digits && count_days(first.value, second.value, third.value, days);

@@ -59,13 +59,8 @@ static enum fc_date_order implied_order(const char *text)
 
 static enum fc_decimal_mark implied_mark(const char *text)
 {
-    char number[LONGEST_CELL];
-    long double value;
-    snprintf(number, sizeof number, "%.*s", (int)fc_number_length(text), text);
-    bool point = fc_parse_marked_number(number, '.', &value);
-    return point == fc_parse_marked_number(number, ',', &value) ? FC_MARK_UNKNOWN
-           : point                                              ? FC_DECIMAL_POINT
-                                                                : FC_DECIMAL_COMMA;
+    char mark = fc_implied_mark(text, fc_number_length(text));
+    return !mark ? FC_MARK_UNKNOWN : mark == '.' ? FC_DECIMAL_POINT : FC_DECIMAL_COMMA;
 }
 
 /* Looks through the whole file, once, for cells that can be read in only one way. */

@@ -143,6 +143,17 @@ bool fc_parse_marked_number(const char *text, char mark, long double *value)
     return fc_parse_number(plain, value);
 }
 
+char fc_implied_mark(const char *text, size_t length)
+{
+    char number[64];
+    long double value;
+    if (length >= sizeof number)
+        return 0;
+    *(char *)mempcpy(number, text, length) = '\0';
+    bool point = fc_parse_marked_number(number, '.', &value);
+    return point == fc_parse_marked_number(number, ',', &value) ? 0 : point ? '.' : ',';
+}
+
 bool fc_parse_seconds(const char *text, long double *seconds)
 {
     if (is_bare_zero(text, seconds))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "models/base/time.h"
 
@@ -11,6 +12,9 @@ bool fc_parse_number(const char *text, long double *value);
 /* The same as a spreadsheet writes it. `mark` is the decimal mark, '.' or ','; the other, a space or an
  * apostrophe may separate thousands. */
 bool fc_parse_marked_number(const char *text, char mark, long double *value);
+
+/* The decimal mark that the text must have to be a number; 0 if either would do, or neither. */
+char fc_implied_mark(const char *text, size_t length);
 
 /* The rest need a unit unless the value is 0. */
 bool fc_parse_seconds(const char *text, long double *seconds);          /* 250ms, 1h30m */

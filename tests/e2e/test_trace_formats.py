@@ -219,6 +219,13 @@ def test_missing_values_are_held_or_zero_and_reported(fleetcast):
     assert (counted["requests"], counted["longest_gap_seconds"]) == approx((60, 420))
 
 
+def test_grouped_thousands_are_neither_dates_nor_fractions(fleetcast):
+    rows = "0;1.379;5\n1.031,75;2.000;7\n"
+    assert totals(describe(fleetcast, HEADER.replace(",", ";") + rows)) == [2, 1032, 3379, 12]
+    means = "0\t512.345\t5\n1\t1512.345\t7\n"
+    assert "file:2:3: input_tokens must be a whole" in describe(fleetcast, HEADER.replace(",", "\t") + means, status=2)
+
+
 def test_usage_buckets_tell_mean_lengths(fleetcast):
     assert totals(describe(fleetcast, buckets((0, [usage(4)]), (1, []), (2, [usage(2)])))) == [6, 180, 600, 6]
 
