@@ -14,7 +14,7 @@ workloads:
     arrivals: {rate: 1/s, bursts: {factor: 1, between: 0, lasting: 1m, gap: 2h}}
   hour-loads:
     <<: *requests
-    arrivals: {rate: 1/s, daily: [0, 0, 1, 0]}  # six hours a day
+    arrivals: {rate: 1/s, bursts: {factor: 1, between: 0, lasting: 1h, gap: 4h}}
   periodic-mix:
     <<: *requests
     arrivals: {rate: 1/s, cycles: [{period: 3h, factors: [1, 1, 1, 1, 1, 0, 0, 0, 0, 0.02, 0, 0]}]}
@@ -35,3 +35,7 @@ strategies:  # the rates are assumptions
   by-the-hour:
     instance: {accelerator: l40s, price: 1.30/h}
     billing: {increment: 1h}
+  by-the-hour-kept-warm:  # a node that is paid for may as well stay
+    instance: {accelerator: l40s, price: 1.30/h}
+    billing: {increment: 1h}
+    scaling: {idle_timeout: 30m}
