@@ -42,3 +42,39 @@ def test_a_comparison_across_accelerators_says_how_far_it_holds(fleetcast, root)
 def test_the_reference_page_is_current(fleetcast, root):
     page = (root / "docs" / "reference.md").read_text()
     assert page == fleetcast("reference").stdout, "run: build/fleetcast reference > docs/reference.md"
+
+
+def costs(fleetcast, root, name, *settings):
+    shown = fleetcast.json("run", root / "scenarios" / f"{name}.yaml", "-o", "out.h5", *settings)
+    assert all(strategy["meets_sla"] for strategy in shown["strategies"])
+    return {strategy["name"]: strategy["cost"] for strategy in shown["strategies"]}
+
+
+def test_hourly_billing_costs_most_for_the_shortest_bursts(fleetcast, root):
+    cost = fleetcast.run(root / "scenarios" / "billing-increments.yaml").group("deployments/summary").cost
+    ratios = (cost[1:].min("strategy") / cost[0]).squeeze().to_series()
+    assert dict(ratios) == approx({"minute-bursts": 9.6, "hour-loads": 1.1, "periodic-mix": 1.34}, rel=0.02)
+
+
+def test_spot_is_the_cheapest_peak_over_a_reserved_base(fleetcast, root):
+    cost = costs(fleetcast, root, "reserved-base", "--set", "replications=1", "--set", "duration=5d")
+    order = ["spot-peak", "scarce-spot-peak", "on-demand-peak", "reserved-for-peak", "all-on-demand"]
+    assert sorted(cost, key=cost.get) == order
+
+
+def test_buying_and_reserving_for_three_years_are_close(fleetcast, root):
+    cost = costs(fleetcast, root, "rent-or-buy")
+    burst = cost["on-demand"] - 4 * 55.04 * 26280
+    assert cost["reserved-3-years"] == approx(4 * 23.7773 * 26280 + burst)
+    assert cost["own-the-base"] == approx(cost["reserved-3-years"], rel=0.02)
+
+
+def test_faster_checkpoints_save_most_when_they_fit_the_notice(fleetcast, root):
+    cost = costs(fleetcast, root, "faster-checkpoints")
+    assert cost["spot-94s"] / cost["spot-178s"] == approx(0.935, abs=0.005)
+    assert cost["spot-94s-at-notice"] / cost["spot-178s"] == approx(0.81, abs=0.005)
+
+
+def test_jobs_save_by_waiting_for_idle_reservations(fleetcast, root):
+    cost = costs(fleetcast, root, "shared-commitment")
+    assert cost["jobs-fill-the-gaps"] / cost["jobs-start-at-once"] == approx(0.9, abs=0.005)
