@@ -10,6 +10,9 @@ enum { FEWEST_REQUESTS = 4096, MOST_REQUESTS = 16384, BISECTIONS = 7 };
 #define HIGHEST_LOAD 0.98
 #define LOWEST_LOAD (1.0 / 256)
 #define WORTH_A_CHANGE 1.05
+/* A fleet is hoped to take this much more than lone replicas, or this share of what even traffic allows. */
+#define POOLING_GAIN 1.2
+#define POOLED_SHARE 0.9
 
 struct probe {
     const struct fc_capacity_request *request;
@@ -18,6 +21,7 @@ struct probe {
     struct fc_hardware hardware;
     struct fc_arrival *arrivals;
     size_t count;
+    bool evenly;               /* else arrivals are Poisson */
     double mean_stay, seconds; /* of the last run */
 };
 
@@ -50,7 +54,7 @@ static double judge(struct probe *probe)
     return strain;
 }
 
-/* Poisson arrivals; at a rate of 0 they are an hour apart, and at an infinite one they come at once. */
+/* At a rate of 0 requests are an hour apart, and at an infinite one they come at once. */
 static double strain_at(struct probe *probe, double rate)
 {
     struct fc_random random = fc_random_stream((struct fc_seed){1, 0}, "plan", "capacity");
@@ -60,7 +64,9 @@ static double strain_at(struct probe *probe, double rate)
         probe->arrivals[i] = (struct fc_arrival){.at = fc_time_from_ns(at),
                                                  .input = sampled(probe, i)->input,
                                                  .output = sampled(probe, i)->output};
-        at += rate > 0 ? fc_random_exponential(&random, FC_SECOND / rate) : FC_HOUR;
+        at += rate == 0       ? FC_HOUR
+              : probe->evenly ? FC_SECOND / rate
+                              : fc_random_exponential(&random, FC_SECOND / rate);
     }
     struct fc_traffic traffic = {.process = FC_TRACE, .trace = probe->arrivals, .trace_rows = probe->count};
     probe->seconds = INFINITY;
@@ -86,6 +92,36 @@ static bool build_engine(struct probe *probe, const struct fc_capacity *limits)
     return fc_read_hardware(&reader, probe->request->catalog, probe->request->model, pool, &probe->hardware);
 }
 
+/* Raises the rate, which holds, towards `high`. */
+static void bisect(struct probe *probe, struct fc_capacity *capacity, double high)
+{
+    for (int i = 0; i < BISECTIONS && high > 1.03 * capacity->rate; i++) {
+        double rate = sqrt(capacity->rate * high);
+        if (strain_at(probe, rate) > 1) {
+            high = rate;
+            continue;
+        }
+        capacity->rate = rate;
+        capacity->concurrency = rate * probe->mean_stay;
+    }
+}
+
+/* Replicas that share a queue see smoother traffic than one alone, and at best they see it even. */
+static void allow_for_pooling(struct probe *probe, struct fc_capacity *best)
+{
+    struct fc_capacity even = *best;
+    probe->evenly = true;
+    strain_at(probe, 0);
+    double high = HIGHEST_LOAD * best->saturation, one_at_a_time = fmin(1 / probe->mean_stay, high);
+    if (one_at_a_time > even.rate) {
+        even.rate = one_at_a_time;
+        even.concurrency = 1;
+    }
+    bisect(probe, &even, high);
+    best->rate = fmax(fmin(POOLING_GAIN * best->rate, even.rate), POOLED_SHARE * even.rate);
+    best->concurrency = even.concurrency * best->rate / even.rate;
+}
+
 /* Replaces `best` if the batch limits of `trial` do clearly better. */
 static void try_limits(struct probe *probe, struct fc_capacity trial, struct fc_capacity *best)
 {
@@ -107,15 +143,10 @@ static void try_limits(struct probe *probe, struct fc_capacity trial, struct fc_
     if (high <= low)
         return;
     /* One that fails anyway gets a light load, so that its miss can be shown. */
-    low = fmax(low, trial.saturation * (trial.holds ? LOWEST_LOAD : 0.25));
-    for (int i = 0; trial.holds && i < BISECTIONS && high > 1.03 * low; i++) {
-        double rate = sqrt(low * high);
-        bool holds = strain_at(probe, rate) <= 1;
-        *(holds ? &low : &high) = rate;
-        stay = holds ? probe->mean_stay : stay;
-    }
-    trial.rate = low;
-    trial.concurrency = low * stay;
+    trial.rate = fmax(low, trial.saturation * (trial.holds ? LOWEST_LOAD : 0.25));
+    trial.concurrency = trial.rate * stay;
+    if (trial.holds)
+        bisect(probe, &trial, high);
     *best = trial;
 }
 
@@ -150,6 +181,8 @@ struct fc_capacity fc_measure_capacity(const struct fc_capacity_request *request
         if (sequence_limits[i] < usual.max_num_seqs)
             try_limits(&probe, trial, &best);
     }
+    if (best.holds && build_engine(&probe, &best))
+        allow_for_pooling(&probe, &best);
     fc_load_test_close(&probe.test);
     fc_arena_free(&probe.arena);
     return best;

@@ -6,10 +6,10 @@
 #include "sim/study/plan/demand.h"
 
 struct fc_capacity {
-    bool holds;                               /* it meets the SLAs when every request has it alone */
-    double idle_strain;                       /* its breaches then, over those allowed */
-    double rate, saturation;                  /* requests a second: within the SLAs, and flat out */
-    double concurrency;                       /* requests in flight at `rate` */
+    bool holds;              /* it meets the SLAs when every request has it alone */
+    double idle_strain;      /* its breaches then, over those allowed */
+    double rate, saturation; /* requests a second: hopefully within the SLAs in a fleet, and flat out */
+    double concurrency;      /* requests in flight at `rate` */
     int max_num_batched_tokens, max_num_seqs; /* 0 where the default does as well */
 };
 

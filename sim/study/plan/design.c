@@ -12,6 +12,7 @@ enum { MOST_RUNGS = 256, SPARE_STEPS = 4 };
 /* A ladder runs from a quarter of the fleet that the capacity calls for, to eight times that. */
 #define LEANEST 0.25
 #define AMPLEST 8.0
+#define FIRST_GUESS 1.05
 #define FLEET_STEP 1.025
 #define TARGET_STEP 1.1
 #define ROOM_TO_GROW 3.0 /* an autoscaler's `max`, over the need at the peak */
@@ -119,7 +120,7 @@ static void build_fixed(const struct builder *builder)
             add_rung(builder, fc_arena_printf(builder->arena, "fixed %d", replicas), scaling, replicas);
         rung->size = replicas;
         rung->estimate = fc_fleet_floor(builder->design, &replicas, 1);
-        builder->ladder->start += replicas < builder->need && replicas < top;
+        builder->ladder->start += replicas < FIRST_GUESS * builder->need && replicas < top;
         if (replicas >= top || builder->ladder->count == MOST_RUNGS)
             break;
     }
@@ -220,7 +221,7 @@ static void build_schedules(const struct builder *builder)
                           builder->least, builder->most, lead, &timetable);
         if (timetable.least == timetable.most || timetable.mean <= previous * 1.005)
             continue;
-        if (factor <= 1)
+        if (factor <= FIRST_GUESS)
             builder->ladder->start = builder->ladder->count;
         previous = timetable.mean;
         add_timetable(builder, &timetable, lead);

@@ -5,8 +5,6 @@
 #include "sim/study/plan/design.h"
 #include "sim/study/plan/offers.h"
 
-/* Replicas that share a queue each take more than one alone does. */
-#define POOLING_GAIN 1.2
 /* For what the arithmetic leaves out, such as a discount for sustained use. */
 #define BENEFIT_OF_DOUBT 0.97
 #define SHORTEST_STAY_SECONDS 30.0
@@ -48,16 +46,14 @@ static double loosest_target(const struct fc_scenario *scenario)
 double fc_design_estimate(const struct fc_design *design)
 {
     const struct fc_demand *demand = &design->planner->demand;
-    const struct fc_capacity *capacity = &design->rig->capacity;
-    double gain = fmin(POOLING_GAIN, capacity->saturation / capacity->rate), awake = 0;
+    double awake = 0;
     double peak = fc_demand_near_peak(demand, 1 - loosest_target(design->planner->scenario));
     bool fixed = design->family == FC_FAMILY_FIXED, to_zero = design->family >= FC_FAMILY_TO_ZERO;
     int *replicas = fc_alloc(demand->slots, sizeof *replicas),
         least = fixed || design->family == FC_FAMILY_AUTOSCALED;
     size_t busy_slots = 0;
     for (size_t slot = 0; slot < demand->slots; slot++) {
-        double need =
-            fc_replicas_for(design->rig, demand, fixed ? peak : fmin(demand->load[slot], peak)) / gain;
+        double need = fc_replicas_for(design->rig, demand, fixed ? peak : fmin(demand->load[slot], peak));
         replicas[slot] = (int)fmin(fmax(ceil(need), least), 1e6);
         busy_slots += demand->counts[slot] > 0;
         awake += fmin(1, demand->counts[slot] * SHORTEST_STAY_SECONDS / fc_seconds(FC_SLOT));

@@ -139,10 +139,10 @@ static void explain_failure(struct fc_plan *plan, const struct fc_jury *jury)
     struct fc_planner *planner = &plan->planner;
     struct fc_candidate *nearest = NULL;
     plan->lab.stage = "finding the nearest miss";
-    if (!plan->why_none && planner->plain &&
-        fc_find_misses(plan, INFINITY, plan->misses, FC_COUNT(plan->misses)))
+    if (!plan->why_none && planner->plain)
+        plan->miss_count = fc_find_misses(plan, INFINITY, plan->misses, FC_COUNT(plan->misses));
+    if (plan->miss_count) {
         nearest = plan->misses[0];
-    if (nearest) {
         memmove(plan->misses, plan->misses + 1, (size_t)--plan->miss_count * sizeof *plan->misses);
         bool was_judged = nearest->judgement;
         fc_judge_others(jury, &nearest, 1);

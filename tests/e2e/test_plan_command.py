@@ -1,0 +1,128 @@
+"""`fleetcast plan` on the catalog, and its budgets, files and refusals."""
+
+import json
+import signal
+import subprocess
+import time
+
+import pytest
+import yaml
+from conftest import PROGRAM
+from pytest import approx
+from test_plan import fixed, plan, servers
+
+
+def chat(model="llama-3.1-8b", rate="4/s", **limits):
+    workload = {"model": model, "arrivals": {"rate": rate}, "input_tokens": 500, "output_tokens": 30}
+    workload["sla"] = {"ttft": "1s", "tpot": "50ms"}
+    limits = {"spot": False, "longest_term": 0, "policies": "fixed", **limits}
+    return {"duration": "10m", "workloads": {"chat": workload}, "plan": limits}
+
+
+def test_a_close_call_between_accelerators_asks_for_a_calibration(fleetcast):
+    scenario = chat(rate="100/s", instances=["lab/one", "lab/two"], finalists=2) | {"duration": "2m"}
+    twin = {"memory": "48GiB", "memory_bandwidth": "1TB/s", "tflops": 200}
+    instances = {f"lab/{name}": {"accelerator": name, "gpus": 1, "price": price} for name, price in [("one", "1/h"), ("two", "1.05/h")]}
+    scenario["catalog"] = {"accelerators": {"one": twin, "two": twin}, "instances": instances}
+    scenario["defaults"] = {"engine": {"max_num_seqs": 64, "max_num_batched_tokens": 2048}}
+    answer = plan(fleetcast, scenario)
+    assert answer["winner"].startswith("lab/one, fixed")
+    assert any("could flip the choice: with one steps 22% slower, lab/two" in line for line in answer["cautions"])
+    assert "fleetcast calibrate one-*.json --model llama-3.1-8b --accelerator one" in answer["benchmark"]
+    assert "--max-num-seqs 64 --max-num-batched-tokens 2048" in answer["settings"][0]["vllm"]
+    subprocess.run(["bash", "-n"], input=answer["benchmark"], text=True, check=True)
+
+
+def test_precisions_and_models_are_tried_only_when_allowed(fleetcast):
+    scenario = chat("llama-3.1-70b", "6/min", instances="runpod/h100-sxm", stress=False) | {"duration": "2h"}
+    scenario["defaults"] = {"engine": {"max_num_seqs": 16, "max_num_batched_tokens": 2048}}
+    assert "does not fit" in plan(fleetcast, scenario, status=3)["verdict"][0]
+    assert "70b at fp8" in plan(fleetcast, scenario, "plan.precisions=[bf16, fp8]")["verdict"][1]
+    assert "llama-3.1-8b at bf16" in plan(fleetcast, scenario, "plan.models=llama-3.1-8b")["verdict"][1]
+
+
+def test_each_model_gets_its_own_hardware(fleetcast):
+    scenario = chat(rate="1/s", instances=["runpod/l40s", "runpod/mi300x"], stress=False, finalists=1)
+    scenario["workloads"]["large"] = scenario["workloads"]["chat"] | {"model": "qwen3-32b"}
+    scenario["defaults"] = {"engine": {"max_num_seqs": 16, "max_num_batched_tokens": 2048}}
+    answer = plan(fleetcast, scenario)
+    assert answer["winner"] == "runpod/l40s, fixed 1 + runpod/mi300x, fixed 1"
+    assert answer["finalists"][0]["monthly_cost"] == approx(730 * (0.99 + 2.19))
+
+
+def test_the_printed_manifest_is_the_winners_autoscaler(fleetcast):
+    scenario = servers(ttft="30s", plan={"policies": "autoscaled", "stress": False, "finalists": 1, "mitigations": []})
+    answer = plan(fleetcast, scenario, flags=["-o", "winner.yaml"])
+    winner = yaml.safe_load((fleetcast.directory / "winner.yaml").read_text())
+    expected = fleetcast.run(winner).summary()
+    deployment = winner["strategies"][answer["winner"]]["deployments"][0]
+    manifest = fleetcast.write("keda.yaml", answer["settings"][0]["autoscaler"])
+    deployment["scaling"] = {"manifest": str(manifest), "initial": deployment["scaling"]["initial"]}
+    pasted = fleetcast.run(winner).summary()
+    assert (pasted.cost, pasted.cold_starts) == (expected.cost, expected.cold_starts)
+
+
+def test_a_budget_of_runs_repeats_on_any_threads_and_resumes(fleetcast):
+    whole = plan(fleetcast, fixed(), flags=["-j", 1])
+    assert whole["complete"] and not (fleetcast.directory / "plan.h5.runs").exists()
+    assert plan(fleetcast, fixed(), flags=["-j", 3]) == whole
+
+    starved = plan(fleetcast, fixed(), status=3, flags=["--runs", 4])
+    assert (starved["winner"], starved["runs"]) == (None, 4)
+    assert "within the budget" in starved["verdict"][0]
+    short = plan(fleetcast, fixed(), flags=["--runs", 14])
+    assert (short["winner"], short["runs"], short["complete"], short["stress"]) == (whole["winner"], 14, False, [])
+
+    with open(fleetcast.directory / "plan.h5.runs", "ab") as runs:
+        runs.write(b"half of a record")
+    resumed = fleetcast("plan", "scenario.yaml", "--results", "plan.h5", "--json")
+    assert "Took over 14 runs" in resumed.stderr
+    assert json.loads(resumed.stdout) == whole
+
+
+def test_runs_of_a_changed_scenario_are_not_taken_over(fleetcast):
+    plan(fleetcast, fixed(), flags=["--runs", 14])
+    assert "Took over" not in fleetcast("plan", "scenario.yaml", "--results", "plan.h5", "--set", "seed=2").stderr
+
+
+def test_it_stops_for_a_signal_or_the_clock_and_holds_its_lock(fleetcast):
+    assert plan(fleetcast, fixed(duration="3d"), status=3, flags=["--time", "1ms"])["winner"] is None
+    endless = fleetcast.scenario(fixed(duration="10d", replications=5000))
+    runs = fleetcast.directory / "long.h5.runs"
+    with subprocess.Popen([PROGRAM, "plan", endless, "--results", "long.h5"], cwd=fleetcast.directory) as process:
+        while process.poll() is None and not (runs.exists() and runs.stat().st_size > 100):
+            time.sleep(0.01)
+        second = fleetcast("plan", endless, "--results", "long.h5", status=2)
+        process.send_signal(signal.SIGINT)
+    assert "another plan is writing" in second.stderr
+    assert process.returncode == 130 and runs.exists()
+
+
+@pytest.mark.parametrize(
+    "scenario, setting, message",
+    [
+        (chat(), "plan.providers=[asw]", "did you mean 'aws'?"),
+        (chat(), "plan.budget=100", "a price with a unit"),
+        (chat(), "defaults.scaling.policy=hpa", "plan chooses the autoscaler"),
+        (chat(), "defaults.engine.step_time.base=1ms", "state defaults.instance too"),
+        (chat(), "workloads.chat.model=null", "needs a `model`"),
+        (chat(precisions="fp8"), "defaults.engine.precision=bf16", "keep one of them"),
+        (fixed(), "plan.precisions=[fp8]", "this scenario lists its own"),
+        (fixed(), "sweep={workloads.main.arrivals.rate: [1/s, 2/s]}", "not a strategy's to choose"),
+    ],
+)
+def test_what_it_would_have_to_ignore_is_refused(fleetcast, scenario, setting, message):
+    assert message in fleetcast("plan", fleetcast.scenario(scenario), "--set", setting, status=2).stderr
+
+
+def test_it_will_not_overwrite_its_scenario(fleetcast):
+    path = fleetcast.scenario(fixed())
+    before = path.read_text()
+    fleetcast("plan", path, "-o", path, status=2)
+    assert path.read_text() == before
+
+
+def test_the_shipped_example_is_ten_lines_and_valid(fleetcast, root):
+    path = root / "scenarios" / "plan-70b.yaml"
+    assert len(path.read_text().splitlines()) == 10
+    assert fleetcast("check", path).stderr == ""

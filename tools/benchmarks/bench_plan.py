@@ -1,0 +1,65 @@
+"""How near `fleetcast plan` comes to brute force and for what work, how often it errs, and a whole-catalog plan."""
+
+import json
+import subprocess
+import time
+from pathlib import Path
+from typing import Any
+
+from harness import FLEETCAST, ROOT, Setting, execute, judge
+
+SPACES = ["hardware", "autoscaler", "spot", "serverless"]
+HERE = ROOT / "tools" / "benchmarks" / "plan"
+
+
+def simulate(scratch: Path, scenario: Path, *settings: str) -> tuple[list[dict[str, Any]], float]:
+    command = [FLEETCAST, "run", str(scenario), "-o", str(scratch / "run.h5"), "--json"]
+    output, seconds, _ = execute(command + [word for setting in settings for word in ("--set", setting)])
+    return json.loads(output)["strategies"], seconds
+
+
+def planning(scratch: Path, scenario: Path) -> list[str]:
+    return [FLEETCAST, "plan", str(scenario), "--results", str(scratch / "plan.h5"), "--json"]
+
+
+def against_brute_force(scratch: Path, space: str) -> list[bool]:
+    scenario, winner = HERE / f"{space}.yaml", scratch / "winner.yaml"
+    variants, brute_seconds = simulate(scratch, scenario)
+    output, seconds, _ = execute([*planning(scratch, scenario), "-o", str(winner)])
+    plan = json.loads(output)
+    best = min((each for each in variants if each["meets_sla"]), key=lambda each: each["total_cost"])
+    pick = next(each for each in variants if each["name"] == plan["winner"])
+    (fresh,), _ = simulate(scratch, winner, "seed=20260101", "replications=100")
+    print(f"{space}: {len(variants)} variants in {brute_seconds:.1f} CPU s; {plan['runs']} runs in {seconds:.1f}")
+    print(f"  brute force: {best['name']}, {best['attainment']:.3%}\n  plan: {pick['name']}")
+    return [
+        judge("  its cost, over brute force's best", pick["total_cost"] / best["total_cost"], 1.03),
+        judge("  its CPU time, over brute force's", seconds / brute_seconds, 0.2),
+        judge("  % attained on 100 new seeds", 100 * fresh["attainment"], 100 * plan["finalists"][0]["target"], True),
+    ]
+
+
+def wrongly_confirmed(scratch: Path, seeds: int) -> bool:
+    """The target allows 5% fewer breaches than the strategy truly has, so every recommendation is an error."""
+    scenario = HERE / "borderline.yaml"
+    (truth,), _ = simulate(scratch, scenario, "replications=4000", "interval=2d", "seed=0")
+    target = f"workloads.chat.sla.target={1 - 0.95 * (1 - truth['attainment']):.6f}"
+    commands = [[*planning(scratch, scenario), "--set", target, "--set", f"seed={1 + seed}"] for seed in range(seeds)]
+    statuses = [subprocess.run(command, capture_output=True).returncode for command in commands]
+    assert set(statuses) <= {0, 3}, statuses
+    return judge(f"% of {seeds} plans that confirm a narrow miss", 100 * statuses.count(0) / seeds, 5)
+
+
+def whole_catalog(scratch: Path) -> bool:
+    began = time.monotonic()
+    output, seconds, megabytes = execute([*planning(scratch, ROOT / "scenarios" / "plan-70b.yaml"), "-j", "2"])
+    plan = json.loads(output)
+    print(f"whole catalog: {plan['runs']} runs, {seconds:.0f} CPU s, {megabytes:.0f} MB; {plan['winner']}")
+    return judge("  its minutes on two threads", (time.monotonic() - began) / 60, 5)
+
+
+def run(setting: Setting) -> list[bool]:
+    spaces = SPACES[:1] if setting.quick else SPACES
+    verdicts = [verdict for space in spaces for verdict in against_brute_force(setting.scratch, space)]
+    verdicts.append(wrongly_confirmed(setting.scratch, 100 if setting.quick else 400))
+    return verdicts if setting.quick else [*verdicts, whole_catalog(setting.scratch)]
