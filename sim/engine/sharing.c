@@ -193,21 +193,21 @@ static void match_spare_nodes(struct fc_run *run, struct fc_live_pool *landlord)
 static void tend(struct fc_run *run, struct fc_timer *timer)
 {
     struct fc_node_group *group = FC_OWNER(timer, struct fc_node_group, timer);
-    group->tending = true;
+    run->tending_group = true;
     swap_in(run, group);
     for (int i = 0; i < group->count; i++)
         if (lacks_replicas(group->tenants[i]->deployment) ||
             group->tenants[i]->deployment->spec->resize.surge)
             fc_reconcile(run, group->tenants[i]->deployment);
     match_spare_nodes(run, group->tenants[0]);
-    group->tending = false;
+    run->tending_group = false;
 }
 
 void fc_tend_group(struct fc_run *run, struct fc_node_group *group)
 {
     if (run->placing_initial)
         match_spare_nodes(run, group->tenants[0]);
-    else if (!group->tending && !group->timer.place)
+    else if (!run->tending_group && !group->timer.place)
         fc_set_timer(run, &group->timer, run->now);
 }
 

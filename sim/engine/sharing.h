@@ -9,7 +9,7 @@ struct fc_node_group {
     struct fc_live_pool **tenants; /* those opened so far */
     int count;
     struct fc_timer timer; /* after the instant's autoscalers */
-    bool tending, someone_waits;
+    bool someone_waits;
     fc_time shared_until;
 };
 

@@ -242,6 +242,7 @@ struct fc_run {
     struct fc_delay *free_delays;
 
     bool placing_initial; /* nodes are up and replicas ready at once */
+    bool tending_group;   /* so that two groups of shared nodes do not wake each other for ever */
     bool metering;        /* until `duration` */
     int bin;
     fc_time bin_end;

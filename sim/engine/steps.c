@@ -59,7 +59,7 @@ static inline void begin(struct fc_run *run, struct fc_replica *replica)
 
 static inline bool is_alone_in_instant(const struct fc_run *run)
 {
-    return !run->to_dispatch.first && fc_timers_next(&run->timers) != run->now &&
+    return !run->to_dispatch.first && !run->to_begin.first && fc_timers_next(&run->timers) != run->now &&
            fc_tournament_least(&run->arrivals) != run->now && !fc_tournament_is_tied(&run->stretch_ends);
 }
 

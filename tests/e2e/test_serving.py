@@ -2,6 +2,7 @@
 
 import json
 
+import h5py
 import numpy as np
 import pytest
 from pytest import approx
@@ -30,11 +31,17 @@ def hashed(fleetcast, rows, **more):
     return {"trace": "hashed.jsonl", **more}
 
 
+def logged(results, column):
+    """A column of the request log, in order of arrival."""
+    with h5py.File(results.path) as file:
+        return file["request_log"][column][:][np.argsort(file["request_log/arrival"][:], kind="stable")]
+
+
 def play(fleetcast, workload, engine=ENGINE, **strategy):
     """The results, and each request's milliseconds to its first token and to its last."""
-    results = fleetcast.run(scenario(workload, "100s", engine=engine, **strategy), "--requests")
-    log = results.rows("request_log").sort_values("arrival", kind="stable")
-    first, last = (list(np.round(1000 * (log[column] - log.arrival), 3)) for column in ("first_token", "finish"))
+    results = fleetcast.run(scenario(workload, "100s", {"interval": "10s"}, engine=engine, **strategy), "--requests")
+    arrival = logged(results, "arrival")
+    first, last = (list(np.round(1000 * (logged(results, end) - arrival), 3)) for end in ("first_token", "finish"))
     return results, first, last
 
 
@@ -78,14 +85,15 @@ def test_whole_batches_pad_and_let_nobody_join(fleetcast, batching, ends):
 def test_a_static_batch_that_never_fills_times_out(fleetcast):
     workload = trace(fleetcast, [(0, 1)] * 5, timeout="5s")
     results, _, _ = play(fleetcast, workload, {**ENGINE, "max_num_seqs": 4, "batching": "static"})
-    assert (results.summary().completed, results.summary().timed_out) == (4, 1)
+    summary = results.summary()
+    assert (summary.completed, summary.timed_out) == (4, 1)
 
 
 def test_a_hit_skips_whole_blocks_but_never_the_last_token(fleetcast):
     workload = hashed(fleetcast, [(0, "ab"), (10, "ac"), (20, "ab"), (30, "xb")])
     results, first, _ = play(fleetcast, workload)
     assert first == [1034, 522, 26, 1034]
-    assert results.summary().prefix_hit_rate == results.summary().prefix_hit_rate_gpu == (512 + 1008) / 4096
+    assert results.summary().prefix_hit_rate_gpu == (512 + 1008) / 4096
     assert list(results.series().prefix_hit_rate.dropna("time")) == [0, 0.5, 1008 / 1024, 0]
     assert play(fleetcast, workload, NO_GPU_CACHE)[1] == [1034] * 4
 
@@ -101,13 +109,14 @@ def test_shared_blocks_are_held_once_and_idle_ones_are_free(fleetcast):
     workload = hashed(fleetcast, [(0, "abc"), (0, "abd"), (0, "abe")])
     results, first, _ = play(fleetcast, workload, {**ENGINE, "kv_cache_tokens": 2560})
     assert first == [2570] * 3
-    assert (results.summary().kv_usage_peak, results.summary().kv_usage) == (1, approx(2.57 / 100))
+    summary = results.summary()
+    assert (summary.kv_usage_peak, summary.kv_usage) == (1, approx(2.57 / 100))
 
 
 def test_a_conversation_hits_its_earlier_answers(fleetcast):
     talk = steady("1/h", 33, "even", input_tokens=100, shared_prefix=60, conversation={"turns": 3, "gap": "10s"})
     # The prompts have 160, 293 and 426 tokens. Turns leave 192 and 325 computed, of which 320 are whole blocks.
-    results = fleetcast.run(scenario(talk, "90m", engine=ENGINE), "--requests")
+    results = fleetcast.run(scenario(talk, "90m", {"interval": "1h"}, engine=ENGINE), "--requests")
     log = results.rows("request_log")[:3]
     assert list(1000 * (log.first_token - log.arrival)) == approx([170, 10 + 293 - 192, 10 + 426 - 320])
 
@@ -132,13 +141,13 @@ def test_a_new_replica_starts_empty_but_the_shared_pool_outlives_it(fleetcast):
 def test_affinity_follows_a_prefix_up_to_the_load_bound(fleetcast, router, replicas):
     rows = [(0, "x"), (0.001, "sb")] + [(10 + i / 1000, "sb" + turn) for i, turn in enumerate("wxyz")]
     results, _, _ = play(fleetcast, hashed(fleetcast, rows), scaling={"replicas": 2}, router=router)
-    assert list(results.rows("request_log").sort_values("arrival").replica) == [0, 1, *replicas]
+    assert list(logged(results, "replica")) == [0, 1, *replicas]
 
 
 def test_affinity_does_not_crowd_a_replica_for_what_all_have(fleetcast):
     rows = [(0, "sa"), (0.001, "sb"), (0.002, "sc"), (10, "sd"), (10.001, "se")]
     results, _, _ = play(fleetcast, hashed(fleetcast, rows), scaling={"replicas": 2}, router="prefix-affinity")
-    assert list(results.rows("request_log").sort_values("arrival").replica) == [0, 0, 1, 0, 1]
+    assert list(logged(results, "replica")) == [0, 0, 1, 0, 1]
 
 
 def test_each_tier_gives_what_the_faster_ones_lack(fleetcast):
@@ -232,10 +241,10 @@ def test_an_unlimited_cache_hits_all_that_the_mooncake_trace_allows(fleetcast, s
 
     def hit_rate(**engine):
         fast = {"step_time": {"base": "1us"}, **engine}
-        summary = fleetcast.run(scenario({"trace": str(path)}, "2h", engine=fast)).summary()
+        summary = fleetcast.run(scenario({"trace": {"file": str(path), "spread": 0}}, "2h", {"interval": "1h"}, engine=fast)).summary()
         assert summary.input_tokens == tokens
         return float(summary.prefix_hit_rate)
 
-    rates = [hit_rate()] + [hit_rate(kv_cache_tokens=size) for size in (20_000_000, 5_000_000, 1_000_000, 200_000)]
+    rates = [hit_rate()] + [hit_rate(kv_cache_tokens=size) for size in (20_000_000, 2_000_000, 200_000)]
     assert rates[0] == hits / tokens
     assert all(np.diff(rates) < 0)

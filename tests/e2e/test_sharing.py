@@ -1,5 +1,6 @@
 """Shared nodes, fractions of a GPU, swapping and vertical scaling, on timelines worked out by hand."""
 
+import h5py
 import pytest
 from pytest import approx
 from rig import scenario, steady, timeline, trace
@@ -7,22 +8,23 @@ from rig import scenario, steady, timeline, trace
 QUIET = steady("1/h", 1, "even")
 
 
-def fleet(names, workloads=None, duration="1h", top=None, **strategy):
+def fleet(names, workloads=None, duration="1h", interval="10m", **strategy):
     """A deployment for each workload; `names` maps them to their own settings."""
     deployments = [{"name": name, "serves": [name], **own} for name, own in names.items()]
-    text = scenario(QUIET, duration, top, deployments=deployments, **{"shared_nodes": {}, **strategy})
+    text = scenario(QUIET, duration, {"interval": interval}, deployments=deployments, **{"shared_nodes": {}, **strategy})
     return {**text, "workloads": workloads or dict.fromkeys(names, QUIET)}
 
 
 def by_deployment(results, variable="cost"):
-    return list(results.summary(group="deployments/summary")[variable].values)
+    with h5py.File(results.path) as file:
+        return list(file["deployments/summary"][variable][:].ravel())
 
 
 def test_deployments_pay_for_a_shared_node_by_the_gpus_that_they_hold(fleetcast):
     first_half = {"policy": "schedule", "windows": [{"to": "00:30", "replicas": 1}]}
     names = {"large": {"engine": {"tensor_parallel": 3}}, "small": {"scaling": first_half}}
     for interval in "1m", "1h":
-        results = fleetcast.run(fleet(names, top={"interval": interval}, instance={"gpus": 4}))
+        results = fleetcast.run(fleet(names, interval=interval, instance={"gpus": 4}))
         assert by_deployment(results) == approx([0.75 * 1.8 + 1.8, 0.25 * 1.8])
         assert by_deployment(results, "gpu_hours") == approx([3.5, 0.5])
     assert fleetcast.run(fleet(names, instance={"gpus": 4}, shared_nodes=None)).summary().cost == approx(3.6 + 1.8)
@@ -92,18 +94,18 @@ SIZES = [{"name": "small"}, {"name": "large", "instance": {"price": "7.20/h"}}]
 
 
 @pytest.mark.parametrize(
-    "surge, small, large, cost",
+    "surge, small, large",
     [
         # Each move has two starts of 30 s, during which a third node is paid for.
-        (1, [(0, 2), (630, 1), (660, 0), (1800, 1), (1830, 2)], [(600, 1), (630, 2), (1830, 1), (1860, 0)], 4.86 + 2 * 2.46),
-        (2, [(0, 2), (630, 0), (1800, 2)], [(600, 2), (1830, 0)], 4.86 + 2 * 2.46),
+        (1, [(0, 2), (630, 1), (660, 0), (1800, 1), (1830, 2)], [(600, 1), (630, 2), (1830, 1), (1860, 0)]),
+        (2, [(0, 2), (630, 0), (1800, 2)], [(600, 2), (1830, 0)]),
     ],
 )
-def test_a_schedule_replaces_replicas_in_turn_and_pays_for_the_overlap(fleetcast, surge, small, large, cost):
+def test_a_schedule_replaces_replicas_in_turn_and_pays_for_the_overlap(fleetcast, surge, small, large):
     resize = {"windows": [{"from": "00:10", "to": "00:30", "pool": "large"}], "surge": surge}
     results = fleetcast.run(scenario(QUIET, top={"interval": "10s"}, pools=SIZES, resize=resize, scaling={"replicas": 2}))
     assert (timeline(results, "default/small"), timeline(results, "default/large")) == (small, large)
-    assert results.summary().cost == approx(cost)
+    assert results.summary().cost == approx(4.86 + 2 * 2.46)
     assert set(results.series().replicas_ready.values) == {2}
 
 

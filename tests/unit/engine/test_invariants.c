@@ -10,7 +10,7 @@
 #include "sim/output/bill_draft.h"
 #include "sim/output/labels.h"
 #include "tests/unit/engine/bill_checks.h"
-#include "tests/unit/engine/random_scenario.h"
+#include "tests/unit/engine/random_fleet.h"
 
 struct log {
     struct fc_request_record *requests; /* by serial */
@@ -144,7 +144,7 @@ static void assert_money_conserved(const struct fc_scenario *scenario, const str
     const struct fc_bill *bill = &log->result->bill;
     double cost = 0, gpu_hours = 0;
     FC_EACH_POOL (at, strategy)
-        gpu_hours += at.pool->ownership.nodes * at.pool->hardware.instance.gpus *
+        gpu_hours += (at.pool->tenant ? 0 : at.pool->ownership.nodes) * at.pool->hardware.instance.gpus *
                      fc_seconds(scenario->duration) / 3600;
     for (size_t i = 0; i < log->lease_count; i++) {
         const struct fc_lease_record *lease = &log->leases[i];
@@ -169,6 +169,11 @@ static void assert_money_conserved(const struct fc_scenario *scenario, const str
     assert_lines_add_up(scenario, log->result);
     assert_close(summary[FC_VAR_GPU_HOURS], gpu_hours, 1e-9);
     assert_close(sum(summary, FC_VAR_GPU_HOURS_PROVISIONING, FC_VAR_GPU_HOURS_IDLE), gpu_hours, 1e-9);
+    FC_EACH_POOL (at, strategy) {
+        const double *own = log->result->figures[FC_BY_POOL][at.index].summary;
+        assert_close(sum(own, FC_VAR_GPU_HOURS_PROVISIONING, FC_VAR_GPU_HOURS_IDLE), own[FC_VAR_GPU_HOURS],
+                     1e-9);
+    }
     for (int i = FC_VAR_GPU_HOURS_PROVISIONING; i <= FC_VAR_GPU_HOURS_IDLE; i++)
         assert_true(summary[i] >= 0);
     assert_false(summary[FC_VAR_BUSY_SHARE] > 1 || summary[FC_VAR_KV_USAGE_PEAK] > 1 ||
@@ -259,7 +264,7 @@ static void random_scenarios_keep_the_invariants(void **current)
     int count = wanted ? (int)strtol(wanted, NULL, 10) : 600;
     struct coverage coverage = {0};
     for (int seed = 0; seed < count; seed++) {
-        char *text = *current = random_scenario(seed);
+        char *text = *current = seed % 5 == 2 ? random_fleet(seed) : random_scenario(seed);
         try_scenario(text, seed % 4 == 0, &coverage);
         *current = NULL;
         free(text);
@@ -271,6 +276,7 @@ static void random_scenarios_keep_the_invariants(void **current)
     }
     for (int tier = FC_VAR_PREFIX_HIT_RATE_HOST; tier <= FC_VAR_PREFIX_HIT_RATE_SHARED; tier++)
         assert_true(coverage.with[tier] >= count / 100);
+    assert_true(coverage.with[FC_VAR_SWAPS] >= count / 50);
     assert_true(coverage.scale_downs >= count / 20);
 }
 
