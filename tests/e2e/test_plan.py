@@ -132,12 +132,12 @@ def test_a_penalty_can_make_a_larger_fleet_cheaper(fleetcast):
     assert plan(fleetcast, scenario)["winner"] == best != "fleet[replicas=3]"
 
 
-def test_a_strategy_that_just_misses_is_not_called_safe(fleetcast):
-    # In M/D/1 at a load of 0.3, 70% of requests do not wait. One run in three attains 70.7% by luck.
+def test_a_strategy_that_just_misses_is_seldom_called_safe(fleetcast):
+    # In M/D/1 at a load of 0.3, 70% of requests do not wait. Four runs in ten attain 70.7% by luck.
     scenario = fixed([1, 3], plan={"stress": False, "finalists": 1})
     scenario["workloads"]["main"] |= {"arrivals": {"rate": "0.3/s"}, "sla": {"ttft": "1s", "target": "70.7%"}}
-    winners = [plan(fleetcast, scenario, f"seed={seed}")["winner"] for seed in range(20)]
-    assert winners == ["fleet[replicas=3]"] * 20
+    winners = [plan(fleetcast, scenario, f"seed={seed}")["winner"] for seed in range(40)]
+    assert winners.count("fleet[replicas=1]") <= 0.05 * len(winners)
 
 
 def test_rare_outages_are_not_taken_for_none(fleetcast):

@@ -73,7 +73,7 @@ struct fc_ladder {
 
     bool opened;
     void (*open)(struct fc_ladder *ladder); /* optional: fills in the rungs when they are first needed */
-    const void *design;
+    void *design;
     const int *place; /* in a sweep: its value on each of the other axes */
     int axes;
 };

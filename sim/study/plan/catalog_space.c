@@ -226,7 +226,7 @@ static bool add_ladders(struct fc_planner *planner, const char **why_none)
 static bool may_refine(const struct fc_ladder *ladder)
 {
     const struct fc_design *design = ladder->design;
-    return ladder->opened && design->mitigation == FC_MITIGATIONS &&
+    return ladder->opened && ladder->count && design->mitigation == FC_MITIGATIONS &&
            (design->family != FC_FAMILY_FIXED || ladder->traits.uses_spot);
 }
 
@@ -282,5 +282,12 @@ struct fc_candidate *fc_search_catalog(struct fc_planner *planner, const char **
         return NULL;
     *why_none = NULL;
     add_refinements(planner, fc_first_search(planner));
-    return fc_search(planner, (struct fc_quest){1});
+    struct fc_candidate *best = fc_search(planner, (struct fc_quest){1});
+    FC_EACH_LADDER(ladder, planner)
+    if (((const struct fc_design *)ladder->design)->doomed)
+        FC_LEFT_OUT(
+            planner,
+            "Spot, where the wait for a fallback in each outage would use up most of the breaches allowed. "
+            "Unless defaults.spot states a market, it is taken to be one zone of the v100-calm preset.");
+    return best;
 }

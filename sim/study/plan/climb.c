@@ -9,6 +9,8 @@ enum showing { UNTRIED, UNUSABLE, FAILS, PASSES };
  */
 #define PATIENCE 2.0
 #define CHANCY_PATIENCE 5.0
+/* A lean autoscaler may cost this much more than an ampler one, through its starts. */
+#define WASTE 1.25
 
 static enum showing showing(const struct fc_climb *climb, int rung)
 {
@@ -62,14 +64,14 @@ struct fc_foothold fc_foothold(const struct fc_climb *climb)
     if (low < 0 && !found.best)
         wanted = climb->start;
     else if (!found.best && fc_is_chancy(found.below) && low == climb->start)
-        wanted = top -
-                 1; /* more replicas are often no help against outages, and the top rung shows that at once */
+        wanted = low + ladder->count / 4 + 1; /* a few more replicas are no help against outages */
     else if (!found.best)
         wanted = low + pace * FC_MAX(low - climb->start, 0) + pace;
     else if (low < 0)
         wanted = high - pace * FC_MAX(climb->start - high, 0) - 1;
-    if (!(ladder->cost_rises && found.below && !ladder->traits.has_penalty &&
-          cost_of(climb, found.below) > climb->ceiling))
+    /* Once a rung that fails costs more than the ceiling, those above it are no use. */
+    if (!(found.below && !ladder->traits.has_penalty &&
+          cost_of(climb, found.below) > (ladder->cost_rises ? 1 : WASTE) * climb->ceiling))
         found.next = untried_near(climb, wanted, low, FC_MIN(high, top));
 
     int over = found.best ? (int)(found.best - ladder->rungs) + 1 : top;

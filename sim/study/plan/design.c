@@ -40,6 +40,11 @@ static int whole_nodes(const struct builder *builder, double replicas)
     return FC_MAX(builder->least, FC_MIN(filled, builder->most));
 }
 
+static int on_demand_base(const struct builder *builder, int peak)
+{
+    return builder->design->buying == FC_HALF_SPOT ? peak / builder->step / 2 * builder->step : 0;
+}
+
 static const char *add_pools(const struct builder *builder, struct fc_node *strategy, int peak)
 {
     enum fc_buying buying = builder->design->buying;
@@ -55,7 +60,7 @@ static const char *add_pools(const struct builder *builder, struct fc_node *stra
         fc_state(builder->arena, strategy, "ownership", "null");
     if (buying != FC_ALL_SPOT && buying != FC_HALF_SPOT)
         return "";
-    int base = buying == FC_HALF_SPOT ? peak / builder->step / 2 * builder->step : 0;
+    int base = on_demand_base(builder, peak);
     const char *first = base ? fc_arena_printf(builder->arena, "{name: base, max: %d}, ", base) : "";
     /* Of the published markets that have outages, that is the mildest. */
     const struct fc_node *defaults = fc_node_get(builder->design->planner->source->root, "defaults"),
@@ -126,37 +131,6 @@ static void build_fixed(const struct builder *builder)
     }
 }
 
-static double rarely_exceeded(const struct fc_distribution *time)
-{
-    static const double normal_99th = 2.326, exponential_99th = 4.605;
-    return time->kind == FC_UNIFORM       ? time->max
-           : time->kind == FC_EXPONENTIAL ? exponential_99th * time->mean
-           : time->kind == FC_LOGNORMAL   ? time->median * exp(normal_99th * time->sigma)
-                                          : time->mean;
-}
-
-/* How early to open a window: a slow start, with every replica of a node loading at once. */
-static fc_time lead_time(const struct builder *builder)
-{
-    struct fc_candidate *probe =
-        add_rung(builder, "", parse(builder, "{policy: fixed, replicas: 1, min: 0}"), 1);
-    struct fc_scenario *scenario =
-        fc_lab_read(builder->design->planner->lab, probe, &(struct fc_condition){0});
-    builder->ladder->count--;
-    if (!scenario)
-        return 0;
-    const struct fc_cold_start *start = &scenario->strategies->deployments->pools->cold_start;
-    double lead =
-        rarely_exceeded(&start->provision) + rarely_exceeded(&start->container) +
-        rarely_exceeded(&start->ready) +
-        (start->weights.bytes > 0 ? start->weights.bytes / fc_load_speed(&start->weights, builder->step)
-                                  : rarely_exceeded(&start->weights.time));
-    for (int part = 0; part < FC_WARMUP_PARTS; part++)
-        lead += rarely_exceeded(&start->warmup[part]);
-    fc_scenario_free(scenario);
-    return fc_time_from_ns(1.1 * lead);
-}
-
 static struct fc_node *autoscaler(const struct builder *builder, double target, int least)
 {
     int most = FC_MAX(whole_nodes(builder, fmax(ROOM_TO_GROW * builder->need, 1)), least);
@@ -213,7 +187,7 @@ static void add_timetable(const struct builder *builder, const struct fc_timetab
 static void build_schedules(const struct builder *builder)
 {
     struct fc_timetable timetable = {0};
-    fc_time lead = lead_time(builder);
+    fc_time lead = builder->design->lead;
     double factor = LEANEST, previous = -1, top = fmax(AMPLEST, SPARE_STEPS * builder->step / builder->need);
     for (; factor <= top && builder->ladder->count < MOST_RUNGS;
          factor *= factor < AMPLEST ? FLEET_STEP : TARGET_STEP) {
@@ -270,11 +244,23 @@ static int stated_bound(const struct fc_planner *planner, const char *key, int o
     return text && fc_parse_number(text, &value) && value >= 0 && value <= 1e6 ? (int)value : otherwise;
 }
 
+static void size_up(const struct builder *builder, struct fc_design *design)
+{
+    int peak = whole_nodes(builder, builder->need);
+    struct fc_candidate *probe =
+        add_rung(builder, "", parse(builder, "{policy: fixed, replicas: 1, min: 0}"), peak);
+    struct fc_scenario *scenario = fc_lab_read(design->planner->lab, probe, &(struct fc_condition){0});
+    builder->ladder->count--;
+    if (scenario)
+        fc_size_up_design(design, scenario->strategies->deployments, on_demand_base(builder, peak));
+    fc_scenario_free(scenario);
+}
+
 void fc_open_design(struct fc_ladder *ladder)
 {
     static void (*const builds[FC_FAMILIES])(const struct builder *) = {
         build_fixed, build_schedules, build_targets, build_schedules, build_targets, build_timeouts};
-    const struct fc_design *design = ladder->design;
+    struct fc_design *design = ladder->design;
     const struct fc_planner *planner = design->planner;
     struct builder builder = {design,
                               design->rig,
@@ -286,6 +272,8 @@ void fc_open_design(struct fc_ladder *ladder)
                               stated_bound(planner, "max", 1000000),
                               fc_replicas_for(design->rig, &planner->demand, planner->demand.peak)};
     ladder->rungs = FC_NEW(planner->arena, struct fc_candidate, MOST_RUNGS);
-    if (design->family < FC_FAMILY_TO_ZERO || !builder.least)
+    size_up(&builder, design);
+    ladder->estimate = fc_design_estimate(design);
+    if (!design->doomed && (design->family < FC_FAMILY_TO_ZERO || !builder.least))
         builds[design->family](&builder);
 }

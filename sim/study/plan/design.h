@@ -23,6 +23,11 @@ struct fc_design {
     enum fc_family family;
     enum fc_buying buying;
     enum fc_mitigation mitigation; /* FC_MITIGATIONS for none */
+
+    /* Set when its ladder is opened. */
+    fc_time lead;          /* a slow start, with every replica of a node loading at once */
+    double fallback_share; /* of the time, in which spot cannot be had */
+    bool doomed;           /* by outages, whatever its size */
 };
 
 /* Replicas for that load, as a single replica's capacity has it. */
@@ -37,6 +42,9 @@ double fc_fleet_floor(const struct fc_design *design, const int *replicas, size_
 
 /* A hopeful figure for the design's best rung. */
 double fc_design_estimate(const struct fc_design *design);
+
+/* Fills in what follows from the deployment's cold start and spot market. `base` replicas are not on spot. */
+void fc_size_up_design(struct fc_design *design, const struct fc_deployment *deployment, int base);
 
 /* For a ladder's `open`. */
 void fc_open_design(struct fc_ladder *ladder);

@@ -8,6 +8,9 @@
 /* For what the arithmetic leaves out, such as a discount for sustained use. */
 #define BENEFIT_OF_DOUBT 0.97
 #define SHORTEST_STAY_SECONDS 30.0
+#define LEAD_MARGIN 1.1
+/* Of the breaches allowed. The backlog after an outage adds more, and confidence needs a margin. */
+#define MOST_FOR_OUTAGES 0.6
 
 double fc_fleet_floor(const struct fc_design *design, const int *replicas, size_t count)
 {
@@ -27,8 +30,9 @@ double fc_fleet_floor(const struct fc_design *design, const int *replicas, size_
     for (int node = most; node > 0; node--) {
         bool on_spot = design->buying == FC_ALL_SPOT || (design->buying == FC_HALF_SPOT && node > most / 2);
         there += spells[node] / (double)count;
-        hourly +=
-            on_spot ? there * fmin(instance->spot_price, used_price) : fmin(there * used_price, held_price);
+        hourly += on_spot ? there * (instance->spot_price +
+                                     design->fallback_share * (used_price - instance->spot_price))
+                          : fmin(there * used_price, held_price);
     }
     free(spells);
     return BENEFIT_OF_DOUBT * hourly * (double)fc_ceil_div(design->rig->gpus, instance->gpus) * FC_MONTH /
@@ -61,4 +65,61 @@ double fc_design_estimate(const struct fc_design *design)
     double estimate = fc_fleet_floor(design, replicas, demand->slots);
     free(replicas);
     return to_zero && busy_slots ? estimate * awake / (double)busy_slots : estimate;
+}
+
+static double rarely_exceeded(const struct fc_distribution *time)
+{
+    static const double normal_99th = 2.326, exponential_99th = 4.605;
+    return time->kind == FC_UNIFORM       ? time->max
+           : time->kind == FC_EXPONENTIAL ? exponential_99th * time->mean
+           : time->kind == FC_LOGNORMAL   ? time->median * exp(normal_99th * time->sigma)
+                                          : time->mean;
+}
+
+/* The share of a workload's requests that wait past their limit in each outage, for the fallback to start. */
+static double blackout_share(const struct fc_workload *workload, const struct fc_pool *spot,
+                             const struct fc_pool *fallback)
+{
+    const struct fc_outages *outages = &spot->spot.zones->outages;
+    fc_time patience = FC_MIN(workload->timeout, FC_MIN(workload->sla.ttft, workload->sla.e2e));
+    if (workload->client_retries.attempts || fc_is_job(workload))
+        return 0;
+    return (fc_cold_start_time(&fallback->cold_start) - (double)(spot->spot.notice + patience)) /
+           (double)(outages->every + outages->lasting);
+}
+
+static double share_beyond(const struct fc_design *design, int replicas)
+{
+    const struct fc_demand *demand = &design->planner->demand;
+    double beyond = 0;
+    for (size_t slot = 0; slot < demand->slots; slot++)
+        beyond +=
+            fc_replicas_for(design->rig, demand, demand->load[slot]) > replicas ? demand->counts[slot] : 0;
+    return demand->requests > 0 ? beyond / demand->requests : 0;
+}
+
+void fc_size_up_design(struct fc_design *design, const struct fc_deployment *deployment, int base)
+{
+    const struct fc_scenario *scenario = design->planner->scenario;
+    const struct fc_pool *last = &deployment->pools[deployment->pool_count - 1],
+                         *spot = last - (last != deployment->pools);
+    const struct fc_cold_start *start = &deployment->pools->cold_start;
+    double lead = rarely_exceeded(&start->provision) + rarely_exceeded(&start->container) +
+                  rarely_exceeded(&start->ready) +
+                  (start->weights.bytes > 0
+                       ? start->weights.bytes / fc_load_speed(&start->weights, fc_rig_step(design->rig))
+                       : rarely_exceeded(&start->weights.time));
+    for (int part = 0; part < FC_WARMUP_PARTS; part++)
+        lead += rarely_exceeded(&start->warmup[part]);
+    design->lead = fc_time_from_ns(LEAD_MARGIN * lead);
+
+    const struct fc_outages *outages = &spot->spot.zones->outages;
+    if (spot == last || spot->spot.zone_count > 1 || !outages->every)
+        return;
+    design->fallback_share = (double)outages->lasting / (double)(outages->every + outages->lasting);
+    for (const struct fc_workload *each = scenario->workloads;
+         each < scenario->workloads + scenario->workload_count; each++)
+        design->doomed |=
+            !last->warm_pool.nodes && blackout_share(each, spot, last) * share_beyond(design, base) >
+                                          MOST_FOR_OUTAGES * (1 - each->sla.target);
 }

@@ -198,7 +198,7 @@ static uint64_t key_of(const struct fc_lab *lab, const struct job *job)
                             candidate->variant_count};
     uint64_t key = fc_hash_tree(fc_hash_bytes(lab->identity, facts, sizeof facts), job->scenario->resolved);
     for (const struct fc_note *input = job->scenario->inputs.first; input; input = input->next)
-        key = fc_hash_bytes(key, input->text, strlen(input->text));
+        key = fc_hash_bytes(key, input->text, strcspn(input->text, " ")); /* its checksum */
     return key;
 }
 

@@ -10,13 +10,16 @@ enum { NARROWEST = 4, WIDEST = 64, LADDERS_PER_LANE = 16, CLOSE_RUNS = 3, CHANCY
 #define CONTENDING 1.05
 #define CLOSE_STRAIN 2.0
 #define CHANCY_STRAIN 3.0
+/* A runner-up need not be the very cheapest of its kind. */
+#define RIVALS_SLACK 1.05
 
 struct round {
     struct fc_planner *planner;
     struct fc_quest quest;
     struct fc_candidate *best;
     double ceiling; /* the best's cost */
-    double hope;    /* the least that a cost has come to, over its ladder's estimate */
+    /* The least that a cost has come to over its ladder's estimate: of all, and of those that react. */
+    double hope, reactive_hope;
     struct fc_order orders[WIDEST + 2];
     size_t count, width;
 };
@@ -33,19 +36,29 @@ static struct fc_climb climb_of(const struct round *round, struct fc_ladder *lad
                              round->ceiling};
 }
 
+/* Such an autoscaler needs headroom that no estimate allows for. */
+static bool reacts(const struct fc_ladder *ladder)
+{
+    return ladder->design && !ladder->cost_rises && !ladder->traits.scales_to_zero;
+}
+
 static void survey(struct round *round)
 {
     round->best = NULL;
     round->ceiling = INFINITY;
     round->hope = 1;
+    round->reactive_hope = INFINITY;
     round->count = 0;
     FC_EACH_LADDER(ladder, round->planner)
     {
         struct fc_climb climb = climb_of(round, ladder);
-        struct fc_candidate *best = ladder->opened ? fc_foothold(&climb).best : NULL;
+        struct fc_foothold foothold = ladder->opened ? fc_foothold(&climb) : (struct fc_foothold){0};
+        struct fc_candidate *best = foothold.best;
         double cost = best ? fc_plain_cost(round->planner, best) : INFINITY;
         if (cost < round->hope * ladder->estimate && round->quest.allowance <= 1)
             round->hope = cost / ladder->estimate;
+        if (reacts(ladder) && !foothold.next && ladder->estimate > 0)
+            round->reactive_hope = fmin(round->reactive_hope, cost / ladder->estimate);
         if (cost < round->ceiling && admitted(round, ladder)) {
             round->best = best;
             round->ceiling = cost;
@@ -55,7 +68,11 @@ static void survey(struct round *round)
 
 static bool promising(const struct round *round, const struct fc_ladder *ladder)
 {
-    return admitted(round, ladder) && ladder->estimate * round->hope < round->ceiling;
+    double hope = reacts(ladder) && round->reactive_hope > 1 && isfinite(round->reactive_hope)
+                      ? sqrt(round->reactive_hope)
+                      : round->hope;
+    return admitted(round, ladder) &&
+           ladder->estimate * hope * (round->quest.admits ? RIVALS_SLACK : 1) < round->ceiling;
 }
 
 /* Replications go only to a contender whose verdict or cost one more run could change. */
@@ -204,7 +221,7 @@ struct fc_candidate *fc_first_search(struct fc_planner *planner)
 struct rivalry {
     struct fc_candidate **picks;
     int count;
-    enum { WITHOUT_SPOT, OTHER_ACCELERATOR, OTHER_POLICY, ANY_OTHER } kind;
+    enum { WITHOUT_SPOT, OTHER_ACCELERATOR, OTHER_POLICY, THIRD_ACCELERATOR, ANY_OTHER } kind;
 };
 
 static bool is_rival(const struct fc_ladder *ladder, const void *context)
@@ -216,7 +233,8 @@ static bool is_rival(const struct fc_ladder *ladder, const void *context)
         const struct fc_traits *taken = &rivalry->picks[i]->traits;
         if (ladder == picked || !traits->known ||
             (rivalry->kind == WITHOUT_SPOT && (traits->uses_spot || !taken->uses_spot)) ||
-            (rivalry->kind == OTHER_ACCELERATOR && strcmp(traits->accelerators, taken->accelerators) == 0) ||
+            ((rivalry->kind == OTHER_ACCELERATOR || rivalry->kind == THIRD_ACCELERATOR) &&
+             strcmp(traits->accelerators, taken->accelerators) == 0) ||
             (rivalry->kind == OTHER_POLICY && strcmp(traits->policy, taken->policy) == 0))
             return false;
     }

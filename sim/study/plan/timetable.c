@@ -34,22 +34,50 @@ static void pool_days(struct day *into, const struct day *from)
     }
 }
 
-/* Averages over each stretch of slots that could share one rate. A slot that was never seen is NaN. */
+/* Running sums from midnight. */
+struct sums {
+    double counts[FC_DAY_SLOTS + 1], load[FC_DAY_SLOTS + 1], seen[FC_DAY_SLOTS + 1];
+};
+
+/* Cuts out the stretch that differs most from the rest, for as long as one does, and averages what is left.
+ * A slot that was never seen becomes NaN. */
+static void smooth_between(const struct sums *sums, int first, int end, double *load)
+{
+    double count = sums->counts[end] - sums->counts[first], seen = sums->seen[end] - sums->seen[first],
+           most = 0;
+    int cut_from = 0, cut_to = 0;
+    for (int from = first; from < end; from++) {
+        for (int to = from + 1; to <= end; to++) {
+            double inside = sums->counts[to] - sums->counts[from], slots = sums->seen[to] - sums->seen[from];
+            if (slots == 0 || slots == seen)
+                continue;
+            double contrast = pow(inside - count * slots / seen, 2) / (slots * (seen - slots));
+            if (contrast > most && !fc_rates_alike(inside, slots, count - inside, seen - slots)) {
+                most = contrast;
+                cut_from = from;
+                cut_to = to;
+            }
+        }
+    }
+    if (most > 0) {
+        smooth_between(sums, first, cut_from, load);
+        smooth_between(sums, cut_from, cut_to, load);
+        smooth_between(sums, cut_to, end, load);
+    }
+    for (int slot = first; most == 0 && slot < end; slot++)
+        load[slot] =
+            sums->seen[slot + 1] > sums->seen[slot] ? (sums->load[end] - sums->load[first]) / seen : NAN;
+}
+
 static void smooth(const struct day *day, double *load)
 {
-    for (int first = 0, end; first < FC_DAY_SLOTS; first = end) {
-        double count = day->counts[first], seen = day->seen[first], total = day->load[first];
-        for (end = first + 1;
-             end < FC_DAY_SLOTS && seen > 0 && day->seen[end] > 0 && (count > 0) == (day->counts[end] > 0) &&
-             fc_rates_alike(count, seen, day->counts[end], day->seen[end]);
-             end++) {
-            count += day->counts[end];
-            seen += day->seen[end];
-            total += day->load[end];
-        }
-        for (int slot = first; slot < end; slot++)
-            load[slot] = seen > 0 ? total / seen : NAN;
+    struct sums sums = {0};
+    for (int slot = 0; slot < FC_DAY_SLOTS; slot++) {
+        sums.counts[slot + 1] = sums.counts[slot] + day->counts[slot];
+        sums.load[slot + 1] = sums.load[slot] + day->load[slot];
+        sums.seen[slot + 1] = sums.seen[slot] + day->seen[slot];
     }
+    smooth_between(&sums, 0, FC_DAY_SLOTS, load);
 }
 
 static void fold(const struct fc_demand *demand, struct day *days)
