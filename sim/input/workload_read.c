@@ -90,9 +90,19 @@ bool fc_read_workload(struct fc_scenario_reader *in, struct fc_node *node, struc
     return true;
 }
 
+static bool replay_same_rows(const struct fc_traffic *a, const struct fc_traffic *b)
+{
+    return a->trace && b->trace && (uintptr_t)a->trace < (uintptr_t)(b->trace + b->trace_rows) &&
+           (uintptr_t)b->trace < (uintptr_t)(a->trace + a->trace_rows);
+}
+
 bool fc_finish_workload(struct fc_scenario_reader *in, const struct fc_node *node,
                         struct fc_workload *workload)
 {
+    /* A second replay of some rows is a copy, with prompts of its own. */
+    for (const struct fc_workload *earlier = in->scenario->workloads; earlier < workload; earlier++)
+        if (replay_same_rows(&earlier->traffic, &workload->traffic))
+            workload->traffic.replay.copy = fc_hash_text(0, workload->name);
     if (in->scenario->replications > 1)
         fc_say_what_varies(in->reader, workload->name, &workload->traffic);
     return fc_finish_traffic(in->reader, node, in->scenario->start, in->scenario->duration,

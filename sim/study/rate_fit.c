@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ROUNDS = 20, SPIKES_PER_WINDOW = FC_MOST_FITTED_SPIKES / 2, MOST_CELLS = 200000 };
+enum { ROUNDS = 20, FEWEST_IN_SLOT = 25, SPIKES_PER_WINDOW = FC_MOST_FITTED_SPIKES / 2, MOST_CELLS = 200000 };
 
 struct cell {
     double recorded, fitted, middle;
@@ -18,10 +18,15 @@ struct fitting {
     size_t count;
     fc_time width;
     fc_time span;
- bool trending;
- double dispersion; /* the variance of a count over its mean */
+    bool trending;
+    double dispersion; /* the variance of a count over its mean */
     double seconds[FC_MOST_SLOTS];
 };
+
+static double dispersion_of(const struct fc_traffic_summary *source)
+{
+    return source->is_curve ? 0 : isnan(source->burstiness) ? 1 : source->burstiness * source->burstiness;
+}
 
 static void choose_period(const struct fc_traffic_summary *source, struct fc_rate_fit *fit)
 {
@@ -30,6 +35,12 @@ static void choose_period(const struct fc_traffic_summary *source, struct fc_rat
                   : source->span > FC_DAY - FC_HOUR ? FC_DAY
                                                     : source->span;
     fit->slot_count = (size_t)FC_MAX(1, FC_MIN((fit->period + slot / 2) / slot, FC_MOST_SLOTS));
+    /* A slot with few requests would fix their chance in place, and a run would add its own on top. */
+    double most_slots = source->requests / (FEWEST_IN_SLOT * fmax(1, dispersion_of(source)));
+    while (fit->slot_count > 1 && !source->is_curve &&
+           ((double)fit->slot_count > most_slots ||
+            (fit->period >= FC_DAY && FC_DAY % (fit->period / (fc_time)fit->slot_count))))
+        fit->slot_count--;
     /* Slots of a second would hold nothing but chance, and a cycle cannot be so short. */
     if (source->span < 10 * FC_MINUTE)
         fit->slot_count = 1;
@@ -100,7 +111,7 @@ static void add_growth(struct fitting *self, double growth)
 /* Only the same slot of different weeks tells of a trend. Returns the information about it. */
 static double step_growth(struct fitting *self)
 {
- double span = fc_seconds(self->span);
+    double span = fc_seconds(self->span);
     double weights[FC_MOST_SLOTS] = {0}, moments[FC_MOST_SLOTS] = {0}, score = 0, information = 0;
     for (const struct cell *cell = self->cells; cell < self->cells + self->count; cell++) {
         weights[cell->slot] += cell->fitted;
@@ -167,7 +178,7 @@ static double find_busiest(const struct fitting *self, fc_time window, bool reco
 
 static void add_spikes(struct fitting *self, fc_time window)
 {
- fc_time span = self->span;
+    fc_time span = self->span;
     struct fc_rate_fit *fit = self->fit;
     size_t first = fit->spike_count;
     fc_time at = 0;
@@ -187,10 +198,11 @@ static void add_spikes(struct fitting *self, fc_time window)
         refine(self);
 }
 
-static void fit_model(const struct fc_traffic_summary *source, const struct fc_clock *clock, bool trending, struct fc_rate_fit *fit)
+static void fit_model(const struct fc_traffic_summary *source, const struct fc_clock *clock, bool trending,
+                      struct fc_rate_fit *fit)
 {
-    struct fitting self = {.fit = fit, .span = source->span, .trending = trending,
-                           .dispersion = source->is_curve ? 0 : isnan(source->burstiness) ? 1 : source->burstiness * source->burstiness};
+    struct fitting self = {
+        .fit = fit, .span = source->span, .trending = trending, .dispersion = dispersion_of(source)};
     fit->growth = 0;
     fit->spike_count = 0;
     for (size_t slot = 0; slot < fit->slot_count; slot++)
@@ -211,12 +223,14 @@ static void fit_model(const struct fc_traffic_summary *source, const struct fc_c
     free(self.cells);
 }
 
-void fc_fit_rate(const struct fc_traffic_summary *source, const struct fc_clock *clock, struct fc_rate_fit *fit)
+void fc_fit_rate(const struct fc_traffic_summary *source, const struct fc_clock *clock,
+                 struct fc_rate_fit *fit)
 {
     *fit = (struct fc_rate_fit){0};
     choose_period(source, fit);
     fit_model(source, clock, fit->trend_sought, fit);
-    bool stands_out = fabs(fit->growth) > 2 * fit->growth_error && fabs(fit->growth) * fc_seconds(source->span) > 0.001;
+    bool stands_out =
+        fabs(fit->growth) > 2 * fit->growth_error && fabs(fit->growth) * fc_seconds(source->span) > 0.001;
     if (fit->trend_sought && !stands_out)
         fit_model(source, clock, false, fit);
 }

@@ -193,9 +193,10 @@ RAW = "".join(f"{(MONDAY + 60 * i) * 1000},{value}\r\n" for i, value in enumerat
         (("sep=,\r\n" + GRAFANA + RAW), []),
         ("Time\tapi\r\n" + FORMATTED.format("1K req/s", "2.00K req/s", "1.5 K req/s").replace(",", "\t"), []),
         ("Time,increase(x[2m])\n" + FORMATTED.format(12e4, 24e4, 18e4), []),
-        ("Time,a,b\n" + FORMATTED.format("999,1", "2000,", "1e3,500"), ["series=all", "values=per-second", "stamps=end"]),
+        ("Time,a rps,b rps\n" + FORMATTED.format("999,1", "2000,", "1e3,500"), ["series=all", "stamps=end"]),
         (
-            "Series;Time;Value\n" + "".join(f"api;2026-03-02T00:0{i + 1}:00Z;{v}\n" for i, v in enumerate([1e3, 2e3, 1500])),
+            "Series;Time;Value\n"
+            + "".join(f"api;2026-03-02T00:0{i + 1}:00Z;{v}\n" for i, v in enumerate([1e3, 2e3, 1500])),
             ["values=per-second"],
         ),
         (buckets((0, [usage(2e4), usage(4e4, "b")])) + buckets((1, [usage(12e4)]), (2, [usage(9e4)])), []),

@@ -64,23 +64,25 @@ def test_replications_of_a_trace_say_what_varies(fleetcast):
 
 def test_a_curve_drives_arrivals(fleetcast):
     fleetcast.write("rate.csv", "time_s,rps\n0,1\n10,3\n20,0\n")
-    log = requests(fleetcast, {"arrivals": {"process": "even", "curve": {"file": "rate.csv", "loop": True}}, "scale": 2}, "50s")
+    arrivals = {"process": "even", "curve": {"file": "rate.csv", "loop": True}}
+    log = requests(fleetcast, {"arrivals": arrivals, "scale": 2}, "50s")
     assert counts(log, 10, 5) == [20, 60, 0, 20, 60]
 
 
-SWING = 2 / np.pi
+LOW, HIGH = 1 - 2 / np.pi, 1 + 2 / np.pi
+LAUNCH = {"at": "2026-01-05T01:00", "factor": 5, "rise": "1h", "lasting": "1h", "fall": "1h", "settle": 2}
 
 
 @pytest.mark.parametrize(
     "pattern, duration, means",
     [
-        ({"cycles": [{"period": "1d", "amplitude": "100%", "peak": "12h"}]}, 24, [1 - SWING, 1 + SWING, 1 + SWING, 1 - SWING]),
+        ({"cycles": [{"period": "1d", "amplitude": "100%", "peak": "12h"}]}, 24, [LOW, HIGH, HIGH, LOW]),
         ({"daily": [0, 2], "smooth": True}, 24, [0.5, 0.5, 1.5, 1.5]),
         ({"cycles": [{"period": "2h", "factors": [1, 3]}]}, 4, [1, 3, 1, 3]),
         # Nine to five in New York is 14:00 to 22:00 UTC.
         ({"business_hours": {"outside": "10%"}, "timezone": "America/New_York"}, 24, [0.1, 0.1, 0.7, 0.7]),
         ({"business_hours": {"from": "18:00", "to": "6:00", "days": ["sun"]}}, 24, [1, 0, 0, 0]),
-        ({"spikes": [{"at": "2026-01-05T01:00", "factor": 5, "rise": "1h", "lasting": "1h", "fall": "1h", "settle": 2}]}, 5, [1, 3, 5, 3.5, 2]),
+        ({"spikes": [LAUNCH]}, 5, [1, 3, 5, 3.5, 2]),
         ({"spikes": [{"at": "1h", "factor": 3, "lasting": "30m", "every": "2h"}]}, 4, [1, 2, 1, 2]),
         ({"growth": "100%/h"}, 3, np.array([1, 2, 4]) / np.log(2)),
     ],
@@ -122,7 +124,7 @@ def test_lengths_come_in_pairs_or_by_percentile(fleetcast):
 @pytest.mark.parametrize(
     "workload, message",
     [
-        ({"trace": {"file": "log.csv", "where": {"model": "b.2"}}}, "no request has 'b.2' as its model; did you mean 'b.1'"),
+        ({"trace": {"file": "log.csv", "where": {"model": "b.2"}}}, "'b.2' as its model; did you mean 'b.1'"),
         ({"trace": {"file": "log.csv", "from": "1h"}}, "leave nothing of the file, which lasts 5s"),
         ({"trace": "rate.csv"}, "goes under `arrivals.curve`"),
         ({"arrivals": {"curve": "log.csv"}}, "goes under `trace`"),
@@ -155,7 +157,8 @@ def fit(fleetcast, path, *arguments):
 @pytest.mark.parametrize("name", ["azure-2023-conversation.csv", "mooncake-conversation.jsonl"])
 def test_a_fit_reproduces_a_published_trace(fleetcast, shared, name):
     path = shared / "data" / "traces" / name
-    logs = [requests(fleetcast, {"trace": str(path)}), fleetcast.run(fit(fleetcast, path), "--requests").rows("request_log")]
+    replica = fleetcast.run(fit(fleetcast, path), "--requests").rows("request_log")
+    logs = [requests(fleetcast, {"trace": str(path)}), replica]
     recorded, fitted = (figures(log.arrival.values, log.input_tokens, log.output_tokens, 300) for log in logs)
     assert fitted == approx(recorded, rel=0.1)
 
