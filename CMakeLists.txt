@@ -93,15 +93,17 @@ if(FLEETCAST_LTO AND can_optimize_whole_program AND CMAKE_C_COMPILER_ID STREQUAL
   set(quick_link -fno-lto)
 endif()
 
-include(tools/cmake/install.cmake)
-
 pkg_check_modules(CMOCKA QUIET cmocka)
 option(BUILD_TESTING "Build the unit tests, which need cmocka" ${CMOCKA_FOUND})
+
+include(tools/cmake/install.cmake)
+
 if(BUILD_TESTING)
   enable_testing()
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
   add_executable(example tools/example/headroom.c)
   target_link_libraries(example PRIVATE shared m)
+  add_test(NAME example COMMAND example ${PROJECT_SOURCE_DIR}/tools/example/headroom.yaml example.h5)
   file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/unit/test_*.c)
   foreach(source ${test_sources})
     get_filename_component(name ${source} NAME_WE)

@@ -36,7 +36,9 @@ def built(origin, tmp_path_factory):
     path = tmp_path_factory.mktemp("built")
     clone = path / "clone"
     call("git", "clone", "-q", origin, clone)
-    call("cmake", "-S", ".", "-B", "build", "-DBUILD_TESTING=OFF", "-DCMAKE_INSTALL_PREFIX=/usr", cwd=clone)
+    # Unoptimized, since that builds several times sooner.
+    call("cmake", "-B", "build", "-DBUILD_TESTING=OFF", "-DCMAKE_INSTALL_PREFIX=/usr", "-DCMAKE_BUILD_TYPE=None",
+         cwd=clone)
     call("cmake", "--build", "build", "--parallel", os.cpu_count(), cwd=clone)
     call("cmake", "--install", "build", "--prefix", path / "prefix", cwd=clone)
     call("cpack", "--config", "build/CPackConfig.cmake", "-B", path / "package", cwd=clone)
@@ -55,7 +57,7 @@ def prefix(built, request):
 def test_init_run_and_report_in_an_empty_folder(prefix, tmp_path):
     program = prefix / "bin" / "fleetcast"
     call(program, "init", "-o", "mine.yaml", cwd=tmp_path)
-    assert "Cheapest that meets the SLA" in call(program, "run", "mine.yaml", "--set=replications=1", cwd=tmp_path)
+    assert "Cheapest that meets the SLA" in call(program, "run", "mine.yaml", "--set=duration=8h", cwd=tmp_path)
     call(program, "report", "results/mine.h5", cwd=tmp_path)
     assert "Chart.js v" in (tmp_path / "results" / "mine.html").read_text()
 

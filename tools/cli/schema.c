@@ -32,7 +32,7 @@ static const struct form {
     [FC_PARAM_WORDS] = {"string number array"},
     [FC_PARAM_LENGTH] = {"integer string object", NUMBER "$"},
     [FC_PARAM_SPAN] = {"number string object", ZERO_OR("[^/%]*[a-z]$"), true},
-    [FC_PARAM_MAP] = {"object"},
+    [FC_PARAM_MAP] = {"object string"}, /* some have a short form */
     [FC_PARAM_LIST] = {"array"},
 };
 

@@ -23,7 +23,9 @@ set_target_properties(shared PROPERTIES
   LINK_DEPENDS ${staged}/exports.map)
 add_dependencies(shared libfleetcast)
 target_link_libraries(shared PRIVATE ${dependencies})
-target_link_options(shared PRIVATE LINKER:--version-script=${staged}/exports.map ${whole_program_link})
+target_link_options(shared PRIVATE LINKER:--version-script=${staged}/exports.map)
+# A second link across files would slow every build for the tests.
+target_link_options(shared PRIVATE $<IF:$<BOOL:${BUILD_TESTING}>,${quick_link},${whole_program_link}>)
 target_include_directories(shared INTERFACE $<BUILD_INTERFACE:${staged}/include>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
