@@ -168,8 +168,7 @@ void fc_print_plan(const struct fc_plan *plan)
     print_notes(plan, "Not searched", "  - ", plan->not_searched);
     const struct fc_condition *plain = plan->planner.plain;
     printf("\n%lld runs%s.\n", (long long)plan->lab.runs,
-           plain && plain->duration
-               ? TEXT("; all but the fresh ones played only the first %s, which the rest repeats",
-                      fc_format_duration(plain->duration).text)
-               : "");
+           plain && plain->duration ? TEXT("; all but the fresh ones played only the first %s",
+                                           fc_format_duration(plain->duration).text)
+                                    : "");
 }

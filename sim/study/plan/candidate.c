@@ -45,8 +45,8 @@ static const char *add_once(struct fc_arena *arena, const char *list, const char
     return fc_arena_printf(arena, "%s%s%s", list, list[0] ? " " : "", name);
 }
 
-/* Lone reclaims and crashes come to each replica, and outages to each zone. */
-static fc_time upset_every(const struct fc_pool *pool, const struct fc_scaling *scaling)
+/* Each zone has outages of its own. Lone reclaims matter only where there are none. */
+static void add_upsets(const struct fc_pool *pool, struct fc_traits *traits)
 {
     const struct fc_spot *spot = &pool->spot;
     double outages = 0, losses = pool->crash_rate / FC_SECOND;
@@ -55,8 +55,10 @@ static fc_time upset_every(const struct fc_pool *pool, const struct fc_scaling *
             outages += 1 / (double)(spot->zones[i].outages.every + spot->zones[i].outages.lasting);
     if (pool->purchase == FC_SPOT && spot->mean_lifetime)
         losses += 1 / (double)spot->mean_lifetime;
-    double rate = outages > 0 ? outages : losses * FC_MAX(scaling->min, 1);
-    return rate > 0 ? fc_time_from_ns(1 / rate) : 0;
+    if (outages > 0)
+        traits->outage_every = fmax(traits->outage_every, 1 / outages);
+    else if (losses > 0)
+        traits->loss_every = fmax(traits->loss_every, 1 / losses);
 }
 
 struct fc_traits fc_traits_of(struct fc_arena *arena, const struct fc_scenario *scenario)
@@ -67,11 +69,11 @@ struct fc_traits fc_traits_of(struct fc_arena *arena, const struct fc_scenario *
         const struct fc_deployment *deployment = &strategy->deployments[at.deployment];
         const struct fc_scaling *scaling = &deployment->scaling;
         const struct fc_accelerator *accelerator = at.pool->hardware.instance.accelerator;
-        fc_time every = upset_every(at.pool, scaling);
+
         traits.accelerators = add_once(arena, traits.accelerators, accelerator ? accelerator->name : "-");
         traits.uses_spot |= at.pool->purchase == FC_SPOT;
         traits.owns |= at.pool->purchase == FC_OWNED;
-        traits.upset_every = FC_MAX(traits.upset_every, every);
+        add_upsets(at.pool, &traits);
         if (deployment->job)
             continue;
         traits.policy = add_once(arena, traits.policy, deployment->api ? "api" : scaling->type->name);

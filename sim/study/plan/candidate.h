@@ -36,7 +36,9 @@ struct fc_standing {
 struct fc_traits {
     const char *accelerators, *policy; /* of all its pools and deployments */
     bool known, uses_spot, is_bound, is_constant, scales_to_zero, owns, has_penalty;
-    fc_time upset_every; /* the mean time between its rarest kind of outage; 0 when it has none */
+    /* Mean nanoseconds between outages, and between the losses of one replica, in the pool where they are
+     * rarest; 0 for none. */
+    double outage_every, loss_every;
 };
 
 enum fc_judgement { FC_NOT_JUDGED, FC_CONFIRMED, FC_MISSED, FC_TOO_CLOSE, FC_TOO_RARE };
@@ -68,6 +70,7 @@ struct fc_ladder {
     double estimate; /* hopeful of its best cost; 0 when there is none */
     bool cost_rises; /* certainly, with each rung, penalties aside */
     bool may_commit;
+    bool beyond_judging; /* its upsets are too rare for any number of runs that a plan makes */
     const struct fc_node *held, *only_workloads;
     struct fc_traits traits; /* of its rungs, as far as known */
 

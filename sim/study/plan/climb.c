@@ -3,6 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Of a candidate with outages, under a condition that tests it. */
+enum { CHANCY_RUNS = 4 };
+
 enum showing { UNTRIED, UNUSABLE, FAILS, PASSES };
 
 /* A run goes on to this multiple of its breach budget, so that a near miss can be told from a hopeless one.
@@ -85,8 +88,7 @@ struct fc_foothold fc_foothold(const struct fc_climb *climb)
 struct fc_order fc_first_order(const struct fc_climb *climb, struct fc_candidate *candidate)
 {
     bool chancy = fc_is_chancy(candidate);
-    return (struct fc_order){candidate, climb->condition,
-                             chancy && climb->condition->name ? FC_CHANCY_RUNS : 1,
+    return (struct fc_order){candidate, climb->condition, chancy && climb->condition->name ? CHANCY_RUNS : 1,
                              climb->allowance * (chancy ? CHANCY_PATIENCE : PATIENCE)};
 }
 

@@ -24,8 +24,7 @@ struct fc_foothold fc_foothold(const struct fc_climb *climb);
 /* Where outages come at random, one run says little. */
 static inline bool fc_is_chancy(const struct fc_candidate *candidate)
 {
-    return candidate->traits.upset_every || candidate->traits.uses_spot ||
-           candidate->ladder->traits.uses_spot;
+    return candidate->ladder->traits.loss_every > 0 || candidate->ladder->traits.uses_spot;
 }
 
 /* The first runs of a candidate, given up once it is plainly lost. */

@@ -18,8 +18,20 @@ static bool is_counted(const struct fc_workload *workload)
 
 static double runs_to_span_upsets(const struct fc_planner *planner, const struct fc_candidate *candidate)
 {
-    return ceil(FC_FEWEST_UPSETS * (double)candidate->traits.upset_every /
-                (double)planner->scenario->duration);
+    double replicas = fc_standing_mean(fc_standing_of(candidate, planner->plain), FC_VAR_REPLICAS_READY);
+    double every = fmax(candidate->traits.outage_every, candidate->traits.loss_every / fmax(replicas, 1));
+    return ceil(FC_FEWEST_UPSETS * every /
+                (double)(planner->scenario->duration - planner->scenario->burn_in));
+}
+
+/* If so, that is its judgement. */
+static bool is_beyond_judging(const struct fc_planner *planner, struct fc_candidate *candidate)
+{
+    if (runs_to_span_upsets(planner, candidate) <=
+        FC_MAX(MOST_RUNS_FOR_UPSETS, planner->scenario->replications))
+        return false;
+    candidate->judgement = FC_TOO_RARE;
+    return candidate->ladder->beyond_judging = true;
 }
 
 static int first_runs(const struct fc_planner *planner, const struct fc_candidate *candidate, double risk)
@@ -27,7 +39,7 @@ static int first_runs(const struct fc_planner *planner, const struct fc_candidat
     const struct fc_scenario *scenario = planner->scenario;
     const struct fc_standing *searched = fc_standing_of(candidate, planner->plain);
     double runs = planner->demand.requests > LONG_RUN_REQUESTS ? FEWEST_RUNS : USUAL_RUNS;
-    runs = fmax(runs, fmin(runs_to_span_upsets(planner, candidate), MOST_RUNS_FOR_UPSETS));
+    runs = fmax(runs, runs_to_span_upsets(planner, candidate));
     for (int i = 0; i < scenario->workload_count && !planner->plain->duration; i++) {
         double requests = fc_standing_tally(searched, i).requests / searched->runs;
         if (is_counted(&scenario->workloads[i]) && requests > 0)
@@ -81,10 +93,7 @@ static void look(const struct fc_jury *jury, struct fc_candidate *candidate, dou
     candidate->risk = risk;
     candidate->attainment_bound = 1 - bound_on_breaches(standing, jury->planner->scenario->workloads,
                                                         candidate->bound_workload, risk, standing->runs);
-    candidate->judgement = standing->strain > 1                                             ? FC_MISSED
-                           : standing->runs < runs_to_span_upsets(jury->planner, candidate) ? FC_TOO_RARE
-                           : strain > 1                                                     ? FC_TOO_CLOSE
-                                                                                            : FC_CONFIRMED;
+    candidate->judgement = standing->strain > 1 ? FC_MISSED : strain > 1 ? FC_TOO_CLOSE : FC_CONFIRMED;
 }
 
 static struct fc_order first_order(const struct fc_jury *jury, struct fc_candidate *candidate, double risk)
@@ -97,11 +106,8 @@ bool fc_judge_contender(struct fc_jury *jury, struct fc_candidate *candidate)
 {
     const struct fc_planner *planner = jury->planner;
     double confidence = planner->limits->confidence;
-    if (runs_to_span_upsets(planner, candidate) >
-        FC_MAX(MOST_RUNS_FOR_UPSETS, planner->scenario->replications)) {
-        candidate->judgement = FC_TOO_RARE;
+    if (is_beyond_judging(planner, candidate))
         return true;
-    }
     struct fc_order order = first_order(jury, candidate, fc_risk_of_look(confidence, jury->looks + 1));
     int most = order.runs * (planner->demand.requests > LONG_RUN_REQUESTS ? GROWTH / 2 : GROWTH), weakest = 0;
     while (fc_lab_run(planner->lab, &order, 1)) {
@@ -122,7 +128,7 @@ bool fc_judge_others(const struct fc_jury *jury, struct fc_candidate *const *can
     struct fc_order *orders = FC_NEW(jury->planner->arena, struct fc_order, (size_t)count);
     size_t ordered = 0;
     for (int i = 0; i < count; i++)
-        if (!candidates[i]->judgement)
+        if (!candidates[i]->judgement && !is_beyond_judging(jury->planner, candidates[i]))
             orders[ordered++] = first_order(jury, candidates[i], risk);
     bool done = fc_lab_run(jury->planner->lab, orders, ordered);
     for (size_t i = 0; i < ordered; i++)

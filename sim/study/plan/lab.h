@@ -6,9 +6,6 @@
 #include "sim/study/plan/notebook.h"
 #include "sim/study/plan/setting.h"
 
-/* Of a candidate with outages, under a condition that tests it. */
-enum { FC_CHANCY_RUNS = 4 };
-
 struct fc_plan_options {
     int threads;
     int64_t runs;   /* the budget */

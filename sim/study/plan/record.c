@@ -14,7 +14,7 @@ struct recording {
     struct fc_run_output *runs;
 };
 
-/* Every strategy has a run in a results file, so one that the budget left with none is left out. */
+/* Every strategy in a results file has a run, so a finalist with none is left out. */
 static int fresh_runs(const struct fc_plan *plan, int finalist)
 {
     return fc_standing_of(plan->finalists[finalist].candidate, &plan->fresh)->runs;

@@ -26,7 +26,7 @@ struct round {
 
 static bool admitted(const struct round *round, const struct fc_ladder *ladder)
 {
-    return !ladder->traits.is_bound &&
+    return !ladder->traits.is_bound && !ladder->beyond_judging &&
            (!round->quest.admits || round->quest.admits(ladder, round->quest.context));
 }
 

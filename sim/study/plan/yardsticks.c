@@ -106,7 +106,7 @@ static const struct fc_candidate *cheapest_within(const struct fc_planner *plann
     {
         const struct fc_candidate *best =
             fc_foothold(&(struct fc_climb){ladder, planner->plain, 0, allowance, INFINITY}).best;
-        if (best && !ladder->traits.is_bound &&
+        if (best && !ladder->traits.is_bound && !ladder->beyond_judging &&
             (!cheapest || fc_plain_cost(planner, best) < fc_plain_cost(planner, cheapest)))
             cheapest = best;
     }
