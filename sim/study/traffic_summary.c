@@ -13,7 +13,7 @@ struct tally {
 
 static void count_length(struct tally *tally, int32_t length)
 {
-    if ((size_t)length >= tally->capacity)
+    if (!tally->counts || (size_t)length >= tally->capacity)
         tally->counts =
             fc_reserve(tally->counts, &tally->capacity, (size_t)length + 1, sizeof *tally->counts);
     tally->counts[length]++;
