@@ -1,4 +1,4 @@
-"""The Python package, from the checkout."""
+"""The Python package, from the checkout. delivery_plots.py has its plots."""
 
 import gc
 import shutil
@@ -6,11 +6,10 @@ from pathlib import Path
 
 import fleetcast as package
 import h5py
-import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from conftest import PROGRAM
-from pages import AWKWARD, awkward, fleets, old_file, swept
+from pages import fleets, old_file, swept
 from pytest import approx
 from rig import scenario, trace
 
@@ -19,9 +18,6 @@ from rig import scenario, trace
 def surroundings(monkeypatch, tmp_path):
     monkeypatch.setenv("FLEETCAST", PROGRAM)
     monkeypatch.chdir(tmp_path)
-    plt.switch_backend("agg")
-    yield
-    plt.close("all")
 
 
 def test_a_mapping_runs_and_gives_frames_and_datasets(tmp_path):
@@ -67,32 +63,13 @@ def test_bad_input_raises_with_the_commands_words(fleetcast, root, monkeypatch):
         package.run(fleets())
 
 
-def test_an_old_file_opens_whole_and_plots_what_it_holds(fleetcast, root):
+def test_an_old_file_opens_whole(fleetcast, root):
     results = package.open(old_file(fleetcast, root))
     assert sorted(results.groups) == sorted(fleetcast("export", results.path).stdout.split())
     assert all(len(results.frame(group)) for group in results.groups)
-    assert [bar.get_width() for bar in package.plot.bill(results).axes[0].patches] == [12, 6]
-    assert sum(bar.get_width() for bar in package.plot.gpu_time(results, ["two"]).axes[0].patches) == approx(4)
-    assert [list(line.get_ydata()) for line in package.plot.over_time(results).axes[2].lines] == [[3, 3], [6, 6]]
-    assert not package.plot.breaches(results).axes[0].patches
-    assert [text.xy for text in package.plot.frontier(results).axes[0].texts] == [(6, 1), (12, 1)]
 
 
-@pytest.mark.filterwarnings("ignore:Glyph")
-def test_names_are_text_in_frames_and_plots():
-    results = package.run(awkward())
-    assert list(results.frame("leases").strategy.unique()) == AWKWARD
-    figure = package.plot.latency(results)
-    figure.savefig("latency.png", dpi=20)
-    assert len(figure.axes[0].get_legend().texts) == len(AWKWARD)
-
-
-def test_a_sweep_has_its_axes_as_columns_and_as_a_heat_map():
+def test_a_sweep_has_its_axes_as_columns():
     results = package.run(swept())
     assert list(results.comparison().axis_replicas) == ["1", "2", "3"] * 2
-    assert list(results.dataset(strategy=results.strategies[::2]).axis_replicas) == ["1", "3", "2"]
-    axes = package.plot.heatmap(results, "replicas", "rate").axes[0]
-    assert np.allclose(axes.images[0].get_array(), [[0.6, 1.2, 1.8]] * 2)
-    assert axes.collections[0].get_offsets().tolist() == [[0, 1]]
-    with pytest.raises(package.FleetcastError, match="the axes of this file are: rate, replicas"):
-        package.plot.heatmap(results, "replicas", "target")
+    assert list(results.dataset("summary", strategy=results.strategies[::2]).axis_replicas) == ["1", "3", "2"]
