@@ -204,12 +204,13 @@ static inline void plan_leap(struct fc_batch *batch, bool preempted)
 
 void fc_batch_begin(struct fc_batch *batch, fc_time now)
 {
+    if (batch->start != now)
+        fc_count_idle_kv(batch, now);
     if (batch->engine->batching.policy) {
         fc_whole_begin(batch, now);
         return;
     }
-    if (batch->reuse)
-        fc_count_idle_kv(batch, now);
+
     bool preempted = make_room(batch, now);
     struct fc_step_shape shape = {.tokens = batch->decoding,
                                   .sequences = batch->decoding,

@@ -248,3 +248,23 @@ def test_an_unlimited_cache_hits_all_that_the_mooncake_trace_allows(fleetcast, s
     rates = [hit_rate()] + [hit_rate(kv_cache_tokens=size) for size in (20_000_000, 2_000_000, 200_000)]
     assert rates[0] == hits / tokens
     assert all(np.diff(rates) < 0)
+
+
+def shipped(fleetcast, root, name, *arguments):
+    shown = fleetcast.json("run", root / "scenarios" / f"{name}.yaml", "-o", "out.h5", *arguments)
+    return {strategy["name"]: strategy for strategy in shown["strategies"]}
+
+
+def test_splitting_pays_under_a_tight_limit_only(fleetcast, root):
+    strategies = shipped(fleetcast, root, "split-prefill", "--set", "duration=10m").values()
+    for limit, cheapest in ("25ms", "split"), ("80ms", "together-for-throughput"):
+        meeting = [each for each in strategies if limit in each["name"] and each["meets_sla"]]
+        assert min(meeting, key=lambda each: each["cost"])["name"] == f"{cheapest}[tpot={limit}]"
+
+
+def test_the_vendors_tiers_take_the_time_that_their_bytes_do(fleetcast, root):
+    strategies = shipped(fleetcast, root, "faster-kv-tier")
+    # All eight wait for all eight loads: 62 layers of 8 heads of 128, keys and values, at two bytes.
+    for name, bandwidth in ("slower-tier", 6.8e9), ("faster-tier", 9.8e9):
+        loads = 8 * 32768 * 62 * 8 * 128 * 2 * 2 / bandwidth
+        assert loads < strategies[f"{name}[clients=8]"]["ttft_p50"] < loads + 0.6
