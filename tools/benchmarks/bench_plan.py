@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import yaml
 from harness import FLEETCAST, ROOT, Setting, execute, judge
 
 SPACES = ["hardware", "autoscaler", "spot", "serverless"]
@@ -22,20 +23,41 @@ def planning(scratch: Path, scenario: Path) -> list[str]:
     return [FLEETCAST, "plan", str(scenario), "--results", str(scratch / "plan.h5"), "--json"]
 
 
+def attainment_on_new_seeds(scratch: Path, scenario: Path, *settings: str) -> float:
+    (only,), _ = simulate(scratch, scenario, "seed=20260101", "replications=100", *settings)
+    return float(only["attainment"])
+
+
+def holding_still(scenario: Path, name: str) -> list[str]:
+    """The settings that leave one variant of a sweep."""
+    source = yaml.safe_load(scenario.read_text())
+    strategy, choices = name.rstrip("]").split("[")
+    paths = [path for path in source["sweep"] if path.startswith(f"strategies.{strategy}.")]
+    others = [f"strategies.{other}=null" for other in source["strategies"] if other != strategy]
+    values = [choice.split("=")[1] for choice in choices.split(",")]
+    return ["sweep=null", *others, *(f"{path}={value}" for path, value in zip(paths, values, strict=True))]
+
+
 def against_brute_force(scratch: Path, space: str) -> list[bool]:
+    """Brute force's best is the cheapest that meets the SLA in its own runs, and did not do so by luck."""
     scenario, winner = HERE / f"{space}.yaml", scratch / "winner.yaml"
     variants, brute_seconds = simulate(scratch, scenario)
     output, seconds, _ = execute([*planning(scratch, scenario), "-o", str(winner)])
     plan = json.loads(output)
-    best = min((each for each in variants if each["meets_sla"]), key=lambda each: each["total_cost"])
+    target = plan["finalists"][0]["target"]
     pick = next(each for each in variants if each["name"] == plan["winner"])
-    (fresh,), _ = simulate(scratch, winner, "seed=20260101", "replications=100")
     print(f"{space}: {len(variants)} variants in {brute_seconds:.1f} CPU s; {plan['runs']} runs in {seconds:.1f}")
-    print(f"  brute force: {best['name']}, {best['attainment']:.3%}\n  plan: {pick['name']}")
+    print(f"  plan: {pick['name']}")
+    for best in sorted((each for each in variants if each["meets_sla"]), key=lambda each: each["total_cost"]):
+        attained = attainment_on_new_seeds(scratch, scenario, *holding_still(scenario, best["name"]))
+        ratio = pick["total_cost"] / best["total_cost"]
+        print(f"  brute force: {best['name']}, {attained:.3%} on new seeds; the pick costs {ratio:.3f} times that")
+        if attained >= target:
+            break
     return [
-        judge("  its cost, over brute force's best", pick["total_cost"] / best["total_cost"], 1.03),
+        judge("  its cost, over brute force's best", ratio, 1.03),
         judge("  its CPU time, over brute force's", seconds / brute_seconds, 0.2),
-        judge("  % attained on 100 new seeds", 100 * fresh["attainment"], 100 * plan["finalists"][0]["target"], True),
+        judge("  % attained on 100 new seeds", 100 * attainment_on_new_seeds(scratch, winner), 100 * target, True),
     ]
 
 

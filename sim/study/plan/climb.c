@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* Of a candidate with outages, under a condition that tests it. */
-enum { CHANCY_RUNS = 4 };
+enum { CHANCY_RUNS = 3 };
 
 enum showing { UNTRIED, UNUSABLE, FAILS, PASSES };
 

@@ -16,8 +16,8 @@ double fc_breach_bound(struct fc_breach_counts counts, double risk, int more_run
  * breach at all. */
 double fc_counting_bound(double requests, double breaches, double risk);
 
-/* Every look at fresh runs is a chance to be wrong, so the first takes half of the whole risk, and all of
- * them together no more than the whole. `look` counts from 1. */
+/* Every candidate that is judged is a chance to be wrong, so the first takes half of the whole risk, and all
+ * of them together no more than the whole. `look` counts from 1. */
 static inline double fc_risk_of_look(double confidence, int look)
 {
     return (1 - confidence) / (look * (look + 1.0));

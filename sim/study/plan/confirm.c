@@ -6,14 +6,20 @@
 #include "sim/study/plan/confidence.h"
 #include "sim/study/plan/search.h"
 
-enum { USUAL_RUNS = 5, FEWEST_RUNS = 3, MOST_FIRST_RUNS = 1000, MOST_RUNS_FOR_UPSETS = 200, GROWTH = 4 };
+enum { USUAL_RUNS = 5, FEWEST_RUNS = 3, MOST_FIRST_RUNS = 1000, MOST_RUNS_FOR_UPSETS = 200 };
+
+/* A close call gets this many times the first runs. */
+enum { GROWTH = 6, LONG_GROWTH = 3 };
 
 #define LONG_RUN_REQUESTS 5e6
+#define CLEAR_STRAIN 0.5
+#define STILL_HOPEFUL 1.1
 
-/* Jobs are too few to count on, and no count can show that nothing ever breaches. */
+/* Jobs are too few to count on, a replay brings no new requests, and no count can show that nothing ever
+ * breaches. */
 static bool is_counted(const struct fc_workload *workload)
 {
-    return !fc_is_job(workload) && workload->sla.target < 1;
+    return !fc_is_job(workload) && workload->traffic.process != FC_TRACE && workload->sla.target < 1;
 }
 
 static double runs_to_span_upsets(const struct fc_planner *planner, const struct fc_candidate *candidate)
@@ -105,21 +111,30 @@ static struct fc_order first_order(const struct fc_jury *jury, struct fc_candida
 bool fc_judge_contender(struct fc_jury *jury, struct fc_candidate *candidate)
 {
     const struct fc_planner *planner = jury->planner;
-    double confidence = planner->limits->confidence;
     if (is_beyond_judging(planner, candidate))
         return true;
-    struct fc_order order = first_order(jury, candidate, fc_risk_of_look(confidence, jury->looks + 1));
-    int most = order.runs * (planner->demand.requests > LONG_RUN_REQUESTS ? GROWTH / 2 : GROWTH), weakest = 0;
-    while (fc_lab_run(planner->lab, &order, 1)) {
-        look(jury, candidate, fc_risk_of_look(confidence, ++jury->looks));
-        double next_risk = fc_risk_of_look(confidence, jury->looks + 1);
-        if (candidate->judgement != FC_TOO_CLOSE || order.runs >= most ||
-            strain_bound(jury, candidate, next_risk, most, &weakest) > 1)
-            return true;
-        order.runs =
-            strain_bound(jury, candidate, next_risk, 2 * order.runs, &weakest) > 1 ? most : 2 * order.runs;
+    double risk = fc_risk_of_look(planner->limits->confidence, ++jury->looks);
+    /* The search's runs say which of the two looks is likely to decide, and that one gets most of the risk.
+     */
+    double first_risk = risk * (fc_standing_of(candidate, planner->plain)->strain < CLEAR_STRAIN ? 0.8 : 0.2);
+    struct fc_order order = first_order(jury, candidate, first_risk);
+    int step = order.runs, weakest = 0;
+    int most = step * (planner->demand.requests > LONG_RUN_REQUESTS ? LONG_GROWTH : GROWTH);
+    if (!fc_lab_run(planner->lab, &order, 1))
+        return false;
+    look(jury, candidate, first_risk);
+    /* Giving up between the looks cannot confirm anything, so it takes no risk. */
+    while (candidate->judgement == FC_TOO_CLOSE && order.runs < most &&
+           strain_bound(jury, candidate, risk - first_risk, most, &weakest) <=
+               (order.runs == step ? STILL_HOPEFUL : 1)) {
+        order.runs += step;
+        if (!fc_lab_run(planner->lab, &order, 1))
+            return false;
+        look(jury, candidate, risk - first_risk);
+        if (order.runs < most && candidate->judgement == FC_CONFIRMED)
+            candidate->judgement = FC_TOO_CLOSE;
     }
-    return false;
+    return true;
 }
 
 bool fc_judge_others(const struct fc_jury *jury, struct fc_candidate *const *candidates, int count)

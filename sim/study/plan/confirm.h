@@ -9,11 +9,11 @@ enum { FC_FEWEST_UPSETS = 10 };
 struct fc_jury {
     struct fc_planner *planner;
     const struct fc_condition *fresh;
-    int looks; /* so far, at candidates that could become the winner */
+    int looks; /* candidates judged so far that could have become the winner */
 };
 
-/* Sets the candidate's judgement, with more runs while they could settle it. Each look uses up part of the
- * risk. False when the lab closed first. */
+/* Sets the candidate's judgement, after its first runs or, in a close call, after many more. Each candidate
+ * uses up part of the risk. False when the lab closed first. */
 bool fc_judge_contender(struct fc_jury *jury, struct fc_candidate *candidate);
 
 /* One look at each, side by side, at the risk of a first look. It cannot make a winner. */

@@ -9,7 +9,7 @@ enum { NARROWEST = 4, WIDEST = 64, LADDERS_PER_LANE = 16, CLOSE_RUNS = 3, CHANCY
 /* A candidate this near the best in cost is a contender, and one this near its target is in doubt. */
 #define CONTENDING 1.05
 #define CLOSE_STRAIN 2.0
-#define CHANCY_STRAIN 3.0
+#define CHANCY_STRAIN 1.5
 /* A runner-up need not be the very cheapest of its kind. */
 #define RIVALS_SLACK 1.05
 
@@ -99,11 +99,22 @@ static void advance(struct round *round, struct fc_ladder *ladder)
         (ladder->traits.has_penalty ||
          fc_plain_cost(round->planner, foothold.best) < CONTENDING * round->ceiling))
         foothold.next = foothold.above;
-    if (foothold.next && promising(round, ladder)) {
+    if (foothold.next && promising(round, ladder))
         round->orders[round->count++] = fc_first_order(&climb, foothold.next);
-    } else if (round->quest.allowance == 1) {
+}
+
+/* Only once every climb has ended is it known who contends. A runner-up gets no second chance. */
+static void replicate(struct round *round)
+{
+    FC_EACH_LADDER(ladder, round->planner)
+    {
+        if (!ladder->opened || round->count >= round->width || !admitted(round, ladder))
+            continue;
+        struct fc_climb climb = climb_of(round, ladder);
+        struct fc_foothold foothold = fc_foothold(&climb);
         replicate_if_in_doubt(round, foothold.best);
-        replicate_if_in_doubt(round, foothold.below);
+        if (!round->quest.admits)
+            replicate_if_in_doubt(round, foothold.below);
     }
 }
 
@@ -167,6 +178,8 @@ static void plan_round(struct round *round)
         ladder->opened = true;
         advance(round, ladder);
     }
+    if (!round->count && round->quest.allowance == 1)
+        replicate(round);
 }
 
 struct fc_candidate *fc_search(struct fc_planner *planner, struct fc_quest quest)
