@@ -137,7 +137,7 @@ function gpuTimeSection() {
   return [
     element("p.lead", "Paid GPU-hours a month. One request is enough to keep a GPU serving, so serving does not mean " +
       "full. ", busy > 0 && [`${rows[0].label} serves for ${percent(busy)} of its paid time`,
-        Number.isFinite(batch) && `, with ${number(batch)} requests in a batch`,
+        Number.isFinite(batch) && `, with ${counted(batch, "request")} in a batch`,
         kv > 0 && ` and ${percent(kv)} of its KV cache in use`, "."]),
     stackedBars("Paid GPU-hours by use", rows, parts, hours => `${number(hours)} h`),
   ];

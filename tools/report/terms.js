@@ -3,12 +3,13 @@
 
 const MOST_TERMS = 4, DEFAULT_MAX = "1000";
 
-function describePool({instance, purchase, max}, hasCommitments) {
+function describePool({instance, purchase, max, shared_nodes: shared}, hasCommitments) {
   if (!instance) return null;
   const gpus = `${instance.gpus} × ${instance.accelerator ?? "GPU"}`;
   const price = {"on-demand": instance.price, "spot": instance.spot_price}[purchase];
-  return `${instance.name ? `${instance.name} (${gpus})` : `nodes of ${gpus}`}, ${purchase}` +
-         `${price ? ` at ${price}` : ""}${hasCommitments && purchase === "on-demand" ? " before commitments" : ""}` +
+  return `${shared ? "shared " : ""}${instance.name ? `${instance.name} (${gpus})` : `nodes of ${gpus}`}, ${purchase}` +
+         `${price ? ` at ${price} a node` : ""}` +
+         `${hasCommitments && purchase === "on-demand" ? " before commitments" : ""}` +
          `${max ? `, for up to ${counted(Number(max), "replica")}` : ""}`;
 }
 

@@ -81,9 +81,9 @@ class Results:
             raise FleetcastError(f"{self.path}: there is no group '{group}'; it has {', '.join(self.groups)}")
         data = xr.open_dataset(self.path, group=None if group == "series" else group, engine="netcdf4")
         # netCDF4 cannot read every other name, as a selection may ask it to.
-        for variable in data.variables.values():
+        for name, variable in data.variables.items():
             if variable.dtype.kind in "OU":
-                variable.load()
+                data[name].load()
         return data
 
     def dataset(self, group: str = "series", **selection: Any) -> xr.Dataset:
