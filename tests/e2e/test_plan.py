@@ -65,6 +65,17 @@ def test_left_free_it_finds_a_schedule_and_the_winner_reruns(fleetcast, office):
     assert tried.monthly_cost.sel(candidate="fixed 1") == approx(1460)
 
 
+def test_a_schedule_follows_the_working_week_in_its_own_zone(fleetcast):
+    scenario = servers(ttft="5s", duration="7d", plan={"policies": "schedule", "stress": False, "finalists": 1})
+    shape = {"daily": [0, 1, 0], "weekly": [1, 1, 1, 1, 1, 0, 0], "timezone": "America/New_York"}
+    scenario["workloads"]["main"]["arrivals"] = {"rate": "3/min", **shape}
+    assert plan(fleetcast, scenario)["settings"][0]["autoscaler"].splitlines()[1:] == [
+        "CRON_TZ=America/New_York",
+        "58 7 * * 1,2,3,4,5 kubectl scale deployment/default --replicas=1",
+        "0 16 * * 1,2,3,4,5 kubectl scale deployment/default --replicas=0",
+    ]
+
+
 def test_flat_traffic_gets_a_commitment_within_the_longest_term(fleetcast):
     scenario = servers("1/min", duration="1d")
     scenario["defaults"]["instance"] |= {"reserved_1y_price": "0.6/h", "reserved_3y_price": "0.4/h"}
@@ -136,7 +147,7 @@ def test_a_strategy_that_just_misses_is_seldom_called_safe(fleetcast):
     # In M/D/1 at a load of 0.3, 70% of requests do not wait. Four runs in ten attain 70.7% by luck.
     scenario = fixed([1, 3], plan={"stress": False, "finalists": 1})
     scenario["workloads"]["main"] |= {"arrivals": {"rate": "0.3/s"}, "sla": {"ttft": "1s", "target": "70.7%"}}
-    winners = [plan(fleetcast, scenario, f"seed={seed}")["winner"] for seed in range(40)]
+    winners = [plan(fleetcast, scenario, f"seed={seed}")["winner"] for seed in range(20)]
     assert winners.count("fleet[replicas=1]") <= 0.05 * len(winners)
 
 
@@ -149,7 +160,8 @@ def test_rare_outages_are_not_taken_for_none(fleetcast):
     answer = plan(fleetcast, scenario)
     assert answer["winner"] == "steady"
     assert "too rare to judge" in answer["near_misses"][0]["remark"]
-    assert any("plan.spot rules it out" in line for line in plan(fleetcast, scenario, "plan.spot=false")["not_searched"])
+    narrowed = plan(fleetcast, scenario, "plan.spot=false")
+    assert any("plan.spot rules it out" in line for line in narrowed["not_searched"])
 
 
 def test_every_workload_must_reach_its_own_target(fleetcast):

@@ -22,12 +22,14 @@ def chat(model="llama-3.1-8b", rate="4/s", **limits):
 def test_a_close_call_between_accelerators_asks_for_a_calibration(fleetcast):
     scenario = chat(rate="100/s", instances=["lab/one", "lab/two"], finalists=2) | {"duration": "2m"}
     twin = {"memory": "48GiB", "memory_bandwidth": "1TB/s", "tflops": 200}
-    instances = {f"lab/{name}": {"accelerator": name, "gpus": 1, "price": price} for name, price in [("one", "1/h"), ("two", "1.05/h")]}
+    prices = {"one": "1/h", "two": "1.05/h"}
+    instances = {f"lab/{name}": {"accelerator": name, "gpus": 1, "price": price} for name, price in prices.items()}
     scenario["catalog"] = {"accelerators": {"one": twin, "two": twin}, "instances": instances}
     scenario["defaults"] = {"engine": {"max_num_seqs": 64, "max_num_batched_tokens": 2048}}
     answer = plan(fleetcast, scenario)
     assert answer["winner"].startswith("lab/one, fixed")
     assert any("could flip the choice: with one steps 22% slower, lab/two" in line for line in answer["cautions"])
+    assert any("With one steps 22% slower, which is within their known error" in line for line in answer["verdict"])
     assert "fleetcast calibrate one-*.json --model llama-3.1-8b --accelerator one" in answer["benchmark"]
     assert "--max-num-seqs 64 --max-num-batched-tokens 2048" in answer["settings"][0]["vllm"]
     subprocess.run(["bash", "-n"], input=answer["benchmark"], text=True, check=True)
@@ -39,6 +41,18 @@ def test_precisions_and_models_are_tried_only_when_allowed(fleetcast):
     assert "does not fit" in plan(fleetcast, scenario, status=3)["verdict"][0]
     assert "70b at fp8" in plan(fleetcast, scenario, "plan.precisions=[bf16, fp8]")["verdict"][1]
     assert "llama-3.1-8b at bf16" in plan(fleetcast, scenario, "plan.models=llama-3.1-8b")["verdict"][1]
+
+
+def test_a_profile_is_used_for_its_own_accelerator(fleetcast, root):
+    profile = root / "tests" / "formats" / "v1" / "profile.yaml"
+    measured = yaml.safe_load(profile.read_text())["accelerator"]
+    scenario = chat(instances=["lab/measured", "runpod/mi300x"], profiles=str(profile), stress=False)
+    scenario["catalog"] = {"instances": {"lab/measured": {"accelerator": measured, "gpus": 1, "price": "1/h"}}}
+    scenario["defaults"] = {"engine": {"max_num_seqs": 16, "max_num_batched_tokens": 2048}}
+    answer = plan(fleetcast, scenario, flags=["-o", "winner.yaml"])
+    assert [each["name"] for each in answer["finalists"]] == ["lab/measured, fixed 1", "runpod/mi300x, fixed 1"]
+    assert fleetcast.json("run", "winner.yaml", "-o", "again.h5")["cheapest"] == answer["winner"]
+    assert "profile:" in (fleetcast.directory / "winner.yaml").read_text()
 
 
 def test_each_model_gets_its_own_hardware(fleetcast):

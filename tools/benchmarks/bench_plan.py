@@ -1,12 +1,12 @@
 """How near `fleetcast plan` comes to brute force and for what work, how often it errs, and a whole-catalog plan."""
 
 import json
+import re
 import subprocess
 import time
 from pathlib import Path
 from typing import Any
 
-import yaml
 from harness import FLEETCAST, ROOT, Setting, execute, judge
 
 SPACES = ["hardware", "autoscaler", "spot", "serverless"]
@@ -30,10 +30,10 @@ def attainment_on_new_seeds(scratch: Path, scenario: Path, *settings: str) -> fl
 
 def holding_still(scenario: Path, name: str) -> list[str]:
     """The settings that leave one variant of a sweep."""
-    source = yaml.safe_load(scenario.read_text())
+    swept = re.findall(r"^  (strategies\.(\w+)\S+):", scenario.read_text(), re.MULTILINE)
     strategy, choices = name.rstrip("]").split("[")
-    paths = [path for path in source["sweep"] if path.startswith(f"strategies.{strategy}.")]
-    others = [f"strategies.{other}=null" for other in source["strategies"] if other != strategy]
+    paths = [path for path, owner in swept if owner == strategy]
+    others = [f"strategies.{owner}=null" for _, owner in swept if owner != strategy]
     values = [choice.split("=")[1] for choice in choices.split(",")]
     return ["sweep=null", *others, *(f"{path}={value}" for path, value in zip(paths, values, strict=True))]
 

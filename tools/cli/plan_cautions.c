@@ -85,6 +85,7 @@ static const char *benchmark_for(const struct fc_plan *plan, const struct fc_poo
     }
     int most = (int)fmin(fmax(64, 2 * sequences), pool->hardware.engine.max_num_seqs);
     return TEXT("# on %s\n%s --no-enable-prefix-caching &\n"
+"until curl -sf localhost:8000/health; do sleep 5; done\n"
                 "for clients in 1 4 %d %d; do for input in %.0f %.0f; do\n"
                 "  vllm bench serve --model \"$MODEL\" --dataset-name random --ignore-eos \\\n"
                 "    --random-input-len $input --random-output-len %.0f --random-range-ratio 0.2 \\\n"
@@ -128,11 +129,21 @@ const char *fc_plan_benchmark(const struct fc_plan *plan)
                                                        : "the files listed under plan.profiles");
 }
 
+const char *fc_tell_thin_margin(const struct fc_plan *plan)
+{
+    const struct fc_stress *slow = extreme(plan, 0, true);
+    if (!slow || holds(slow->cells))
+        return NULL;
+    return TEXT("That takes the step times as exact. With %s, which is within their known error, it would attain only %s%s.", slow->condition.name,
+                fc_plan_attainment(plan, slow->cells->as_planned),
+                slow->cells->resized ? TEXT("; %s would hold, for %s a month", slow->cells->resized->name, fc_plan_money(plan, slow->cells->resized_cost)) : "");
+}
+
 static void warn_of_stress(const struct fc_plan *plan, struct fc_notes *notes)
 {
     for (int i = 0; i < plan->stress_count; i++) {
         const struct fc_stress_cell *cell = plan->stresses[i].cells;
-        if (holds(cell) || !cell->as_planned->runs)
+        if (holds(cell) || !cell->as_planned->runs || &plan->stresses[i] == extreme(plan, 0, true))
             continue;
         SAY("With %s, the winner as planned misses the SLA, at %s; %s.", plan->stresses[i].condition.name,
             fc_plan_attainment(plan, cell->as_planned),

@@ -274,6 +274,7 @@ struct fc_notes fc_plan_verdict(const struct fc_plan *plan)
     SAY("That is %s.", fc_describe_finalist(plan, plan->finalists));
     tell_cost(plan, notes);
     tell_confidence(plan, notes);
-    tell_yardsticks(plan, notes);
+ if (fc_tell_thin_margin(plan)) SAY("%s", fc_tell_thin_margin(plan));
+ tell_yardsticks(plan, notes);
     return verdict;
 }

@@ -18,9 +18,11 @@ const char *fc_plan_percent(const struct fc_plan *plan, double share);
 
 /* plan_cautions.c */
 struct fc_notes fc_plan_cautions(const struct fc_plan *plan);
+/* For the verdict; NULL unless the winner fails within the known error of its step times. */
+const char *fc_tell_thin_margin(const struct fc_plan *plan);
 /* The commands that would calibrate the accelerators in doubt; NULL when none is. */
 const char *fc_plan_benchmark(const struct fc_plan *plan);
-const char *fc_tell_break_even(const struct fc_plan *plan, const struct fc_break_even *break_even);
+const char *fc_tell_break_even(const struct fc_plan *plan, const struct fc_break_even *found);
 /* NULL when there was no stress test. */
 const struct fc_stress *fc_worst_case(const struct fc_plan *plan, int finalist);
 

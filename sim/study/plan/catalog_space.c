@@ -183,10 +183,10 @@ static bool is_among_nearest(const struct fc_rig *rigs, const struct fc_rig *rig
 static void note_what_is_not_tried(struct fc_planner *planner, const double *week)
 {
     const struct fc_plan_limits *limits = planner->limits;
-    if (planner->model && (!limits->precisions || !limits->kv_precisions || !limits->models))
-        FC_LEFT_OUT(planner, "Whatever changes the model's answers, unless you allow it under%s%s%s",
-                    limits->precisions ? "" : " plan.precisions",
-                    limits->kv_precisions ? "" : " plan.kv_precisions", limits->models ? "" : " plan.models");
+    if (planner->model && (!limits->precisions || !limits->kv_precisions))
+        FC_LEFT_OUT(planner, "Other precisions, unless plan.precisions and plan.kv_precisions allow them.");
+    if (planner->model && !limits->models)
+        FC_LEFT_OUT(planner, "Other models, unless plan.models allows them.");
     for (int i = 0; i < planner->scenario->workload_count; i++)
         if (fc_is_job(&planner->scenario->workloads[i]))
             FC_LEFT_OUT(planner,
@@ -287,7 +287,7 @@ struct fc_candidate *fc_search_catalog(struct fc_planner *planner, const char **
     if (((const struct fc_design *)ladder->design)->doomed)
         FC_LEFT_OUT(
             planner,
-            "Spot, where the wait for a fallback in each outage would use up most of the breaches allowed. "
+            "Those spot designs in which the wait for a fallback in each outage would use up most of the breaches allowed. "
             "Unless defaults.spot states a market, it is taken to be one zone of the v100-calm preset.");
     return best;
 }

@@ -137,7 +137,7 @@ static struct fc_ladder *next_to_open(const struct round *round)
     FC_EACH_LADDER(ladder, round->planner)
     {
         double rank = ladder->estimate;
-        if (ladder->place && previous && previous->place[0] == ladder->place[0])
+        if (ladder->place && previous && previous->place && previous->place[0] == ladder->place[0])
             rank = round->best ? fmin(distance(ladder, round->best->ladder), ladder->axes) : 1;
         previous = ladder;
         if (!ladder->opened && rank < least && promising(round, ladder)) {

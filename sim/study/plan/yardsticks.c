@@ -5,7 +5,7 @@
 #include "sim/study/plan/plan.h"
 #include "sim/study/plan/search.h"
 
-enum { RUNGS = 160 };
+enum { RUNGS = 160, MIDDLE_RUNG = RUNGS / 2 };
 
 #define RUNG_STEP 1.03
 
@@ -74,14 +74,14 @@ static struct fc_climb climb_for(const struct fc_plan *plan, bool oracle)
     double guess = oracle || winner->candidate->traits.is_constant ? 1 : fmax(peak, 1);
     const char *previous = "";
     for (int i = 0; i < RUNGS; i++) {
-        double size = guess * pow(oracle ? RUNG_STEP * RUNG_STEP : RUNG_STEP, i - RUNGS / 2);
+        double size = guess * pow(oracle ? RUNG_STEP * RUNG_STEP : RUNG_STEP, i - MIDDLE_RUNG);
         struct fc_node *strategy = fc_node_copy(arena, resolved);
         const char *name = resize(plan, strategy, oracle, size);
         if (strcmp(name, previous) == 0)
             continue;
         if (!oracle || ladder->may_commit)
             fc_node_take(strategy, "commitments");
-        ladder->start = i <= RUNGS / 2 ? ladder->count : ladder->start;
+        ladder->start = i <= MIDDLE_RUNG ? ladder->count : ladder->start;
         ladder->rungs[ladder->count++] = (struct fc_candidate){
             fc_arena_printf(arena, oracle ? "oracle, target %s" : "always-on, fixed %s", name), ladder,
             strategy, .stands_alone = true};

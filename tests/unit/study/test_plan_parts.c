@@ -94,6 +94,24 @@ TEST(a_window_that_opens_at_midnight_starts_the_day_before)
     fc_arena_free(&arena);
 }
 
+TEST(a_run_is_shortened_only_to_a_period_that_repeats_or_holds_the_peak)
+{
+    double counts[FC_WEEK_SLOTS];
+    const struct fc_demand demand = {.slots = FC_WEEK_SLOTS, .counts = counts, .load = counts, .peak = 4000};
+    for (int slot = 0; slot < FC_WEEK_SLOTS; slot++)
+        counts[slot] = slot % FC_DAY_SLOTS < 144 ? 1000 : 4000;
+    assert_true(fc_choose_window(&demand).repeats && fc_choose_window(&demand).duration == FC_DAY);
+
+    for (int slot = 5 * FC_DAY_SLOTS; slot < FC_WEEK_SLOTS; slot++)
+        counts[slot] = 0;
+    assert_true(!fc_choose_window(&demand).repeats && fc_choose_window(&demand).duration == FC_DAY);
+    assert_close(fc_choose_window(&demand).load_ratio, 5.0 / 7, 1e-12);
+
+    for (int slot = 0; slot < 3 * FC_DAY_SLOTS; slot++)
+        counts[slot] /= 2;
+    assert_int_equal(fc_choose_window(&demand).duration, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +121,7 @@ int main(void)
         cmocka_unit_test(the_bound_covers_breaches_that_come_in_clumps),
         cmocka_unit_test(a_climb_finds_the_leanest_rung_that_passes_from_any_start),
         cmocka_unit_test(a_window_that_opens_at_midnight_starts_the_day_before),
+ cmocka_unit_test(a_run_is_shortened_only_to_a_period_that_repeats_or_holds_the_peak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
