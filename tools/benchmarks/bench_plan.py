@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import time
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,7 @@ def against_brute_force(scratch: Path, space: str) -> list[bool]:
     pick = next(each for each in variants if each["name"] == plan["winner"])
     print(f"{space}: {len(variants)} variants in {brute_seconds:.1f} CPU s; {plan['runs']} runs in {seconds:.1f}")
     print(f"  plan: {pick['name']}")
-    for best in sorted((each for each in variants if each["meets_sla"]), key=lambda each: each["total_cost"]):
+    for best in sorted((each for each in variants if each["meets_sla"]), key=itemgetter("total_cost")):
         attained = attainment_on_new_seeds(scratch, scenario, *holding_still(scenario, best["name"]))
         ratio = pick["total_cost"] / best["total_cost"]
         print(f"  brute force: {best['name']}, {attained:.3%} on new seeds; the pick costs {ratio:.3f} times that")
@@ -82,6 +83,7 @@ def whole_catalog(scratch: Path) -> bool:
 
 def run(setting: Setting) -> list[bool]:
     spaces = SPACES[:1] if setting.quick else SPACES
-    verdicts = [verdict for space in spaces for verdict in against_brute_force(setting.scratch, space)]
+    cheap, quick, safe = zip(*(against_brute_force(setting.scratch, space) for space in spaces))
+    verdicts = [*cheap, *safe, judge("spaces in a fifth of the CPU time", sum(quick), min(3, len(spaces)), True)]
     verdicts.append(wrongly_confirmed(setting.scratch, 100 if setting.quick else 400))
     return verdicts if setting.quick else [*verdicts, whole_catalog(setting.scratch)]

@@ -217,9 +217,10 @@ static void tell_yardsticks(const struct fc_plan *plan, struct fc_notes *notes)
     double always = plan->always_on ? fc_best_known(plan, plan->always_on)->cost : NAN;
     double oracle = plan->oracle ? fc_best_known(plan, plan->oracle)->cost : NAN;
     if (fabs(cost / always - 1) < 0.0005)
-        SAY("That is the same as always-on sized for the peak, on demand.");
+        SAY("The winner costs the same as always-on sized for the peak, on demand.");
     else if (plan->always_on)
-        SAY("That is %s %s than the %s of always-on sized for the peak, on demand on the same hardware.",
+        SAY("The winner costs %s %s than the %s of always-on sized for the peak, on demand on the same "
+            "hardware.",
             fc_plan_percent(plan, fabs(1 - cost / always)), cost < always ? "less" : "more",
             fc_plan_money(plan, always));
     else if (!plan->lab.spent)
@@ -274,7 +275,8 @@ struct fc_notes fc_plan_verdict(const struct fc_plan *plan)
     SAY("That is %s.", fc_describe_finalist(plan, plan->finalists));
     tell_cost(plan, notes);
     tell_confidence(plan, notes);
- if (fc_tell_thin_margin(plan)) SAY("%s", fc_tell_thin_margin(plan));
- tell_yardsticks(plan, notes);
+    if (fc_tell_thin_margin(plan))
+        SAY("%s", fc_tell_thin_margin(plan));
+    tell_yardsticks(plan, notes);
     return verdict;
 }
