@@ -1,0 +1,67 @@
+"""How the cost of a request holds up with every feature on, in large fleets and under stress."""
+
+from harness import Setting, bare_loop, judge, measure, simulation
+
+FLEET = "strategies.fixed"
+
+
+def fleet_of(replicas: int) -> list[str]:
+    """The yardstick's five million requests, at its load for each replica."""
+    scaling = f"{FLEET}.scaling={{policy: fixed, replicas: {replicas}, max: {replicas}}}"
+    return [scaling, f"workloads.chat.arrivals.rate={10 * replicas}/s", f"duration={500_000 // replicas}s"]
+
+
+def overload(seconds: int) -> list[str]:
+    """The yardstick's fleet can finish about 235 requests a second."""
+    return ["workloads.chat.arrivals.rate=1175/s", f"duration={seconds}s"]
+
+
+def exhaustion(seconds: int) -> list[str]:
+    """The KV pool holds about 16 requests, and 32 are always waiting for it."""
+    clients = "workloads.chat.arrivals={process: closed, clients: 384}"
+    return [clients, f"{FLEET}.engine.kv_cache_tokens=18000", f"duration={seconds}s"]
+
+
+def run(setting: Setting) -> list[bool]:
+    def yardstick(*settings: str) -> list[str]:
+        return simulation(setting.scratch, "yardstick", list(settings))
+
+    short = {
+        "8 replicas": yardstick(),
+        "512 replicas": yardstick(*fleet_of(512)),
+        "4,096 replicas": yardstick(*fleet_of(4096)),
+        "five times overload": yardstick(*overload(4000)),
+        "constant KV exhaustion": yardstick(*exhaustion(60_000)),
+    }
+    few, many, most, overloaded, exhausted, *bare = measure(short | bare_loop(setting.scratch, setting.bare), rounds=3)
+    days = 3 if setting.quick else 30
+    lengthy = {
+        f"{days} days with everything": simulation(setting.scratch, "everything", [f"duration={days}d"]),
+        "overload, 4 times as long": yardstick(*overload(16_000)),
+        "exhaustion, 4 times as long": yardstick(*exhaustion(240_000)),
+        "10 times the requests": yardstick("duration=625000s"),
+        "20,000 bins": yardstick("duration=2000s", "interval=100ms"),
+        "200,000 bins": yardstick("duration=2000s", "interval=10ms"),
+        "100 runs": yardstick("duration=200s", "replications=100"),
+        "1,000 runs": yardstick("duration=200s", "replications=1000"),
+    }
+    month, long_overload, long_exhaustion, larger, bins, more_bins, runs, more_runs = measure(lengthy, rounds=1)
+
+    print()
+    verdicts = [
+        judge("cost at 512 replicas, over 8", few.rate / many.rate, 2),
+        judge("cost at 4,096 replicas, over 8", few.rate / most.rate, 3),
+        judge("cost under overload, over the yardstick's", few.rate / overloaded.rate, 3),
+        judge("cost under KV exhaustion, over the yardstick's", few.rate / exhausted.rate, 3),
+        judge("memory under 4 times the overload, over once", long_overload.megabytes / overloaded.megabytes, 1.2),
+        judge("memory under 4 times the exhaustion, over once", long_exhaustion.megabytes / exhausted.megabytes, 1.2),
+        judge("peak megabytes with everything", month.megabytes, 100),
+        # Linear is 10; the rest is for the noise of a single try.
+        judge("time for 10 times the requests, over once", larger.seconds / few.seconds, 12),
+        judge("time for 10 times the bins, over once", more_bins.seconds / bins.seconds, 12),
+        judge("time for 10 times the runs, over once", more_runs.seconds / runs.seconds, 12),
+    ]
+    if bare:
+        verdicts.append(judge("yardstick's speed over the bare loop's", few.rate / bare[0].rate, 1 / 2, at_least=True))
+        verdicts.append(judge("the same, with everything", month.rate / bare[0].rate, 1 / 3, at_least=True))
+    return verdicts
