@@ -1,7 +1,8 @@
-# Is a shared KV pool worth its price? Long conversations come back after a minute or two, by which time a busy
-# GPU has evicted them. Each strategy scales on requests in flight, so what it does not recompute shows in its
-# cost. The tiers' sizes, speeds and price are assumptions.
+# Is a shared KV pool worth its price? Long conversations come back after a minute or two, often to another replica,
+# or to one that has evicted them. Each strategy scales on requests in flight, so what it does not recompute shows
+# in its cost. The tiers' sizes, speeds and price are assumptions.
 duration: 12h
+replications: 5
 
 workloads:
   chat:
@@ -26,5 +27,6 @@ strategies:
   affinity-and-host:
     router: prefix-affinity
     kv_tiers: {host: {capacity: 400GB, bandwidth: 80GB/s}}
-  shared-pool:
+  pool: &pool
     kv_tiers: {shared: {capacity: 4TB, bandwidth: 100GB/s, replica_bandwidth: 20GB/s, latency: 2ms, price: 8/h}}
+  affinity-and-pool: {<<: *pool, router: prefix-affinity}

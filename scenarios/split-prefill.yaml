@@ -1,6 +1,7 @@
 # Does splitting prefill from decode pay? The lengths are fitted to Azure's conversation trace of 2023, at eight
 # times its rate; docs/serving.md has the answer on the trace itself. Splitting buys steady token gaps and not
-# throughput, so it turns on the TPOT limit. Each fleet is the smallest of its kind that meets one of the limits.
+# throughput, so it turns on the TPOT limit. Each fleet is the cheapest of its kind that was found to meet one of
+# the limits.
 duration: 30m
 
 workloads:
@@ -19,15 +20,20 @@ defaults:
   scaling: {policy: fixed}
 
 strategies:
+  together-for-latency: {engine: {max_num_batched_tokens: 256}, scaling: {replicas: 7}}
   together-for-throughput: {<<: *two-gpus, scaling: {replicas: 8}}
-  together-for-latency: {engine: {max_num_batched_tokens: 512}, scaling: {replicas: 9}}
-  split:
+  split-for-latency:
     deployments:
-      - <<: *two-gpus
+      - &prefill
+        <<: *two-gpus
         name: prefill
         scaling: {replicas: 5}
         kv_transfer: {to: decode, bandwidth: 50GB/s, latency: 1ms}
       - {name: decode, scaling: {replicas: 2}}
+  split-for-throughput:
+    deployments:
+      - *prefill
+      - {<<: *two-gpus, name: decode, scaling: {replicas: 3}}
 
 sweep:
   workloads.chat.sla.tpot: [25ms, 80ms]

@@ -190,6 +190,20 @@ static void match_spare_nodes(struct fc_run *run, struct fc_live_pool *landlord)
         fc_recount_node(run, node);
 }
 
+static void report_full(struct fc_run *run, struct fc_live_pool *pool)
+{
+    const struct fc_shared_nodes *limits = &pool->spec->shared_nodes;
+    struct fc_live_deployment *deployment = pool->deployment;
+    if (limits->swap || !limits->max || pool->landlord->counts[FC_NODES] < limits->max || pool->barred ||
+        !lacks_replicas(deployment) || deployment->reported_pool_max)
+        return;
+    deployment->reported_pool_max = true;
+    fc_notes_add(
+        &run->result->notes, &run->result->arena,
+        "%s: deployment %s wanted more replicas than shared_nodes.max has room for; raise it, or set `swap`",
+        run->strategy->name, deployment->spec->name);
+}
+
 static void tend(struct fc_run *run, struct fc_timer *timer)
 {
     struct fc_node_group *group = FC_OWNER(timer, struct fc_node_group, timer);
@@ -199,6 +213,8 @@ static void tend(struct fc_run *run, struct fc_timer *timer)
         if (lacks_replicas(group->tenants[i]->deployment) ||
             group->tenants[i]->deployment->spec->resize.surge)
             fc_reconcile(run, group->tenants[i]->deployment);
+    for (int i = 0; i < group->count; i++)
+        report_full(run, group->tenants[i]);
     match_spare_nodes(run, group->tenants[0]);
     run->tending_group = false;
 }

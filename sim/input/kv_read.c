@@ -1,9 +1,7 @@
-/* Checks KV tiers and prefix routing, and joins each prefill deployment to its decoder. */
+/* Checks KV tiers, and joins each prefill deployment to its decoder. */
 #include "sim/input/serving_read.h"
 
 #include <string.h>
-
-#include "sim/prefixes.h"
 
 const struct fc_param fc_kv_transfer_params[] = {
     {FC_FIELD(struct fc_kv_transfer, to, TEXT), .required = true, .help = "The deployment that decodes"},
@@ -85,6 +83,12 @@ static bool join_decoder(struct fc_scenario_reader *in, const struct fc_node *no
                          "%s %s; each prefill deployment needs a decode deployment of its own", decoder->name,
                          decoder->prefiller ? "already decodes for another"
                                             : "is itself a prefill deployment");
+    for (int i = 0; i < in->scenario->workload_count; i++)
+        if (prefiller->serves[i] && !decoder->serves[i])
+            return FC_REJECT(
+                in->reader, to,
+                "%s decodes all that %s serves, but its own `serves` or `model` leaves out workload %s",
+                decoder->name, prefiller->name, in->scenario->workloads[i].name);
     prefiller->decoder = decoder;
     decoder->prefiller = prefiller;
     decoder->serves = FC_NEW(in->arena, bool, (size_t)in->scenario->workload_count);
@@ -106,18 +110,6 @@ static bool check_decoder(struct fc_scenario_reader *in, const struct fc_node *n
     return true;
 }
 
-static void warn_of_no_prefixes(struct fc_scenario_reader *in, const char *strategy,
-                                const struct fc_deployment *deployment)
-{
-    bool routes = deployment->router.type->follows_prefixes && !deployment->prefiller;
-    if ((routes || deployment->kv_tiers.chunk_size) && !fc_serves_prefixes(in->scenario, deployment))
-        FC_WARN(in->reader,
-                "%s: no prompts of %s have anything in common, so %s; give a workload a `conversation`, a "
-                "`shared_prefix` or a trace with hashes",
-                strategy, deployment->name,
-                routes ? "its router has no prefix to follow" : "its kv_tiers are of little use");
-}
-
 bool fc_connect_kv(struct fc_scenario_reader *in, const struct fc_node *nodes,
                    const struct fc_strategy *strategy, struct fc_deployment *deployments)
 {
@@ -134,7 +126,8 @@ bool fc_connect_kv(struct fc_scenario_reader *in, const struct fc_node *nodes,
         if ((deployment->prefiller && !check_decoder(in, node, deployment)) ||
             (tiers && !finish_tiers(in->reader, tiers, deployment)))
             return false;
-        warn_of_no_prefixes(in, strategy->name, deployment++);
+        deployment++;
     }
+    fc_review_serving(in, nodes, strategy);
     return true;
 }

@@ -26,8 +26,8 @@ const struct fc_param fc_resize_params[] = {
     {.name = "timezone", .help = "The zone of the windows; UTC by default"},
     {FC_FIELD(struct fc_resize, load, LIST), .fields = step_params, .item_size = sizeof(struct fc_size_step),
      .help = "A list of loads at which a larger size is wanted"},
-    {FC_FIELD(struct fc_resize, interval, DURATION), .fallback = "5m", .min = 1,
-     .help = "The load is a mean over this long, and is judged this often"},
+    {FC_FIELD(struct fc_resize, interval, DURATION), .min = 1,
+     .help = "The load is a mean over this long, and is judged this often. By default 5m"},
     {FC_FIELD(struct fc_resize, surge, INT), .fallback = "1", .min = 1,
      .help = "The most replacements that start at a time"},
     {0},
@@ -83,6 +83,28 @@ static bool read_steps(struct fc_reader *reader, const struct fc_node *list,
     return true;
 }
 
+static bool names_pool(const struct fc_node *list, const char *name)
+{
+    for (const struct fc_node *item = list ? list->first : NULL; item; item = item->next)
+        if (strcmp(fc_node_text(item, "pool"), name) == 0)
+            return true;
+    return false;
+}
+
+static bool uses_every_size(struct fc_reader *reader, const struct fc_node *node,
+                            const struct fc_deployment *deployment)
+{
+    for (const struct fc_pool *pool = deployment->pools + 1;
+         pool < deployment->pools + deployment->pool_count; pool++)
+        if (!names_pool(fc_node_get(node, "windows"), pool->name) &&
+            !names_pool(fc_node_get(node, "load"), pool->name))
+            return FC_REJECT(reader, node,
+                             "with resize the pools are sizes and not fallbacks, and no window or load calls "
+                             "for %s; name it in one, or remove it",
+                             pool->name);
+    return true;
+}
+
 bool fc_read_resize(struct fc_scenario_reader *in, const struct fc_node *node,
                     struct fc_deployment *deployment)
 {
@@ -101,6 +123,12 @@ bool fc_read_resize(struct fc_scenario_reader *in, const struct fc_node *node,
         return FC_REJECT(in->reader, node, "resize needs 'windows' or 'load'");
     if (zone && !windows)
         return FC_REJECT(in->reader, zone, "timezone does nothing without 'windows'; remove it");
+    if (!deployment->resize.interval)
+        deployment->resize.interval = 5 * FC_MINUTE;
+    else if (!deployment->resize.load.count)
+        fc_warn_at(in->reader, fc_node_get(node, "interval")->key_at,
+                   "`interval` does nothing without `load`");
     return (!windows || read_windows(in, node, deployment)) &&
-           (!load || read_steps(in->reader, load, deployment));
+           (!load || read_steps(in->reader, load, deployment)) &&
+           uses_every_size(in->reader, node, deployment);
 }

@@ -17,6 +17,10 @@ bool fc_connect_kv(struct fc_scenario_reader *in, const struct fc_node *nodes,
 bool fc_share_nodes(struct fc_scenario_reader *in, const struct fc_node *nodes,
                     const struct fc_strategy *strategy);
 
+/* serving_review.c. Likewise, once prefill deployments have their decoders. */
+void fc_review_serving(struct fc_scenario_reader *in, const struct fc_node *nodes,
+                       const struct fc_strategy *strategy);
+
 /* resize_read.c. For a deployment whose pools and scaling are read; `node` is bound already, or NULL. */
 bool fc_read_resize(struct fc_scenario_reader *in, const struct fc_node *node,
                     struct fc_deployment *deployment);

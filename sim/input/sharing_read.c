@@ -47,20 +47,29 @@ static const char *spelt(struct fc_arena *arena, const struct fc_node *node)
     return !node ? "" : node->kind == FC_SCALAR ? node->text : fc_yaml_format(arena, node);
 }
 
+static bool agrees_on(struct fc_reader *reader, struct member tenant, struct member landlord,
+                      const char *section, const char *key)
+{
+    const struct fc_node *own = fc_node_get(section ? fc_node_get(tenant.node, section) : tenant.node, key),
+                         *other =
+                             fc_node_get(section ? fc_node_get(landlord.node, section) : landlord.node, key);
+    return strcmp(spelt(reader->arena, own), spelt(reader->arena, other)) == 0 ||
+           FC_REJECT(reader, own ? own : tenant.node,
+                     "%s and %s share nodes, so their '%s' must be the same; state it once, on the "
+                     "strategy, or name the pools differently",
+                     landlord.pool->label, tenant.pool->label, key);
+}
+
 static bool agrees(struct fc_reader *reader, struct member tenant, struct member landlord)
 {
     static const char *const of_nodes[] = {"instance", "purchase", "shared_nodes", "billing",
                                            "spot",     "launch",   "ownership",    "charges"};
-    for (size_t i = 0; i < FC_COUNT(of_nodes); i++) {
-        const struct fc_node *own = fc_node_get(tenant.node, of_nodes[i]);
-        if (strcmp(spelt(reader->arena, own),
-                   spelt(reader->arena, fc_node_get(landlord.node, of_nodes[i]))) != 0)
-            return FC_REJECT(reader, own ? own : tenant.node,
-                             "%s and %s share nodes, so their '%s' must be the same; state it once, on the "
-                             "strategy, or name the pools differently",
-                             landlord.pool->label, tenant.pool->label, of_nodes[i]);
-    }
-    return true;
+    for (size_t i = 0; i < FC_COUNT(of_nodes); i++)
+        if (!agrees_on(reader, tenant, landlord, NULL, of_nodes[i]))
+            return false;
+    /* A node is provisioned, and pulls its image, once for all. */
+    return agrees_on(reader, tenant, landlord, "cold_start", "provision") &&
+           agrees_on(reader, tenant, landlord, "cold_start", "container");
 }
 
 static void warn_of_host_memory(struct fc_reader *reader, const char *strategy, const struct member *members,

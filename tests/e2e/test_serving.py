@@ -223,6 +223,25 @@ def test_contradictions_are_refused(fleetcast, strategy, message):
     assert message in fleetcast.refusal(scenario(steady("1/s"), **strategy))
 
 
+def test_a_decoder_cannot_decline_a_workload(fleetcast):
+    workloads = {"main": steady("1/s"), "other": steady("1/s")}
+    text = scenario(workloads, engine=ENGINE, deployments=split(decode={"serves": ["other"]}))
+    assert "leaves out workload main" in fleetcast.refusal(text)
+
+
+@pytest.mark.parametrize(
+    "prompts, strategy, message",
+    [
+        ({}, {"router": "prefix-affinity"}, "no prefix to follow"),
+        ({}, {"engine": {"enable_prefix_caching": True}}, "never hit"),
+        ({"shared_prefix": 99}, {"engine": NO_GPU_CACHE, "router": "prefix-affinity"}, "keep no prefixes"),
+        ({}, {"engine": {"batching": "static"}, "max_concurrency": 8}, "batches of 256 never fill"),
+    ],
+)
+def test_settings_that_cannot_help_are_pointed_out(fleetcast, prompts, strategy, message):
+    assert message in fleetcast("check", fleetcast.scenario(scenario(steady("1/s", **prompts), **strategy))).stderr
+
+
 def test_the_step_time_factor_scales_every_step(fleetcast):
     assert play(fleetcast, trace(fleetcast, [(0, 90, 3)]), {**ENGINE, "step_time_factor": 1.5})[2] == [1.5 * 122]
 
@@ -256,10 +275,13 @@ def shipped(fleetcast, root, name, *arguments):
 
 
 def test_splitting_pays_under_a_tight_limit_only(fleetcast, root):
-    strategies = shipped(fleetcast, root, "split-prefill", "--set", "duration=10m").values()
-    for limit, cheapest in ("25ms", "split"), ("80ms", "together-for-throughput"):
-        meeting = [each for each in strategies if limit in each["name"] and each["meets_sla"]]
-        assert min(meeting, key=lambda each: each["cost"])["name"] == f"{cheapest}[tpot={limit}]"
+    strategies = shipped(fleetcast, root, "split-prefill").items()
+
+    def least(layout, limit):
+        meeting = [each for name, each in strategies if name.startswith(layout) and limit in name and each["meets_sla"]]
+        return 2 * min(each["cost"] for each in meeting)
+
+    assert [least(layout, limit) for limit in ("25ms", "80ms") for layout in ("together", "split")] == approx([84, 54, 48, 48])
 
 
 def test_the_vendors_tiers_take_the_time_that_their_bytes_do(fleetcast, root):

@@ -74,6 +74,12 @@ def test_a_model_swaps_out_the_one_idle_longest(fleetcast):
     assert by_deployment(results, "swaps") == [0, 2, 1]
 
 
+def test_a_model_that_finds_no_room_is_reported(fleetcast):
+    text = fleet({"a": {}, "b": {}}, shared_nodes={"max": 1})
+    assert "deployment b wanted more replicas than shared_nodes.max" in fleetcast.run(text).stderr
+    assert "warning" not in fleetcast.run(text, "--set", "defaults.instance.gpus=2").stderr
+
+
 def test_kept_nodes_are_paid_for_when_empty_and_spare_a_start_its_provisioning(fleetcast):
     workloads = {"a": trace(fleetcast, [(0, 1)], "a.csv"), "b": trace(fleetcast, [(0, 1)], "b.csv")}
     scaling = {"policy": "serverless", "target": 1, "idle_timeout": "1s"}
@@ -123,6 +129,8 @@ def test_load_moves_a_deployment_up_and_only_well_under_it_down(fleetcast, above
     "text, message",
     [
         (fleet({"a": {}, "b": {"instance": {"gpus": 2}}}), "their 'instance' must be the same"),
+        (fleet({"a": {}, "b": {"cold_start": {"container": "1m"}}}), "their 'container' must be the same"),
+        (scenario(QUIET, pools=[*SIZES, {"name": "spare"}], resize={"windows": [{"pool": "large"}]}), "calls for spare"),
         (fleet({"a": {"engine": {"tensor_parallel": 2}}}), "has replicas that span nodes"),
         (fleet({"a": {}}, shared_nodes={"min": 2, "max": 1}), "must not exceed max"),
         (scenario(QUIET, engine={"gpu_fraction": 0.5, "tensor_parallel": 2}), "on one GPU"),
