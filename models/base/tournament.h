@@ -26,9 +26,9 @@ static inline void fc_tournament_set(struct fc_tournament *tournament, int slot,
     tree[at].key = key;
     for (; at > 1; at /= 2) {
         struct fc_entrant rival = tree[at ^ 1];
-        /* A rival on the left also wins a tie. Masks, because a branch here is never predicted. */
+        /* A rival on the left also wins a tie. A mask, because a branch here is never predicted. */
         int64_t beaten = -(int64_t)(rival.key - (int64_t)(at & 1) < key);
-        key ^= (key ^ rival.key) & beaten;
+        key = rival.key < key ? rival.key : key;
         winner ^= (winner ^ rival.slot) & beaten;
         tree[at / 2] = (struct fc_entrant){key, winner};
     }
@@ -37,6 +37,14 @@ static inline void fc_tournament_set(struct fc_tournament *tournament, int slot,
 static inline int64_t fc_tournament_key(const struct fc_tournament *tournament, int slot)
 {
     return tournament->tree[tournament->size + slot].key;
+}
+
+/* The winner of the slot's share, were the slots cut into `brackets` shares: a power of 2, up to `size`. */
+static inline struct fc_entrant fc_tournament_leader(const struct fc_tournament *tournament, int slot,
+                                                     int brackets)
+{
+    int levels = __builtin_ctz((unsigned)tournament->size) - __builtin_ctz((unsigned)brackets);
+    return tournament->tree[(tournament->size + slot) >> levels];
 }
 
 /* Whether another slot has the winner's key. */

@@ -86,10 +86,12 @@ struct fc_replica {
     struct fc_live_deployment *deployment;
     struct fc_live_pool *pool;
     struct fc_live_node *node;
+    struct fc_replica_kv *kv; /* may be NULL */
     enum fc_replica_state state;
     int outstanding, max_concurrency;
     int index, slot; /* in the deployment, and in the run */
     bool begins_now, idle_expired;
+    bool bursts;    /* while it serves from a burstable node */
     bool relieving; /* it will take over from one in a later pool, and does not count until then */
     bool evicted;   /* a mark, while room is sought on its shared node */
     int gpu;        /* of that node, for a fraction */
@@ -103,12 +105,10 @@ struct fc_replica {
     const struct fc_weight_load *load; /* while it loads at a bandwidth */
     double bytes_left, load_speed;
 
-    bool bursts; /* while it serves from a burstable node */
     struct fc_credit credit;
     struct fc_timer rest_timer;
 
     struct fc_batch_usage collected; /* the part of the batch's usage that the pool has */
-    struct fc_replica_kv *kv;        /* may be NULL */
 };
 
 /* From a link in a pool's list of nodes, and in a node's list of replicas. */

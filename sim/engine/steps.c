@@ -1,4 +1,5 @@
 #include "sim/engine/kv.h"
+#include "sim/engine/warming.h"
 
 static inline void store_in_tiers(const struct fc_request *request)
 {
@@ -74,6 +75,7 @@ void fc_end_stretch(struct fc_run *run, struct fc_replica *replica)
      */
     if (replica->outstanding && is_alone_in_instant(run)) {
         begin(run, replica);
+        fc_warm_successors(run, replica->slot);
         return;
     }
     fc_tournament_set(&run->stretch_ends, replica->slot, FC_NEVER);

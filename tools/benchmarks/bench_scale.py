@@ -17,7 +17,7 @@ def overload(seconds: int) -> list[str]:
 
 
 def exhaustion(seconds: int) -> list[str]:
-    """The KV pool holds about 16 requests, and 32 are always waiting for it."""
+    """A replica's KV pool holds about 16 of its 48 requests."""
     clients = "workloads.chat.arrivals={process: closed, clients: 384}"
     return [clients, f"{FLEET}.engine.kv_cache_tokens=18000", f"duration={seconds}s"]
 
