@@ -65,12 +65,18 @@ providers:
     date: 2026-12-25
   lambda:
     billing: {increment: 1m, minimum: 0, from: container}
-    notes: Rounding is assumed to be upwards.
+    commitments:
+      reserved: {matching: concurrent}
+    notes: Rounding is assumed to be upwards, and a reservation to be of particular nodes.
     source: docs.lambda.ai/public-cloud/billing
     date: 2026-12-25
   coreweave:
     billing: {increment: 1m, minimum: 0, from: provision}
-    notes: The increment is from an undated page. Provisioning is assumed to be billed.
+    commitments:
+      reserved: {matching: concurrent}
+    notes: >-
+      The increment is from an undated page. Provisioning is assumed to be billed, and a reservation to be of
+      particular nodes.
     source: docs.coreweave.com/resources/billing-and-charges
     date: 2026-12-25
   runpod:

@@ -39,6 +39,15 @@ static void accrue_market_price(struct fc_run *run, struct fc_live_node *node, f
     node->priced_until = run->now;
 }
 
+/* The provider stops a node when its notice runs out, however soon it has drained. */
+static bool is_refunded(const struct fc_run *run, const struct fc_live_node *node, fc_time start)
+{
+    const struct fc_pool *spec = node->pool->spec;
+    fc_time stopped = node->spot_timer.place ? node->spot_timer.at : run->now;
+    return spec->purchase == FC_SPOT && node->end_reason == FC_INTERRUPTED &&
+           stopped - start < spec->billing.refund_within;
+}
+
 /* A lease that was open at `duration` is reported only now, when its first response is known. */
 void fc_close_lease(struct fc_run *run, struct fc_live_node *node)
 {
@@ -52,9 +61,10 @@ void fc_close_lease(struct fc_run *run, struct fc_live_node *node)
     node->pool->usage->amounts[FC_ROUNDING_NS] += (fc_wide)rounding * spec->nodes_per_replica;
     fc_log_nodes(run, node->pool, 0, rounding * spec->nodes_per_replica);
     accrue_market_price(run, node, rounding);
-    if (run->metering && spec->purchase == FC_SPOT && node->end_reason == FC_INTERRUPTED &&
-        end - start < spec->billing.refund_within) {
-        node->pool->usage->refunds += cost * spec->nodes_per_replica;
+    if (run->metering && is_refunded(run, node, start)) {
+        /* What the burn-in bore is not on the bill, so it cannot come off it. */
+        fc_time from = end >= run->scenario->burn_in ? FC_MAX(start, run->scenario->burn_in) : start;
+        node->pool->usage->refunds += node_cost(node, from, end, rounding) * spec->nodes_per_replica;
         cost = 0;
     }
     fc_uncount_node(run, node);
