@@ -12,8 +12,8 @@ def fleet_of(replicas: int) -> list[str]:
 
 
 def overload(seconds: int) -> list[str]:
-    """The yardstick's fleet can finish about 235 requests a second."""
-    return ["workloads.chat.arrivals.rate=1175/s", f"duration={seconds}s"]
+    """The yardstick's fleet can finish about 175 requests a second."""
+    return ["workloads.chat.arrivals.rate=875/s", f"duration={seconds}s"]
 
 
 def exhaustion(seconds: int) -> list[str]:
@@ -30,14 +30,14 @@ def run(setting: Setting) -> list[bool]:
         "8 replicas": yardstick(),
         "512 replicas": yardstick(*fleet_of(512)),
         "4,096 replicas": yardstick(*fleet_of(4096)),
-        "five times overload": yardstick(*overload(4000)),
+        "five times overload": yardstick(*overload(5000)),
         "constant KV exhaustion": yardstick(*exhaustion(60_000)),
     }
     few, many, most, overloaded, exhausted, *bare = measure(short | bare_loop(setting.scratch, setting.bare), rounds=3)
     days = 3 if setting.quick else 30
     lengthy = {
         f"{days} days with everything": simulation(setting.scratch, "everything", [f"duration={days}d"]),
-        "overload, 4 times as long": yardstick(*overload(16_000)),
+        "overload, 4 times as long": yardstick(*overload(20_000)),
         "exhaustion, 4 times as long": yardstick(*exhaustion(240_000)),
         "10 times the requests": yardstick("duration=625000s"),
         "20,000 bins": yardstick("duration=2000s", "interval=100ms"),
