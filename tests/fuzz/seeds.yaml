@@ -1,0 +1,44 @@
+# Seeds beyond the files that the end-to-end tests write. All are invented.
+quantities: [1h30m, 250ms, 300/min, 5/10m, 2.00/h, 80GiB, 100Gbit/s, 99%, 10%/month, "mon-fri,sun", "1_000.5e3",
+             "1.234,5", "1'234.5", "2026-03-02T01:00:00.25+01:00", "Mon, 02 Mar 2026 00:00:02 GMT", "3/2/2026 4:05 PM",
+             "Mar 2, 2026 @ 12:00:00.000 AM", "02/Mar/2026:00:00:02 +0000", "2.3.26 0:00", "*/15 8-18 1,15 jan mon-fri"]
+trace-settings:
+  - {skip_bad_rows: true, timezone: Europe/Berlin, date_order: day-first, decimal: comma, time_unit: ms}
+  - {from: 1s, to: 1m, loop: true, spread: 1s, random_start: true, replay_failed: true, block_tokens: 16}
+  - {where: {input_tokens: [1000, 24]}, exclude: {output_tokens: 5}, min_input_tokens: 2, from: 2026-03-02}
+curve-settings:
+  - {values: per-second, series: all, missing: zero, skip_bad_rows: true, timezone: Europe/Berlin}
+  - {values: counter, stamps: start, from: 1m, to: 1h, loop: true, step: 1m}
+  - {values: count, series: [pod=p1, a], time_unit: ms, decimal: comma, date_order: month-first}
+market:
+  - |
+    InstanceType,AcceleratorName,AcceleratorCount,MemoryGiB,GpuInfo,Price,SpotPrice,Region
+    p5.48xlarge,H100,8.0,2048,"{'SizeInMiB': 81920}",50,10,east
+    p5.48xlarge,H100,8.0,2048,,51,20,east
+    big.pcie,A100-80GB,1,64,,3,,east
+    m5.large,,,8,,0.1,,east
+  - "timestamp,zone,available,price\n2026-03-02T00:00:00Z,a,4,0.5\n2026-03-02T00:05:00Z,a,0,0.6\n"
+model:
+  - &dense {model_type: gemma3_text, num_hidden_layers: 12, hidden_size: 512, num_attention_heads: 8, head_dim: 64,
+            num_key_value_heads: 2, intermediate_size: 2048, vocab_size: 1000, max_position_embeddings: 4096,
+            sliding_window: 512, sliding_window_pattern: 3, tie_word_embeddings: true, torch_dtype: float16}
+  - {<<: *dense, model_type: deepseek_v3, n_routed_experts: 16, num_experts_per_tok: 2, moe_intermediate_size: 256,
+     n_shared_experts: 1, first_k_dense_replace: 1, moe_layer_freq: 1, q_lora_rank: 64, kv_lora_rank: 32,
+     qk_rope_head_dim: 16, qk_nope_head_dim: 32, v_head_dim: 32, quantization_config: {quant_method: fp8}}
+  - {<<: *dense, model_type: qwen2_moe, num_experts: 8, num_experts_per_tok: 2, decoder_sparse_step: 2,
+     mlp_only_layers: [1], shared_expert_intermediate_size: 64, use_sliding_window: true, max_window_layers: 4,
+     quantization_config: {config_groups: {all: {weights: {type: float, num_bits: 4}}}}}
+  - {model_type: qwen3_vl, vision_config: {}, quantization_config: {quant_method: awq, bits: 4},
+     text_config: {<<: *dense, num_hidden_layers: 2, layer_types: [sliding_attention, full_attention]}}
+  - {model_type: bloom, n_layer: 4, n_embed: 256, n_head: 4, vocab_size: 1000}
+saved-runs:
+  - duration: 1m
+    interval: 30s
+    replications: 2
+    workloads: {chat: {arrivals: {process: even, rate: 2/min}, input_tokens: 9, output_tokens: 9, sla: {ttft: 1s}}}
+    strategies:
+      only:
+        instance: {gpus: 1, price: 1/h}
+        engine: {step_time: {base: 1ms, per_token: 0, per_context_token: 0}}
+        scaling: {policy: fixed, replicas: 1}
+    sweep: {strategies.only.scaling.replicas: [1, 2]}
