@@ -117,7 +117,9 @@ def test_a_batch_borrows_owned_nodes(fleetcast):
     web = {"purchase": "owned", "ownership": {"nodes": 3, "price": 8760, "life": "1y"}}
     results = fleetcast.run(daytime_service_and(batch("8h", "12h"), IDLE_FIRST, web=web))
     assert (results.summary().cost, results.summary().gpu_hours) == (approx(36), approx(36))
-    assert results.summary(group="pools/summary").sel(pool="web/default").replicas_ready == approx(16 / 12)
+    # The owner has 16 replica-hours, less the 30 s start of each of the two nodes that it takes back.
+    owner = results.summary(group="pools/summary").sel(pool="web/default")
+    assert owner.replicas_ready == approx((16 - 60 / 3600) / 12)
     assert turnaround(results) == approx(6 * 3600 + 60)
 
 
