@@ -1,5 +1,6 @@
 #include "models/base/memory.h"
 
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,12 +17,16 @@ static _Noreturn void out_of_memory(void)
     _Exit(1);
 }
 
-void *fc_alloc(size_t count, size_t size)
+void *fc_allocated(void *memory)
 {
-    void *memory = calloc(count ? count : 1, size ? size : 1);
     if (!memory)
         out_of_memory();
     return memory;
+}
+
+void *fc_alloc(size_t count, size_t size)
+{
+    return fc_allocated(calloc(count ? count : 1, size ? size : 1));
 }
 
 void *fc_reserve(void *items, size_t *capacity, size_t needed, size_t size)
@@ -30,10 +35,8 @@ void *fc_reserve(void *items, size_t *capacity, size_t needed, size_t size)
         return items;
     size_t grown = *capacity ? *capacity : 8;
     while (grown < needed)
-        grown *= 2;
-    char *moved = reallocarray(items, grown, size);
-    if (!moved)
-        out_of_memory();
+        grown = grown <= SIZE_MAX / 2 ? 2 * grown : needed;
+    char *moved = fc_allocated(reallocarray(items, grown, size));
     memset(moved + *capacity * size, 0, (grown - *capacity) * size);
     *capacity = grown;
     return moved;

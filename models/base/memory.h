@@ -6,6 +6,9 @@
 
 #define FC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Passes on what another library has allocated, unless that is NULL. */
+void *fc_allocated(void *memory) __attribute__((returns_nonnull));
+
 /* Zeroed. Release with free(). */
 void *fc_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
 

@@ -1,8 +1,8 @@
 #include "sim/input/sweep.h"
 
-#include <search.h>
 #include <string.h>
 
+#include "models/base/set.h"
 #include "sim/input/sections.h"
 
 #define MOST_VARIANTS ((int64_t)1 << 60)
@@ -124,16 +124,6 @@ static const char *name_axis(const struct fc_sweep *sweep, const struct fc_sweep
     return end;
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
-
-static void keep_text(void *text)
-{
-    (void)text;
-}
-
 /* Lists the rows of a dimension that differ on the strategy's axes; FC_EVERY_STRATEGY stands for all axes.
  * Returns the first value that repeats an earlier row, if any. */
 static const struct fc_node *list_rows(struct fc_arena *arena, const struct fc_sweep *sweep, int dimension,
@@ -150,18 +140,18 @@ static const struct fc_node *list_rows(struct fc_arena *arena, const struct fc_s
     struct fc_arena scratch = {0};
     const struct fc_node *repeat = NULL;
     int *rows = FC_NEW(arena, int, (size_t)axes[0]->count);
-    void *seen = NULL;
+    struct fc_set seen = {fc_compare_texts};
     for (int row = 0; row < axes[0]->count; row++) {
         const char *key = "";
         for (int i = 0; i < count; i++)
             key = fc_arena_printf(&scratch, "%s\n%s", key, axes[i]->labels[row]);
-        if (!tfind(key, &seen, compare_texts) && tsearch(key, &seen, compare_texts))
+        if (fc_set_add(&seen, key) == key)
             rows[listed->count++] = row;
         else if (!repeat)
             repeat = axes[0]->values[row];
     }
     listed->rows = rows;
-    tdestroy(seen, keep_text);
+    fc_set_free(&seen);
     fc_arena_free(&scratch);
     return repeat;
 }

@@ -1,10 +1,10 @@
 /* Samples without replacement from each strategy's cross product. */
 #include "sim/input/sweep.h"
 
-#include <search.h>
 #include <stdlib.h>
 
 #include "models/base/random.h"
+#include "models/base/set.h"
 #include "sim/input/bind.h"
 
 enum { LATIN_HYPERCUBE, RANDOM, SWAPS_TRIED = 200 };
@@ -29,8 +29,8 @@ struct draw {
     const struct fc_sweep_space *space;
     int dimensions, count;
     int64_t strides[FC_MOST_AXES];
-    int64_t *points; /* positions in the cross product */
-    void *taken;     /* the points settled so far */
+    int64_t *points;     /* positions in the cross product */
+    struct fc_set taken; /* the points settled so far */
     struct fc_random random;
 };
 
@@ -39,14 +39,9 @@ static int compare_points(const void *a, const void *b)
     return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-static void keep_point(void *point)
-{
-    (void)point;
-}
-
 static bool is_taken(struct draw *draw, int64_t point)
 {
-    return tfind(&point, &draw->taken, compare_points) != NULL;
+    return fc_set_has(&draw->taken, &point);
 }
 
 /* A dimension's stream is its own, so strategies that share it meet the same values. */
@@ -79,11 +74,11 @@ static void try_swap(struct draw *draw, int i)
     if (is_taken(draw, points[i] + shift) || (j < i && is_taken(draw, points[j] - shift)))
         return;
     if (j < i)
-        tdelete(&points[j], &draw->taken, compare_points);
+        fc_set_remove(&draw->taken, &points[j]);
     points[i] += shift;
     points[j] -= shift;
     if (j < i)
-        tsearch(&points[j], &draw->taken, compare_points);
+        fc_set_add(&draw->taken, &points[j]);
 }
 
 static void replace_repeats(struct draw *draw, int method)
@@ -94,16 +89,19 @@ static void replace_repeats(struct draw *draw, int method)
             try_swap(draw, i);
         while (is_taken(draw, draw->points[i]))
             draw->points[i] = (int64_t)(fc_random_uniform(&draw->random) * (double)draw->space->count);
-        tsearch(&draw->points[i], &draw->taken, compare_points);
+        fc_set_add(&draw->taken, &draw->points[i]);
     }
-    tdestroy(draw->taken, keep_point);
+    fc_set_free(&draw->taken);
 }
 
 static void sample_space(struct fc_arena *arena, const struct fc_sweep *sweep, const struct sample *sample,
                          struct fc_sweep_space *space)
 {
-    struct draw draw = {space, sweep->dimension_count, sample->count,
+    struct draw draw = {space,
+                        sweep->dimension_count,
+                        sample->count,
                         .points = FC_NEW(arena, int64_t, (size_t)sample->count),
+                        .taken = {compare_points},
                         .random = fc_random_stream((struct fc_seed){sample->seed}, "sample repeats", "")};
     int64_t stride = 1;
     for (int d = sweep->dimension_count - 1; d >= 0; d--) {

@@ -79,16 +79,23 @@ void fc_record_end(struct fc_codec *codec, size_t begin, enum fc_record_kind kin
     memcpy(codec->bytes + begin - sizeof head, &head, sizeof head);
 }
 
+static bool read_part(struct fc_codec *codec, int descriptor, void *bytes, size_t size, int64_t offset)
+{
+    bool read = fc_read_at(descriptor, bytes, size, offset);
+    codec->read_error = read || errno == ENODATA ? 0 : errno;
+    return read;
+}
+
 enum fc_record_kind fc_record_read(int descriptor, int64_t *offset, int64_t end, struct fc_codec *codec)
 {
     struct head head;
     int64_t body = *offset + (int64_t)sizeof head;
-    if (body > end || !fc_read_at(descriptor, &head, sizeof head, *offset) || !head.kind ||
+    if (body > end || !read_part(codec, descriptor, &head, sizeof head, *offset) || !head.kind ||
         head.kind > FC_RECORD_END || head.size > (uint64_t)(end - body))
         return FC_NO_RECORD;
     char *bytes = fc_reserve(codec->bytes, &codec->capacity, head.size, 1);
     *codec = (struct fc_codec){bytes, head.size, codec->capacity, .reading = true};
-    if (!fc_read_at(descriptor, bytes, head.size, body) ||
+    if (!read_part(codec, descriptor, bytes, head.size, body) ||
         checksum(head.kind, bytes, head.size) != head.checksum)
         return FC_NO_RECORD;
     *offset = body + (int64_t)head.size;
@@ -97,7 +104,7 @@ enum fc_record_kind fc_record_read(int descriptor, int64_t *offset, int64_t end,
 
 static bool moved(ssize_t count, size_t *done)
 {
-    errno = count ? errno : EIO;
+    errno = count ? errno : ENODATA;
     *done += count > 0 ? (size_t)count : 0;
     return count > 0 || errno == EINTR;
 }

@@ -12,6 +12,7 @@ struct fc_codec {
     char *bytes;
     size_t size, capacity, at;
     bool reading, failed;
+    int read_error; /* an errno, when the file could not be read, as opposed to being damaged or short */
 };
 
 void fc_code(struct fc_codec *codec, void *value, size_t size);
@@ -46,6 +47,6 @@ void fc_record_end(struct fc_codec *codec, size_t begin, enum fc_record_kind kin
  * reaches beyond `end`. */
 enum fc_record_kind fc_record_read(int descriptor, int64_t *offset, int64_t end, struct fc_codec *codec);
 
-/* All of it, or false with errno set. */
+/* All of it, or false with errno set; that is ENODATA when the file ends too soon. */
 bool fc_read_at(int descriptor, void *bytes, size_t size, int64_t offset);
 bool fc_write_at(int descriptor, const void *bytes, size_t size, int64_t offset);

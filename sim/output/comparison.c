@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "models/base/c_locale.h"
+
 /* One scope's summary, a variable at a time. Values go by strategy, replication and member. */
 struct scope_reader {
     struct fc_results_reader file; /* with an arena for what is needed only meanwhile */
@@ -207,6 +209,7 @@ static void read_file(struct fc_results_reader *file, struct fc_comparison *comp
     comparison->duration = fc_results_number(file, "/", "duration_seconds", 0);
     comparison->burn_in = fc_results_number(file, "/", "burn_in_seconds", 0);
     comparison->warnings = fc_results_text(file, "/", "warnings");
+    comparison->is_plan = fc_results_text(file, "/", "plan")[0];
     comparison->is_partial = read_count(file, "is_partial", 0);
     comparison->runs_finished =
         read_count(file, "runs_finished", (int64_t)replications * comparison->strategies.count);
@@ -247,10 +250,12 @@ struct fc_comparison *fc_comparison_read(const char *path, struct fc_error *erro
 {
     struct fc_arena arena = {0};
     struct fc_results_reader reader;
+    locale_t earlier = fc_enter_c_locale();
     struct fc_comparison *comparison = fc_results_open(&reader, path, false, &arena, error)
                                            ? fc_comparison_from(&reader, path, error)
                                            : NULL;
     fc_h5_close(&reader.h5);
+    fc_leave_c_locale(earlier);
     fc_arena_free(&arena);
     return comparison;
 }

@@ -38,6 +38,7 @@ struct fc_comparison {
     double duration, burn_in; /* seconds; the figures cover what follows the burn-in */
     int replications;         /* the most that any strategy has */
     bool is_partial;
+    bool is_plan; /* its first strategy is a plan's winner, or else its nearest miss */
     int64_t runs_finished, runs_planned;
     const char *warnings; /* lines */
     struct fc_label_list strategies, members[FC_SCOPES];

@@ -48,10 +48,20 @@ static void start_library(struct fc_h5 *h5)
     errno = 0;
 }
 
+/* A file is never changed once it has its name, so it needs no locks, which some file systems refuse. */
+static hid_t access_list(void)
+{
+    hid_t list = H5Pcreate(H5P_FILE_ACCESS);
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && H5_VERS_MINOR == 10)
+    H5Pset_file_locking(list, false, true);
+#endif
+    return list;
+}
+
 bool fc_h5_create(struct fc_h5 *h5, const char *path)
 {
     start_library(h5);
-    hid_t creation = creation_list(H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
+    hid_t creation = creation_list(H5P_FILE_CREATE), access = access_list();
     /* Chunks are mostly written whole, and a cache for each of the many datasets would only hold memory. */
     H5Pset_cache(access, 0, 0, 0, 1);
     if (!path)
@@ -68,7 +78,9 @@ bool fc_h5_create(struct fc_h5 *h5, const char *path)
 bool fc_h5_open(struct fc_h5 *h5, const char *path)
 {
     start_library(h5);
-    h5->file = fc_h5_check(h5, H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT));
+    hid_t access = access_list();
+    h5->file = fc_h5_check(h5, H5Fopen(path, H5F_ACC_RDONLY, access));
+    H5Pclose(access);
     return !h5->failure;
 }
 

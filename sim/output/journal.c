@@ -19,11 +19,11 @@ struct fc_journal {
     pthread_mutex_t lock;
     atomic_int failure; /* an errno */
     atomic_bool unsynced;
-    bool removed;
+    bool is_locked, removed;
 };
 
 /* The descriptor of the file that has this name now, locked; -1 after an error. */
-static int lock_file(const struct fc_journal *journal, struct fc_error *error)
+static int lock_file(struct fc_journal *journal, struct fc_error *error)
 {
     for (;;) {
         struct stat held, named;
@@ -35,7 +35,8 @@ static int lock_file(const struct fc_journal *journal, struct fc_error *error)
             return -1;
         }
         /* Some cluster file systems have no locks, and fail with another errno. */
-        if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        journal->is_locked = flock(descriptor, LOCK_EX | LOCK_NB) == 0;
+        if (!journal->is_locked && errno == EWOULDBLOCK) {
             fc_error_set(error, FC_IN_FILE(journal->output.path),
                          "another fleetcast is writing this file; wait for it, or name another");
             close(descriptor);
@@ -75,6 +76,8 @@ static bool claim(struct fc_journal *journal, const struct fc_study_info *info, 
     struct fc_saved_runs *saved = &journal->saved;
     for (int descriptor; (descriptor = lock_file(journal, error)) >= 0; fc_saved_free(saved)) {
         enum fc_saved_state state = fc_saved_load(saved, descriptor, 0, lseek(descriptor, 0, SEEK_END));
+        if (state == FC_SAVED_UNREADABLE)
+            return FC_FAIL(error, FC_IN_FILE(journal->path), "cannot read: %s", strerror(errno));
         if (state == FC_SAVED_FOREIGN)
             return FC_FAIL(error, FC_IN_FILE(journal->path),
                            "finished runs are kept under this name, and another file has it; move that away");
@@ -119,6 +122,13 @@ struct fc_journal *fc_journal_open(const char *output, const struct fc_study_inf
         return NULL;
     }
     fc_discard_file(&journal->output);
+    if (!journal->is_locked) {
+        journal->output.temporary = fc_temporary_name(arena, journal->output.path, 0);
+        fc_notes_add(notes, arena,
+                     "warning: this file system has no locks, so start no other command that writes %s until "
+                     "this one ends",
+                     output);
+    }
     return journal;
 }
 

@@ -41,7 +41,8 @@ bool fc_results_open(struct fc_results_reader *reader, const char *path, bool wi
         return false;
     if (fc_results_number(reader, "/", "runs_finished", 1) == 0)
         return FC_FAIL(error, FC_IN_FILE(path), "it is partial, and no run has finished yet");
-    if (!fc_results_has(reader, "summary") && fc_results_has(reader, "infeasible/reason"))
+    if (!fc_results_has(reader, "summary") && fc_results_has(reader, "infeasible/reason") &&
+        !reader->h5.failure)
         return FC_FAIL(error, FC_IN_FILE(path), "no variant has worked: %s",
                        fc_results_names(reader, "infeasible/reason").names[0]);
     return true;
@@ -53,9 +54,13 @@ bool fc_results_check(const struct fc_results_reader *reader, const char *path, 
            FC_FAIL(error, FC_IN_FILE(path), "this is not a whole fleetcast results file");
 }
 
+/* The library fails when a group on the way is absent, so that is asked first. */
 bool fc_results_has(struct fc_results_reader *reader, const char *path)
 {
-    return H5Lexists(reader->h5.file, path, H5P_DEFAULT) > 0;
+    const char *slash = strrchr(path, '/');
+    return (!slash || slash == path ||
+            fc_results_has(reader, fc_arena_printf(reader->arena, "%.*s", (int)(slash - path), path))) &&
+           fc_h5_check(&reader->h5, H5Lexists(reader->h5.file, path, H5P_DEFAULT)) > 0;
 }
 
 static void *read_values(struct fc_results_reader *reader, const char *path, hid_t type, size_t *count)
@@ -101,7 +106,7 @@ static void *read_attribute(struct fc_results_reader *reader, const char *owner,
                             size_t *count)
 {
     *count = 0;
-    if (H5Aexists_by_name(reader->h5.file, owner, name, H5P_DEFAULT) <= 0)
+    if (fc_h5_check(&reader->h5, H5Aexists_by_name(reader->h5.file, owner, name, H5P_DEFAULT)) <= 0)
         return NULL;
     hid_t object = H5Oopen(reader->h5.file, owner, H5P_DEFAULT);
     hid_t attribute = fc_h5_check(&reader->h5, H5Aopen(object, name, H5P_DEFAULT)),

@@ -64,7 +64,8 @@ const struct fc_saved_run *fc_saved_find(const struct fc_saved_runs *saved, int 
                         : NULL;
 }
 
-static void scan_runs(struct fc_saved_runs *saved, int64_t end)
+/* Returns the errno of a read that failed, else 0. */
+static int scan_runs(struct fc_saved_runs *saved, int64_t end)
 {
     struct fc_codec codec = {0};
     int64_t series_at = 0;
@@ -89,6 +90,7 @@ static void scan_runs(struct fc_saved_runs *saved, int64_t end)
     }
     free(codec.bytes);
     fc_saved_sort(saved);
+    return codec.read_error;
 }
 
 enum fc_saved_state fc_saved_load(struct fc_saved_runs *saved, int descriptor, int64_t begin, int64_t end)
@@ -97,7 +99,7 @@ enum fc_saved_state fc_saved_load(struct fc_saved_runs *saved, int descriptor, i
     size_t size = (size_t)FC_MIN((int64_t)sizeof preamble, end - begin);
     *saved = (struct fc_saved_runs){descriptor, begin};
     if (!fc_read_at(descriptor, &preamble, size, begin))
-        return FC_SAVED_FOREIGN;
+        return errno == ENODATA ? FC_SAVED_FOREIGN : FC_SAVED_UNREADABLE;
     /* A power cut can leave a beginning that is short, or all zeros. */
     if (memcmp(&preamble, &(struct preamble){"", 0, 0}, sizeof preamble) == 0)
         return FC_SAVED_NOTHING;
@@ -113,11 +115,12 @@ enum fc_saved_state fc_saved_load(struct fc_saved_runs *saved, int descriptor, i
     fc_arena_adopt(&saved->arena, codec.bytes);
     if (read)
         fc_code_study_info(&codec, &saved->info, &saved->arena);
+    errno = codec.read_error;
     if (!read || codec.failed)
-        return FC_SAVED_NOTHING;
+        return errno ? FC_SAVED_UNREADABLE : FC_SAVED_NOTHING;
     saved->first_run = saved->end;
-    scan_runs(saved, end);
-    return FC_SAVED_WHOLE;
+    errno = scan_runs(saved, end);
+    return errno ? FC_SAVED_UNREADABLE : FC_SAVED_WHOLE;
 }
 
 bool fc_is_saved_study(const char *path)
@@ -156,6 +159,8 @@ bool fc_saved_open(struct fc_saved_runs *saved, const char *path, struct fc_erro
     if (is_shard && !find_shard_records(path, &begin, &end, error))
         return false;
     enum fc_saved_state state = fc_saved_load(saved, saved->descriptor, begin, end);
+    if (state == FC_SAVED_UNREADABLE)
+        return FC_FAIL(error, FC_IN_FILE(path), "cannot read: %s", strerror(errno));
     if (state == FC_SAVED_OTHER_RELEASE)
         return FC_FAIL(error, FC_IN_FILE(path),
                        "its runs were saved by another release of fleetcast; use that one");
@@ -184,6 +189,8 @@ const char *fc_saved_summary(const struct fc_saved_runs *saved, const struct fc_
     if (kind == FC_NO_RECORD)
         return NULL;
     fc_code_run_heading(&codec, &heading);
+    /* Where there are no locks, another command may have written its own run here. */
+    codec.failed |= heading.variant != run->variant || heading.replication != run->replication;
     if (kind == FC_RECORD_SUMMARY) {
         const struct fc_stored_figures *whole =
             fc_decode_figures(&codec, &saved->info, FC_FORM_SUMMARY, &(int){0}, arena);

@@ -23,7 +23,13 @@ struct fc_saved_runs {
     struct fc_arena arena;
 };
 
-enum fc_saved_state { FC_SAVED_WHOLE, FC_SAVED_NOTHING, FC_SAVED_OTHER_RELEASE, FC_SAVED_FOREIGN };
+enum fc_saved_state {
+    FC_SAVED_WHOLE,
+    FC_SAVED_NOTHING,
+    FC_SAVED_OTHER_RELEASE,
+    FC_SAVED_FOREIGN,
+    FC_SAVED_UNREADABLE /* errno says why */
+};
 
 /* Takes over the descriptor, and reads what lies between the offsets as far as it is whole. */
 enum fc_saved_state fc_saved_load(struct fc_saved_runs *saved, int descriptor, int64_t begin, int64_t end);

@@ -3,26 +3,16 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "sim/output/staged_file.h"
 
 enum { MEMORY_LIMIT = 1 << 20 };
 
-static FILE *open_nameless(const char *beside)
-{
-    char *name;
-    if (asprintf(&name, "%s.XXXXXX", beside) < 0)
-        return NULL;
-    int descriptor = mkstemp(name);
-    if (descriptor >= 0)
-        unlink(name);
-    free(name);
-    return descriptor < 0 ? NULL : fdopen(descriptor, "w+b");
-}
-
 static void spill(struct fc_spool *spool)
 {
-    if (!spool->file && !spool->failure)
-        spool->file = open_nameless(spool->beside);
+    int descriptor = spool->file || spool->failure ? -1 : fc_open_nameless(spool->beside);
+    if (descriptor >= 0)
+        spool->file = fc_allocated(fdopen(descriptor, "w+b"));
     if (!spool->failure && (!spool->file || fwrite(spool->bytes, 1, spool->size, spool->file) != spool->size))
         spool->failure = errno ? errno : EIO;
     spool->size = 0;

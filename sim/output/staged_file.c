@@ -49,13 +49,18 @@ bool fc_check_output(struct fc_staged_file *file, const char *path, const struct
     return true;
 }
 
+const char *fc_temporary_name(struct fc_arena *arena, const char *path, int attempt)
+{
+    return fc_arena_printf(arena, "%s.%d-%d.tmp", path, (int)getpid(), attempt);
+}
+
 bool fc_stage_file(struct fc_staged_file *file, const char *path, const struct fc_notes *inputs,
                    struct fc_arena *arena, struct fc_error *error)
 {
     if (!fc_check_output(file, path, inputs, arena, error))
         return false;
     for (int attempt = 0;; attempt++) {
-        file->temporary = fc_arena_printf(arena, "%s.%d-%d.tmp", file->path, (int)getpid(), attempt);
+        file->temporary = fc_temporary_name(arena, file->path, attempt);
         int descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL, 0666);
         if (descriptor >= 0)
             return close(descriptor) == 0;
@@ -63,6 +68,17 @@ bool fc_stage_file(struct fc_staged_file *file, const char *path, const struct f
             return FC_FAIL(error, FC_IN_FILE(path), "cannot write: %s",
                            errno == ENOENT ? "its directory does not exist" : strerror(errno));
     }
+}
+
+int fc_open_nameless(const char *beside)
+{
+    struct fc_arena arena = {0};
+    char *name = fc_arena_printf(&arena, "%s.XXXXXX", beside);
+    int descriptor = mkstemp(name);
+    if (descriptor >= 0)
+        unlink(name);
+    fc_arena_free(&arena);
+    return descriptor;
 }
 
 static bool sync_path(const char *path)
@@ -77,9 +93,8 @@ static bool sync_path(const char *path)
 /* Not every file system can, and the file is whole either way. */
 void fc_sync_directory(const char *path)
 {
-    char *copy = strdup(path);
-    if (copy)
-        sync_path(dirname(copy));
+    char *copy = fc_allocated(strdup(path));
+    sync_path(dirname(copy));
     free(copy);
 }
 

@@ -20,6 +20,13 @@ bool fc_check_output(struct fc_staged_file *file, const char *path, const struct
 bool fc_stage_file(struct fc_staged_file *file, const char *path, const struct fc_notes *inputs,
                    struct fc_arena *arena, struct fc_error *error);
 
+/* A name beside `path` that is this process's own. */
+const char *fc_temporary_name(struct fc_arena *arena, const char *path, int attempt);
+
+/* An open file in the directory of `beside`, which ends with its descriptor; -1, with errno set, on failure.
+ */
+int fc_open_nameless(const char *beside);
+
 /* Syncs and renames; on failure it discards. */
 bool fc_commit_file(const struct fc_staged_file *file, struct fc_error *error);
 void fc_discard_file(const struct fc_staged_file *file);

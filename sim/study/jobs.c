@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "models/base/memory.h"
+#include "models/base/c_locale.h"
 #include "models/base/time.h"
 
 struct pool {
@@ -26,9 +26,11 @@ static void *work(void *context)
 {
     struct pool *pool = context;
     int thread = pool->threads++;
+    locale_t earlier = fc_enter_c_locale();
     for (int64_t index; !pool->halted && (index = pool->next++) < pool->jobs->count;)
         if (!pool->jobs->work(pool->jobs->context, index, thread))
             pool->halted = true;
+    fc_leave_c_locale(earlier);
     pthread_mutex_lock(&pool->lock);
     pool->ended++;
     pthread_cond_signal(&pool->changed);

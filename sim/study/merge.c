@@ -1,9 +1,7 @@
 #include "sim/study/merge.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "sim/output/results_file.h"
 #include "sim/study/jobs.h"
@@ -109,7 +107,7 @@ static bool may_go_on(struct merge *merge, double share_done)
 static bool spread(void *context, int count, void (*pack)(void *work, int index), void *work)
 {
     struct merge *merge = context;
-    fc_spread(merge->options->threads, count, pack, work);
+    fc_spread(0, count, pack, work);
     return may_go_on(merge, 1);
 }
 
@@ -120,9 +118,8 @@ static enum fc_status join(struct merge *merge, const char *const *parts, size_t
     merge->paths = FC_NEW(&merge->arena, const char *, (size_t)merge->shards);
     merge->piece = FC_NEW(&merge->arena, char, PIECE);
     whole.shard = whole.shards = 0;
-    char *name = fc_arena_printf(&merge->arena, "%s.XXXXXX", merge->output.path);
-    merge->all.descriptor = mkstemp(name);
-    if (merge->all.descriptor < 0 || unlink(name) != 0 || !fc_saved_begin(&merge->all, &whole))
+    merge->all.descriptor = fc_open_nameless(merge->output.path);
+    if (merge->all.descriptor < 0 || !fc_saved_begin(&merge->all, &whole))
         return refuse_write(merge);
     merge->all.is_finished = true;
     for (size_t i = 0; i < count; i++) {

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "models/base/c_locale.h"
 #include "models/base/random.h"
 #include "sim/engine/run.h"
 #include "sim/input/draft.h"
@@ -259,7 +260,9 @@ enum fc_status fc_run_study(const struct fc_scenario *scenario, const char *path
                             const struct fc_study_options *options, struct fc_error *error)
 {
     struct fc_arena arena = {0};
+    locale_t earlier = fc_enter_c_locale();
     enum fc_status status = run_study(&(struct study){scenario, options, path, .error = error}, &arena);
+    fc_leave_c_locale(earlier);
     fc_arena_free(&arena);
     return status;
 }

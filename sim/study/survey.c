@@ -1,8 +1,10 @@
 #include "sim/study/survey.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
 #include <string.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include "sim/input/draft.h"
@@ -23,15 +25,26 @@ struct survey {
     struct fc_error *error;
 };
 
-const char *fc_program_identity(struct fc_arena *arena)
+static unsigned long add_file(unsigned long sum, const char *path)
 {
     unsigned char piece[1 << 16];
-    unsigned long sum = 0;
-    FILE *program = fopen("/proc/self/exe", "rb");
-    for (size_t count; program && (count = fread(piece, 1, sizeof piece, program));)
-        sum = crc32_z(sum, piece, count);
-    if (program)
-        fclose(program);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    for (ssize_t count; file >= 0 && (count = read(file, piece, sizeof piece)) > 0;)
+        sum = crc32_z(sum, piece, (size_t)count);
+    if (file >= 0)
+        close(file);
+    return sum;
+}
+
+/* A shared library can be replaced while the program that uses it stays the same. */
+const char *fc_program_identity(struct fc_arena *arena)
+{
+    static const char landmark = 0;
+    Dl_info ignored;
+    struct link_map *ours;
+    unsigned long sum = add_file(0, "/proc/self/exe");
+    if (dladdr1(&landmark, &ignored, (void **)&ours, RTLD_DL_LINKMAP) && ours->l_name[0])
+        sum = add_file(sum, ours->l_name);
     return fc_arena_printf(arena, "%s crc32:%08lx", fc_version(), sum);
 }
 
@@ -41,7 +54,7 @@ static void describe_strategy(const struct fc_scenario *scenario, const struct f
     variant->basis = fc_strategy_basis(strategy);
     variant->is_bound = fc_strategy_is_bound(strategy);
     FC_EACH_POOL (at, strategy)
-        variant->can_be_reclaimed |= fc_can_be_reclaimed(at.pool);
+        variant->can_be_reclaimed |= at.pool->purchase == FC_SPOT && fc_can_be_reclaimed(at.pool);
     for (int i = 0; i < scenario->workload_count; i++)
         variant->targets[i] = scenario->workloads[i].sla.target;
 }

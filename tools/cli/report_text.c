@@ -106,6 +106,10 @@ static void print_answer(const struct fc_view *view, int demand)
            fc_printable(view->arena, view->of->strategies.names[cheapest]),
            fc_show_money(view->arena, fc_whole_of(view->of, cheapest)[FC_VAR_TOTAL_COST]));
     print_rivals(view, cheapest);
+    if (view->of->is_plan && cheapest > 0)
+        printf(
+            "That goes by means. The plan that wrote this file asks for confidence too, and puts %s first.\n",
+            fc_printable(view->arena, view->of->strategies.names[0]));
 }
 
 static int demand_of(const struct fc_view *view, int row)
