@@ -130,12 +130,16 @@ static bool bind_words(struct fc_reader *reader, const struct fc_node *node, con
     *words = node->text;
     if (node->kind != FC_LIST)
         return fc_expect(reader, node, FC_SCALAR);
+    size_t size = 1;
     FC_EACH_CHILD (child, node) {
         if (!fc_expect(reader, child, FC_SCALAR))
             return false;
-        *words =
-            fc_arena_printf(reader->arena, "%s%s%s", *words, child == node->first ? "" : ",", child->text);
+        size += strlen(child->text) + 1;
     }
+    char *end = FC_NEW(reader->arena, char, size);
+    *words = end;
+    FC_EACH_CHILD (child, node)
+        end = stpcpy(stpcpy(end, child == node->first ? "" : ","), child->text);
     return true;
 }
 
@@ -144,6 +148,8 @@ static bool bind_list(struct fc_reader *reader, const struct fc_node *node, cons
 {
     if (!fc_expect(reader, node, FC_LIST))
         return false;
+    if (param->max != 0 && (double)node->count > param->max)
+        return FC_REJECT(reader, node, "%s may have at most %g entries", param->name, param->max);
     char *item = fc_arena_alloc(reader->arena, node->count, param->item_size);
     *list = (struct fc_param_list){item, node->count};
     FC_EACH_CHILD (child, node) {

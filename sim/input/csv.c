@@ -5,13 +5,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/input/limits.h"
+
 enum { MAX_ROWS_ABOVE_HEADER = 20 };
+
+static const char *skip_joiners(const char *c)
+{
+    while (*c == ' ' || *c == '_' || *c == '-')
+        c++;
+    return c;
+}
 
 static bool same_name(const char *a, const char *b)
 {
     for (;; a++, b++) {
-        a += strspn(a, " _-");
-        b += strspn(b, " _-");
+        a = skip_joiners(a);
+        b = skip_joiners(b);
         if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
             return false;
         if (!*a)
@@ -75,7 +84,7 @@ static char *locate_cells(struct fc_csv *csv, int *line, bool *whole)
         } else {
             cell->end = c += strcspn(c, csv->stops);
         }
-        if (*c != delimiter) {
+        if (*c != delimiter || count > FC_MOST_CSV_COLUMNS) {
             csv->cell_count = count;
             return c;
         }
@@ -113,6 +122,11 @@ static bool split_row(struct fc_csv *csv, size_t *filled)
         whole = true;
         stop = locate_cells(csv, &line, &whole);
     } while (stop + 1 >= text->end && fc_text_more(text));
+    if (csv->cell_count > FC_MOST_CSV_COLUMNS) {
+        fc_error_set(csv->reader->error, csv->cells[0].at, "a row may hold at most %d cells",
+                     FC_MOST_CSV_COLUMNS);
+        fc_text_give_up(text);
+    }
     csv->failed = text->failed || !whole;
     if (text->failed)
         return false;
@@ -192,6 +206,8 @@ bool fc_csv_open(struct fc_csv *csv, struct fc_reader *reader, const char *path,
     if (!fc_text_open(&csv->text, reader, path, from) || !fc_text_finish(&csv->text))
         return false;
     if (!fc_csv_find_header(csv, names_any, known_columns)) {
+        if (csv->failed)
+            return false;
         struct fc_hint names = {.wrong = ""};
         for (; *known_columns; known_columns++)
             fc_hint_consider(&names, *known_columns);

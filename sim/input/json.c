@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/input/bind.h"
+#include "sim/input/limits.h"
 #include "sim/input/yaml.h"
 
 /* YAML refuses surrogates and NUL, which generated text holds and no reader here needs. */
@@ -20,6 +21,17 @@ static char *skip_string(char *c)
             memcpy(c + 1, replacement, sizeof replacement);
     }
     return *c ? c : c - 1;
+}
+
+/* Roughly, and far sooner than the parser would. */
+static bool has_too_many_values(char *text)
+{
+    int count = 0;
+    for (char *c = text; *c && count <= FC_MOST_JSON_VALUES; c++) {
+        c = *c == '"' ? skip_string(c) : c;
+        count += *c == ',' || *c == ':' || *c == '[' || *c == '{';
+    }
+    return count > FC_MOST_JSON_VALUES;
 }
 
 /* Returns how many values stand side by side. `joined` gets them as one array, on the same lines. */
@@ -46,8 +58,14 @@ static int prepare(char *text, char *joined)
 
 struct fc_node *fc_json_parse_objects(struct fc_reader *reader, char *text, const char *name)
 {
+    if (has_too_many_values(text)) {
+        fc_error_set(reader->error, FC_IN_FILE(name), "a file may hold at most %d keys and values",
+                     FC_MOST_JSON_VALUES);
+        return NULL;
+    }
     char *joined = fc_alloc(2 * strlen(text) + 3, 1);
-    struct fc_node *root = fc_yaml_parse(reader, prepare(text, joined) > 1 ? joined : text, name);
+    struct fc_node *root =
+        fc_yaml_parse_up_to(reader, prepare(text, joined) > 1 ? joined : text, name, FC_MOST_JSON_VALUES);
     free(joined);
     if (!root)
         return NULL;

@@ -36,8 +36,12 @@ void fc_move_fields(struct fc_translation *self, struct fc_node *from, const str
 
 static void report_leftovers(struct fc_translation *self, const struct fc_node *node, const char *path)
 {
+    enum { MOST_NAMED = 200 };
+    if (self->leftovers > MOST_NAMED)
+        return;
     if (node->kind == FC_SCALAR)
-        fc_warn_at(self->reader, node->key_at, "%s is not modelled, and is left out", path);
+        fc_warn_at(self->reader, node->key_at, "%s is not modelled, and is left out%s", path,
+                   self->leftovers++ == MOST_NAMED ? "; any more such fields go unnamed" : "");
     int index = 0;
     FC_EACH_CHILD (child, node)
         report_leftovers(

@@ -8,6 +8,7 @@ struct fc_translation {
     struct fc_reader *reader;
     const struct fc_node *stated;       /* the scenario's own `scaling` */
     struct fc_node *settings, *scaling; /* being built */
+    int leftovers;
 };
 
 /* A field of a manifest, the key that it becomes, and the unit that its bare number has. */

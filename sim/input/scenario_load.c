@@ -61,12 +61,12 @@ static bool read_source(struct fc_scenario_source *source, const char *path,
            (source->cold_starts = fc_yaml_builtin(reader, "cold-starts.yaml"));
 }
 
-/* A space too large to go through is tried at evenly spread places. */
+/* A space too large to run is tried at a few evenly spread places. */
 static struct fc_scenario *first_working_variant(const struct fc_scenario_source *source,
                                                  struct fc_error *error)
 {
-    enum { MOST_TRIES = 1000000 };
-    int64_t count = source->sweep.variant_count, stride = fc_ceil_div(count, MOST_TRIES);
+    enum { MOST_TRIES = 1000000, FEW_TRIES = 2003 };
+    int64_t count = source->sweep.variant_count, stride = count <= MOST_TRIES ? 1 : (count / FEW_TRIES) | 1;
     struct fc_error first = {{0}};
     for (int64_t i = 0; i < count; i += stride) {
         struct fc_variant variant = fc_sweep_variant(&source->sweep, i);
@@ -76,7 +76,8 @@ static struct fc_scenario *first_working_variant(const struct fc_scenario_source
             return scenario;
         first = i ? first : *error;
     }
-    fc_error_set(error, FC_NOWHERE, "%s\n  No other variant of the sweep can work either.", first.text);
+    fc_error_set(error, FC_NOWHERE, "%s\n  No other variant of the sweep%s can work either.", first.text,
+                 stride > 1 ? " that was tried" : "");
     return NULL;
 }
 

@@ -9,7 +9,13 @@
 #include "sim/input/units.h"
 #include "sim/input/yaml.h"
 
-enum { DEFAULT_BINS = 2000, MOST_BINS = 1000000, MOST_WORKLOADS = 1000 };
+enum {
+    DEFAULT_BINS = 2000,
+    MOST_BINS = 1000000,
+    MOST_WORKLOADS = 1000,
+    MOST_POOLS = 20000,
+    MOST_SERIES_BINS = 50000000
+};
 
 #define LONGEST_RUN (10 * FC_YEAR)
 
@@ -222,15 +228,57 @@ static bool read_workloads(struct fc_scenario_reader *in, struct fc_node *root,
     return true;
 }
 
+/* The length of the list under `key`, or `otherwise`. */
+static size_t count_under(const struct fc_node *map, const char *key, size_t otherwise)
+{
+    const struct fc_node *list = fc_node_get(map, key);
+    return list && list->kind == FC_LIST ? list->count : otherwise;
+}
+
+/* Inherited lists multiply, so they are counted before any is read. */
+static bool check_pool_count(struct fc_reader *reader, const struct fc_node *strategies,
+                             const struct fc_node *defaults)
+{
+    size_t pools = 0;
+    FC_EACH_CHILD (strategy, strategies) {
+        size_t inherited = count_under(strategy, "pools", count_under(defaults, "pools", 1));
+        const struct fc_node *own = fc_node_get(strategy, "deployments"),
+                             *deployments = own ? own : fc_node_get(defaults, "deployments");
+        if (!deployments)
+            pools += inherited;
+        else
+            FC_EACH_CHILD (deployment, deployments)
+                pools += count_under(deployment, "pools", inherited);
+        if (pools > MOST_POOLS)
+            return FC_REJECT(reader, strategy, "all strategies together may have at most %d pools",
+                             MOST_POOLS);
+    }
+    return true;
+}
+
+static bool check_series_size(struct fc_scenario_reader *in, const struct fc_node *node,
+                              const struct fc_strategy *strategy)
+{
+    int64_t members = in->scenario->workload_count + strategy->deployment_count;
+    for (int i = 0; i < strategy->deployment_count; i++)
+        members += strategy->deployments[i].pool_count;
+    return members * fc_bin_count(in->scenario) <= MOST_SERIES_BINS ||
+           FC_REJECT(in->reader, node,
+                     "%d bins for each of %d workloads, deployments and pools come to more than %d; use a "
+                     "longer 'interval'",
+                     fc_bin_count(in->scenario), (int)members, MOST_SERIES_BINS);
+}
+
 static bool read_strategies(struct fc_scenario_reader *in, struct fc_node *section,
                             const struct fc_node *defaults)
 {
-    if (!check_named_section(in->reader, section))
+    if (!check_named_section(in->reader, section) || !check_pool_count(in->reader, section, defaults))
         return false;
     struct fc_strategy *strategies = FC_NEW(in->arena, struct fc_strategy, section->count);
     in->scenario->strategies = strategies;
     FC_EACH_CHILD (node, section) {
-        if (fc_read_strategy(in, defaults, node, &strategies[in->scenario->strategy_count++]))
+        struct fc_strategy *strategy = &strategies[in->scenario->strategy_count++];
+        if (fc_read_strategy(in, defaults, node, strategy) && check_series_size(in, node, strategy))
             continue;
         /* The value at fault may stand in `defaults`, and be wrong for this strategy alone. */
         struct fc_error *error = in->reader->error;

@@ -13,6 +13,8 @@ static const char *const column_names[] = {"InstanceType", "AcceleratorName", "A
                                            "Price",        "Region",          "SpotPrice",
                                            "MemoryGiB",    "GpuInfo",         NULL};
 
+enum { MOST_OFFERS = 2000, MOST_REGIONS = 1000 };
+
 /* SkyPilot's names that differ from the catalog's. */
 static const struct alias {
     const char *name, *usual, *pcie;
@@ -48,6 +50,7 @@ struct sheet {
     int columns[COLUMNS];
     struct offer *offers;
     struct fc_notes regions;
+    int offer_count;
 };
 
 static const char *cell(const struct sheet *sheet, int column)
@@ -89,6 +92,9 @@ static bool read_row(struct sheet *sheet)
     while (*slot && strcmp((*slot)->name, name) != 0)
         slot = &(*slot)->next;
     if (!*slot) {
+        if (++sheet->offer_count > MOST_OFFERS)
+            return FC_FAIL(sheet->reader->error, sheet->csv.cells[0].at,
+                           "a region may list at most %d instance types with accelerators", MOST_OFFERS);
         static const char size_key[] = "'SizeInMiB':";
         const char *size = strstr(cell(sheet, GPU_INFO), size_key);
         *slot = FC_NEW(arena, struct offer, 1);
@@ -115,6 +121,22 @@ static const char *joined(struct fc_arena *arena, const struct fc_notes *notes)
     return text;
 }
 
+static bool note_region(struct sheet *sheet)
+{
+    int count = 0;
+    fc_notes_add(&sheet->regions, sheet->reader->arena, "%s", cell(sheet, REGION));
+    for (const struct fc_note *note = sheet->regions.first; note; note = note->next)
+        count++;
+    return count <= MOST_REGIONS || FC_FAIL(sheet->reader->error, sheet->csv.cells[0].at,
+                                            "at most %d regions are supported", MOST_REGIONS);
+}
+
+/* A row with neither an accelerator's name nor its count is of a machine that has none. */
+static bool counts_accelerators(const struct sheet *sheet)
+{
+    return strpbrk(cell(sheet, COUNT), "123456789");
+}
+
 static bool read_rows(struct sheet *sheet)
 {
     struct fc_reader *reader = sheet->reader;
@@ -125,12 +147,14 @@ static bool read_rows(struct sheet *sheet)
             return FC_FAIL(reader->error, sheet->csv.header[0].at,
                            "a SkyPilot vms.csv has a column %s, and this has none", column_names[i]);
     }
-    int priced_apart = 0;
+    int priced_apart = 0, unnamed = 0;
     while (fc_csv_next(&sheet->csv)) {
-        if (!cell(sheet, ACCELERATOR)[0])
-            continue;
-        fc_notes_add(&sheet->regions, reader->arena, "%s", cell(sheet, REGION));
-        if (region && strcasecmp(region, cell(sheet, REGION)) != 0)
+        bool named = cell(sheet, ACCELERATOR)[0],
+             wanted = !region || strcasecmp(region, cell(sheet, REGION)) == 0;
+        unnamed += wanted && !named && counts_accelerators(sheet);
+        if (named && !note_region(sheet))
+            return false;
+        if (!named || !wanted)
             continue;
         priced_apart += !cell(sheet, TYPE)[0];
         if (cell(sheet, TYPE)[0] && !read_row(sheet))
@@ -140,6 +164,8 @@ static bool read_rows(struct sheet *sheet)
         return false;
     if (priced_apart)
         FC_WARN(reader, "left out %d rows that price an accelerator without its machine", priced_apart);
+    if (unnamed)
+        FC_WARN(reader, "left out %d rows that count accelerators but name none", unnamed);
     if (!region && sheet->regions.first && sheet->regions.first->next)
         return FC_FAIL(reader->error, FC_IN_FILE(path),
                        "prices differ by region; choose one with --region: %s",
@@ -242,7 +268,10 @@ struct fc_node *fc_import_skypilot(struct fc_reader *reader, const struct fc_cat
     struct fc_notes skipped = {0};
     for (const struct offer *offer = sheet.offers; offer; offer = offer->next) {
         struct fc_node *entry = fc_node_new(arena, FC_MAP, root->at);
-        if (offer->gpus < 1 || offer->gpus != floor(offer->gpus)) {
+        if (offer->gpus == 0) {
+            fc_notes_add(&skipped, arena, "%s (%s with no AcceleratorCount)", offer->name,
+                         offer->accelerator);
+        } else if (offer->gpus < 1 || offer->gpus != floor(offer->gpus)) {
             fc_notes_add(&skipped, arena, "%s (%g of a GPU)", offer->name, offer->gpus);
         } else if (!offer->on_demand.zones && !offer->spot.zones) {
             fc_notes_add(&skipped, arena, "%s (no price)", offer->name);

@@ -11,8 +11,9 @@
 
 #include "models/base/time.h"
 #include "sim/input/input_cache.h"
+#include "sim/input/limits.h"
 
-enum { SMALLEST_PART = 1 << 17, LARGEST_PART = 1 << 28 };
+enum { SMALLEST_PART = 1 << 17, LARGEST_PART = 1 << 25, BYTES_TO_JUDGE_COMPRESSION = 10000000 };
 
 static bool copy_stream(FILE *from, FILE *to)
 {
@@ -48,7 +49,7 @@ static const void *save_pipe(struct fc_reader *reader, const void *context)
     return copied ? fc_arena_printf(reader->arena, "/proc/self/fd/%d", saved) : NULL;
 }
 
-static bool give_up(struct fc_text *text)
+bool fc_text_give_up(struct fc_text *text)
 {
     text->ended = text->failed = true;
     return fc_well_formed(text->reader, false);
@@ -57,7 +58,7 @@ static bool give_up(struct fc_text *text)
 static bool cannot_read(struct fc_text *text, const char *problem)
 {
     fc_error_set(text->reader->error, text->from, "cannot read %s: %s", text->name, problem);
-    return give_up(text);
+    return fc_text_give_up(text);
 }
 
 static bool is_not_text(struct fc_text *text)
@@ -67,7 +68,7 @@ static bool is_not_text(struct fc_text *text)
         line += *c == '\n';
     fc_error_set(text->reader->error, (struct fc_location){text->name, line, 0},
                  "this is not text: it holds a NUL byte or broken UTF-16; save it as UTF-8");
-    return give_up(text);
+    return fc_text_give_up(text);
 }
 
 /* Moves the unread text to the front, with room for `more` bytes after it. */
@@ -94,12 +95,21 @@ static bool convert(struct fc_text *text, size_t got)
     return converted;
 }
 
-bool fc_text_more(struct fc_text *text)
+static bool is_past_limit(struct fc_text *text, int line, const char *format, int limit)
 {
-    if (text->ended)
-        return false;
+    fc_error_set(text->reader->error, (struct fc_location){text->name, line, 0}, format, limit);
+    return fc_text_give_up(text);
+}
+
+static bool read_part(struct fc_text *text, size_t most_unread)
+{
     size_t unread = (size_t)(text->end - text->cursor),
-           part = FC_MIN(FC_MAX(unread, SMALLEST_PART), LARGEST_PART);
+           part = FC_MIN(FC_MIN(FC_MAX(unread, SMALLEST_PART), LARGEST_PART), most_unread + 1 - unread);
+    if (text->size > BYTES_TO_JUDGE_COMPRESSION &&
+        text->size / FC_MOST_COMPRESSION > (size_t)gzoffset(text->file))
+        return is_past_limit(text, 0,
+                             "it unzips to more than %d times its size; if that is right, unzip it first",
+                             FC_MOST_COMPRESSION);
     make_room(text, part);
     int got = gzread(text->file, text->end, (unsigned)part), status;
     gzerror(text->file, &status);
@@ -129,6 +139,16 @@ bool fc_text_more(struct fc_text *text)
            is_not_text(text);
 }
 
+bool fc_text_more(struct fc_text *text)
+{
+    if (text->ended)
+        return false;
+    if (text->end - text->cursor > FC_MOST_ROW_BYTES)
+        return is_past_limit(text, text->line + 1, "a row may hold at most %d MB; is a quote left open?",
+                             FC_MOST_ROW_BYTES / 1000000);
+    return read_part(text, FC_MOST_ROW_BYTES);
+}
+
 bool fc_text_open(struct fc_text *text, struct fc_reader *reader, const char *path, struct fc_location from)
 {
     bool standard = strcmp(path, "-") == 0;
@@ -139,7 +159,7 @@ bool fc_text_open(struct fc_text *text, struct fc_reader *reader, const char *pa
     if (standard || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)))
         path = fc_load_once(reader, fc_arena_printf(reader->arena, "pipe %s", path), save_pipe, text);
     if (!path)
-        return give_up(text);
+        return fc_text_give_up(text);
     if (!(text->file = gzopen(path, "rb")))
         return cannot_read(text, strerror(errno));
     if (!fc_text_more(text))
@@ -160,9 +180,11 @@ void fc_text_close(struct fc_text *text)
 
 bool fc_text_finish(struct fc_text *text)
 {
-    while (!text->ended)
-        fc_text_more(text);
-    return !text->failed;
+    while (!text->ended && text->end - text->cursor <= FC_MOST_FILE_BYTES)
+        read_part(text, FC_MOST_FILE_BYTES);
+    return text->ended ? !text->failed
+                       : is_past_limit(text, 0, "a file of this kind may hold at most %d MB",
+                                       FC_MOST_FILE_BYTES / 1000000);
 }
 
 char *fc_read_text(struct fc_reader *reader, const char *path, struct fc_location from)

@@ -24,8 +24,12 @@ struct fc_text {
 bool fc_text_open(struct fc_text *text, struct fc_reader *reader, const char *path, struct fc_location from);
 void fc_text_close(struct fc_text *text);
 
-/* Adds to the unread text, which may move. False at the end, and after an error. */
+/* Adds to the unread text, which may move. Call it only when that ends within a row, since a row's length is
+ * limited here. False at the end, and after an error. */
 bool fc_text_more(struct fc_text *text);
+
+/* Marks the text as failed, once the error is set. Always false. */
+bool fc_text_give_up(struct fc_text *text);
 
 /* Brings all the rest to hand. */
 bool fc_text_finish(struct fc_text *text);

@@ -6,7 +6,12 @@
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
+#include "sim/input/limits.h"
+
 enum { MOST_LEVELS = 8, MOST_COLUMNS = 400, OPENING_RECORDS = 2000, LONGEST_PATH = 255 };
+
+/* A logged prompt may hold any JSON. */
+enum { DEEPEST_RECORD = 1000 };
 
 struct fc_json_records {
     struct fc_records *records;
@@ -171,6 +176,29 @@ static enum fc_row refuse_syntax(struct fc_json_records *self, yajl_status statu
     return row;
 }
 
+/* Past the next closing brace, or else at the end of the line. yajl reads a value from its start each time
+ * that it is given more of it, so this never stops within one. */
+static const char *end_of_piece(const char *c)
+{
+    for (bool quoted = false; *c && *c != '\n'; c++) {
+        if (*c == '"')
+            quoted = !quoted;
+        else if (*c == '\\' && (c[1] == '"' || c[1] == '\\'))
+            c++;
+        else if (*c == '}' && !quoted)
+            return c + 1;
+    }
+    return c;
+}
+
+static enum fc_row refuse_size(struct fc_json_records *self)
+{
+    struct fc_text *text = &self->records->csv.text;
+    fc_error_set(text->reader->error, (struct fc_location){text->name, text->line + 1, 0},
+                 "a row may hold at most %d MB and %d levels", FC_MOST_ROW_BYTES / 1000000, DEEPEST_RECORD);
+    return FC_UNREADABLE;
+}
+
 enum fc_row fc_json_records_next(struct fc_records *records)
 {
     struct fc_json_records *self = records->json;
@@ -185,9 +213,12 @@ enum fc_row fc_json_records_next(struct fc_records *records)
             return refuse(self, "it is cut short");
         if (!*text->cursor)
             return FC_NO_MORE_ROWS;
-        size_t length = *text->cursor == '\n' ? 1 : strcspn(text->cursor, "}\n");
-        length += *text->cursor != '\n' && text->cursor[length] == '}';
+        size_t length = *text->cursor == '\n' ? 1 : (size_t)(end_of_piece(text->cursor) - text->cursor);
+        if (!text->cursor[length] && (fc_text_more(text) || text->failed))
+            continue;
         yajl_status status = yajl_parse(self->parser, (const unsigned char *)text->cursor, length);
+        if (self->depth > DEEPEST_RECORD || self->used > FC_MOST_ROW_BYTES)
+            return refuse_size(self);
         if (status != yajl_status_ok)
             return refuse_syntax(self, status);
         text->line += *text->cursor == '\n';

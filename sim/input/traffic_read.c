@@ -4,6 +4,9 @@
 
 #include "sim/input/zone.h"
 
+#define HIGHEST_RATE 1e7
+#define MOST_CHANGES 2e8
+
 bool fc_check_presence(struct fc_reader *reader, const struct fc_node *map, const char *key, bool needed,
                        const char *subject)
 {
@@ -56,17 +59,51 @@ void fc_say_what_varies(struct fc_reader *reader, const char *name, const struct
             name, list ? ", differing only in " : "", list ? list : "");
 }
 
-static bool check_peak(struct fc_reader *reader, const struct fc_node *arrivals,
-                       const struct fc_traffic *traffic, fc_time duration)
+static bool check_rate(struct fc_reader *reader, const struct fc_node *node, double rate)
 {
-    double highest = 0;
-    for (fc_time at = 0; at < duration;)
-        highest = fmax(highest, fc_traffic_factor(traffic, at, &at));
-    double peak = (traffic->rate + traffic->clients) * highest *
-                  (traffic->bursts.lasting ? fmax(traffic->bursts.factor, traffic->bursts.between) : 1);
-    return peak <= 1e7 ||
-           FC_REJECT(reader, arrivals, "the peak rate or number of clients is %g; at most 1e7 is supported",
-                     peak);
+    return rate <= HIGHEST_RATE ||
+           FC_REJECT(reader, node, "the rate or number of clients reaches %g; at most 1e7 is supported",
+                     rate);
+}
+
+static bool check_changes(struct fc_reader *reader, const struct fc_node *node, double changes)
+{
+    return changes <= MOST_CHANGES ||
+           FC_REJECT(reader, node,
+                     "within `duration` the traffic changes or repeats about %.2g times, and at most 2e8 are "
+                     "supported; lengthen its cycles, bursts or laps",
+                     changes);
+}
+
+/* The pace of each stretch foretells the rest, so that a refusal need not wait for the end. */
+static bool check_arrivals(struct fc_reader *reader, const struct fc_node *arrivals,
+                           const struct fc_traffic *traffic, fc_time duration)
+{
+    enum { STRETCH = 100000 };
+    const struct fc_bursts *bursts = &traffic->bursts;
+    double base = (traffic->rate + traffic->clients) *
+                  (bursts->lasting ? fmax(bursts->factor, bursts->between) : 1),
+           changes = bursts->lasting ? 2.0 * (double)duration / (double)(bursts->lasting + bursts->gap) : 0;
+    for (fc_time at = 0; at < duration;) {
+        fc_time from = at;
+        double highest = 0;
+        for (int i = 0; i < STRETCH && at < duration; i++, changes++)
+            highest = fmax(highest, fc_traffic_factor(traffic, at, &at));
+        double to_come = STRETCH * fmax(0, (double)(duration - at) / (double)(at - from));
+        if (!check_rate(reader, arrivals, base * highest) ||
+            !check_changes(reader, arrivals, changes + to_come))
+            return false;
+    }
+    return true;
+}
+
+static bool check_replay(struct fc_reader *reader, const struct fc_node *trace,
+                         const struct fc_traffic *traffic, fc_time duration)
+{
+    const struct fc_window *window = &traffic->replay.window;
+    double laps = window->loop ? (double)duration / (double)window->length : 1;
+    return check_changes(reader, trace, laps * ceil(fc_traffic_scale(traffic))) &&
+           check_rate(reader, trace, fc_traffic_expected(traffic, duration) / fmax(1, fc_seconds(duration)));
 }
 
 static void warn_of_mismatch(struct fc_reader *reader, const char *name, const struct fc_traffic *traffic,
@@ -108,8 +145,9 @@ bool fc_finish_traffic(struct fc_reader *reader, const struct fc_node *workload,
     if (!fc_zone_clock(reader, zone ? zone->text : NULL, start, duration + 2 * FC_WEEK, &traffic->clock) &&
         zone)
         return FC_REJECT(reader, zone, "%s", reader->error->text);
-    if (arrivals &&
-        !(fc_place_spikes(reader, arrivals, traffic) && check_peak(reader, arrivals, traffic, duration)))
+    if (arrivals ? !fc_place_spikes(reader, arrivals, traffic) ||
+                       !check_arrivals(reader, arrivals, traffic, duration)
+                 : !check_replay(reader, fc_node_get(workload, "trace"), traffic, duration))
         return false;
     warn_of_mismatch(reader, workload->key, traffic, duration);
     return true;

@@ -6,21 +6,22 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "models/base/random.h"
 #include "models/catalog/files.h"
+#include "sim/input/limits.h"
+#include "sim/input/numbering.h"
 
-enum { MAX_DEPTH = 64, MAX_KEYS = 10000, MAX_ALIASED_NODES = 200000 };
+enum { TEXT_PER_VALUE = 100, FEW_KEYS = 50 };
 
 struct parse {
     struct fc_reader *reader;
     yaml_parser_t parser;
     yaml_event_t event;
     const char *text, *name;
-    struct anchor {
-        const char *name;
-        const struct fc_node *node;
-        struct anchor *earlier;
-    } * anchors;
-    size_t aliased_nodes;
+    struct fc_numbering labels, keys;
+    const struct fc_node **anchors; /* by the number of their label */
+    size_t anchor_capacity, aliased_values;
+    int values, most_values;
 };
 
 static struct fc_location locate(const struct parse *parse, yaml_mark_t mark)
@@ -67,7 +68,8 @@ static bool advance(struct parse *parse)
 
 static bool within_budget(struct parse *parse, const struct fc_node *node, int depth)
 {
-    if (++parse->aliased_nodes > MAX_ALIASED_NODES || depth > MAX_DEPTH)
+    parse->aliased_values += 1 + (strlen(node->text) + (node->key ? strlen(node->key) : 0)) / TEXT_PER_VALUE;
+    if (parse->aliased_values > FC_MOST_ALIASED_VALUES || depth > FC_MOST_DEPTH)
         return false;
     FC_EACH_CHILD (child, node)
         if (!within_budget(parse, child, depth + 1))
@@ -75,19 +77,26 @@ static bool within_budget(struct parse *parse, const struct fc_node *node, int d
     return true;
 }
 
+static const struct fc_node **anchor_named(struct parse *parse, const char *label)
+{
+    size_t number = fc_number_of(&parse->labels, fc_hash_text(0, label));
+    parse->anchors =
+        fc_reserve(parse->anchors, &parse->anchor_capacity, number + 1, sizeof(struct fc_node *));
+    return &parse->anchors[number];
+}
+
 static bool read_alias(struct parse *parse, struct fc_location at, int depth, struct fc_node **out)
 {
     const char *name = (const char *)parse->event.data.alias.anchor;
-    for (const struct anchor *anchor = parse->anchors; anchor; anchor = anchor->earlier) {
-        if (strcmp(anchor->name, name) != 0)
-            continue;
-        if (!within_budget(parse, anchor->node, depth))
-            return FC_FAIL(parse->reader->error, at, "aliases expand to more than %d values or %d levels",
-                           MAX_ALIASED_NODES, MAX_DEPTH);
-        *out = fc_node_copy(parse->reader->arena, anchor->node);
-        return true;
-    }
-    return FC_FAIL(parse->reader->error, at, "alias *%s needs a complete anchor &%s before it", name, name);
+    const struct fc_node *anchor = *anchor_named(parse, name);
+    if (!anchor)
+        return FC_FAIL(parse->reader->error, at, "alias *%s needs a complete anchor &%s before it", name,
+                       name);
+    if (!within_budget(parse, anchor, depth))
+        return FC_FAIL(parse->reader->error, at, "aliases expand to more than %d values or %d levels",
+                       FC_MOST_ALIASED_VALUES, FC_MOST_DEPTH);
+    *out = fc_node_copy(parse->reader->arena, anchor);
+    return true;
 }
 
 static bool merge_into(struct parse *parse, struct fc_node *map, const struct fc_node *source)
@@ -115,16 +124,28 @@ static bool apply_merge_key(struct parse *parse, struct fc_node *map)
 
 static bool read_node(struct parse *parse, int depth, struct fc_node **out);
 
+/* A search of a long mapping for each of its keys would be slow. */
+static bool may_repeat(struct parse *parse, const struct fc_node *map, const char *key)
+{
+    if (map->count < FEW_KEYS)
+        return true;
+    if (map->count == FEW_KEYS)
+        FC_EACH_CHILD (child, map)
+            fc_number_of(&parse->keys, fc_hash_text((uintptr_t)map, child->key));
+    size_t known = parse->keys.count;
+    return fc_number_of(&parse->keys, fc_hash_text((uintptr_t)map, key)) < known;
+}
+
 static bool read_entry(struct parse *parse, struct fc_node *map, const struct fc_node *key, int depth)
 {
     if (key->kind != FC_SCALAR)
         return FC_REJECT(parse->reader, key, "a key must be plain text");
-    const struct fc_node *earlier = fc_node_get(map, key->text);
+    const struct fc_node *earlier = may_repeat(parse, map, key->text) ? fc_node_get(map, key->text) : NULL;
     if (earlier)
         return FC_REJECT(parse->reader, key, "duplicate key '%s'; it is also on line %d", key->text,
                          earlier->key_at.line);
-    if (map->count == MAX_KEYS)
-        return FC_REJECT(parse->reader, key, "a mapping may hold at most %d keys", MAX_KEYS);
+    if (map->count == FC_MOST_KEYS)
+        return FC_REJECT(parse->reader, key, "a mapping may hold at most %d keys", FC_MOST_KEYS);
     struct fc_node *value;
     if (!advance(parse) || !read_node(parse, depth, &value))
         return false;
@@ -158,8 +179,11 @@ static bool read_node(struct parse *parse, int depth, struct fc_node **out)
     struct fc_arena *arena = parse->reader->arena;
     const yaml_event_t *event = &parse->event;
     struct fc_location at = locate(parse, event->start_mark);
-    if (depth > MAX_DEPTH)
-        return FC_FAIL(parse->reader->error, at, "nesting is deeper than %d levels", MAX_DEPTH);
+    if (depth > FC_MOST_DEPTH)
+        return FC_FAIL(parse->reader->error, at, "nesting is deeper than %d levels", FC_MOST_DEPTH);
+    if (++parse->values > parse->most_values)
+        return FC_FAIL(parse->reader->error, at, "a file may hold at most %d keys and values",
+                       parse->most_values);
     if (event->type == YAML_ALIAS_EVENT)
         return read_alias(parse, at, depth, out);
 
@@ -170,7 +194,8 @@ static bool read_node(struct parse *parse, int depth, struct fc_node **out)
     label = label ? fc_arena_printf(arena, "%s", label) : NULL;
 
     if (event->type == YAML_SCALAR_EVENT) {
-        *out = fc_node_scalar(arena, fc_arena_printf(arena, "%s", event->data.scalar.value), at);
+        size_t size = event->data.scalar.length + 1;
+        *out = fc_node_scalar(arena, memcpy(FC_NEW(arena, char, size), event->data.scalar.value, size), at);
         (*out)->quoted = event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
         if (strlen((*out)->text) != event->data.scalar.length)
             return FC_FAIL(parse->reader->error, at, "text must not hold a NUL character");
@@ -179,11 +204,8 @@ static bool read_node(struct parse *parse, int depth, struct fc_node **out)
         if (!read_children(parse, *out, depth))
             return false;
     }
-    if (label) {
-        struct anchor *anchor = FC_NEW(arena, struct anchor, 1);
-        *anchor = (struct anchor){label, *out, parse->anchors};
-        parse->anchors = anchor;
-    }
+    if (label)
+        *anchor_named(parse, label) = *out;
     return true;
 }
 
@@ -203,9 +225,10 @@ static bool read_documents(struct parse *parse, struct fc_node *documents)
     return false;
 }
 
-struct fc_node *fc_yaml_parse_all(struct fc_reader *reader, const char *text, const char *name)
+static struct fc_node *parse_documents(struct fc_reader *reader, const char *text, const char *name,
+                                       int most_values)
 {
-    struct parse parse = {.reader = reader, .text = text, .name = name};
+    struct parse parse = {.reader = reader, .text = text, .name = name, .most_values = most_values};
     struct fc_node *documents = fc_node_new(reader->arena, FC_LIST, (struct fc_location){name, 1, 1});
     if (!yaml_parser_initialize(&parse.parser)) {
         report_syntax(&parse);
@@ -215,12 +238,26 @@ struct fc_node *fc_yaml_parse_all(struct fc_reader *reader, const char *text, co
     bool read = read_documents(&parse, documents);
     yaml_event_delete(&parse.event);
     yaml_parser_delete(&parse.parser);
+    fc_numbering_free(&parse.labels);
+    fc_numbering_free(&parse.keys);
+    free(parse.anchors);
     return read ? documents : NULL;
+}
+
+struct fc_node *fc_yaml_parse_all(struct fc_reader *reader, const char *text, const char *name)
+{
+    return parse_documents(reader, text, name, FC_MOST_YAML_VALUES);
 }
 
 struct fc_node *fc_yaml_parse(struct fc_reader *reader, const char *text, const char *name)
 {
-    const struct fc_node *documents = fc_yaml_parse_all(reader, text, name);
+    return fc_yaml_parse_up_to(reader, text, name, FC_MOST_YAML_VALUES);
+}
+
+struct fc_node *fc_yaml_parse_up_to(struct fc_reader *reader, const char *text, const char *name,
+                                    int most_values)
+{
+    const struct fc_node *documents = parse_documents(reader, text, name, most_values);
     if (!documents)
         return NULL;
     if (documents->count == 1)

@@ -12,6 +12,13 @@ const char *fc_axis_coordinate(struct fc_arena *arena, const char *prefix, const
     return coordinate;
 }
 
+static void code_flag(struct fc_codec *codec, bool *flag)
+{
+    unsigned char byte = *flag;
+    FC_CODE(codec, byte);
+    *flag = byte;
+}
+
 static void code_labels(struct fc_codec *codec, struct fc_label_list *list, struct fc_arena *arena)
 {
     list->names = fc_code_list(codec, list->names, &list->count, sizeof *list->names, arena);
@@ -34,10 +41,26 @@ static void code_variant(struct fc_codec *codec, const struct fc_study_info *inf
     fc_code(codec, variant->choices, axes * sizeof(int));
     fc_code(codec, variant->targets, workloads * sizeof(double));
     FC_CODE(codec, variant->basis);
-    FC_CODE(codec, variant->is_bound);
-    FC_CODE(codec, variant->can_be_reclaimed);
+    code_flag(codec, &variant->is_bound);
+    code_flag(codec, &variant->can_be_reclaimed);
     for (size_t i = 0; i < axes; i++)
         codec->failed |= variant->choices[i] >= info->axes[i].values.count;
+}
+
+static bool within(int64_t value, int64_t least, int64_t most)
+{
+    return value >= least && value <= most;
+}
+
+/* No scenario gives anything else, and whoever reads the runs sizes arrays by these. */
+static bool is_possible(const struct fc_study_info *info)
+{
+    enum { MOST = 1000000 };
+    return info->start >= 0 && within(info->duration, 1, FC_LONGEST) &&
+           within(info->interval, 1, FC_LONGEST) && within(info->burn_in, 0, info->duration) &&
+           info->duration / info->interval <= MOST && within(info->replications, 1, MOST) &&
+           within(info->replicate_until.max, 0, MOST) && within(info->shards, 0, MOST) &&
+           within(info->shard, 0, info->shards);
 }
 
 void fc_code_study_info(struct fc_codec *codec, struct fc_study_info *info, struct fc_arena *arena)
@@ -56,7 +79,7 @@ void fc_code_study_info(struct fc_codec *codec, struct fc_study_info *info, stru
         FC_CODE(codec, *counts[i]);
     FC_CODE(codec, info->replicate_until.total_cost);
     FC_CODE(codec, info->replicate_until.attainment);
-    FC_CODE(codec, info->log_requests);
+    code_flag(codec, &info->log_requests);
     code_labels(codec, &info->labels.instances, arena);
     for (int scope = FC_WHOLE + 1; scope < FC_SCOPES; scope++)
         code_labels(codec, &info->labels.members[scope], arena);
@@ -65,14 +88,13 @@ void fc_code_study_info(struct fc_codec *codec, struct fc_study_info *info, stru
     for (int i = 0; i < info->axis_count; i++) {
         fc_code_text(codec, &info->axes[i].name);
         fc_code_text(codec, &info->axes[i].path);
-        FC_CODE(codec, info->axes[i].is_demand);
+        code_flag(codec, &info->axes[i].is_demand);
         code_labels(codec, &info->axes[i].values, arena);
     }
     info->variants = fc_code_list(codec, info->variants, &info->variant_count, sizeof *info->variants, arena);
     for (int i = 0; i < info->variant_count; i++)
         code_variant(codec, info, &info->variants[i], arena);
-    codec->failed |=
-        info->interval <= 0 || info->duration <= 0 || info->shard < 0 || info->shard > info->shards;
+    codec->failed |= !is_possible(info);
 }
 
 const char *fc_study_difference(const struct fc_study_info *a, const struct fc_study_info *b)

@@ -14,6 +14,8 @@
 #define DECODE NAMES("decode_ms", "token_time")
 #define ARRIVAL NAMES("arrival_s", "timestamp")
 
+enum { MOST_CELLS = 1000000 };
+
 struct table {
     struct fc_csv csv;
     const struct fc_measurement_options *options;
@@ -189,9 +191,8 @@ static struct fc_node *row_columns(const struct fc_csv *csv)
         char *key = fc_arena_printf(arena, "%s", csv->header[i].text);
         for (char *c = key; *c; c++)
             *c = *c == ' ' || *c == '-' ? '_' : (char)tolower((unsigned char)*c);
-        fc_node_put(
-            columns, key,
-            fc_node_scalar(arena, fc_arena_printf(arena, "%s", csv->cells[i].text), csv->cells[i].at));
+        const char *text = fc_arena_printf(arena, "%s", csv->cells[i].text);
+        fc_node_append(columns, fc_node_scalar(arena, text, csv->cells[i].at))->key = key;
     }
     return columns;
 }
@@ -220,7 +221,11 @@ static bool read_rows(struct table *table, struct fc_measurements *list)
     bool steps = find_column(csv, PREFILL) >= 0 || find_column(csv, DECODE) >= 0;
     const struct fc_node *where = table->options->where;
     struct fc_node *log_columns = NULL;
+    size_t cells = 0;
     while (fc_csv_next(csv)) {
+        if (!log && (cells += csv->column_count) > MOST_CELLS)
+            return FC_FAIL(csv->reader->error, csv->cells[0].at,
+                           "a table of runs or steps may hold at most %d cells", MOST_CELLS);
         struct fc_node *columns = log_columns && !where ? log_columns : row_columns(csv);
         bool wanted;
         if (!fc_columns_match(csv->reader, columns, where, &wanted))
