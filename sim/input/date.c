@@ -6,6 +6,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "models/base/calendar.h"
+
 static inline bool scan_digits(const char **cursor, int count, int limit, int *value)
 {
     const char *c = *cursor;
@@ -226,9 +228,8 @@ bool fc_parse_moment(const char *text, enum fc_date_order order, struct fc_momen
 struct fc_short_text fc_format_date(fc_time unix_ns)
 {
     struct fc_short_text out;
-    struct tm parts;
-    time_t seconds = unix_ns / FC_SECOND;
-    size_t used = strftime(out.text, sizeof out.text, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &parts));
+    struct tm parts = fc_utc_parts(unix_ns / FC_SECOND);
+    size_t used = strftime(out.text, sizeof out.text, "%Y-%m-%dT%H:%M:%S", &parts);
     if (unix_ns % FC_SECOND) {
         used +=
             (size_t)snprintf(out.text + used, sizeof out.text - used, ".%09d", (int)(unix_ns % FC_SECOND));

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "models/base/c_locale.h"
 #include "sim/input/custom_scaler.h"
 #include "sim/input/draft.h"
 #include "sim/input/input_cache.h"
@@ -65,7 +66,7 @@ static bool read_source(struct fc_scenario_source *source, const char *path,
 static struct fc_scenario *first_working_variant(const struct fc_scenario_source *source,
                                                  struct fc_error *error)
 {
-    enum { MOST_TRIES = 1000000, FEW_TRIES = 2003 };
+    enum { MOST_TRIES = 100000, FEW_TRIES = 2003 };
     int64_t count = source->sweep.variant_count, stride = count <= MOST_TRIES ? 1 : (count / FEW_TRIES) | 1;
     struct fc_error first = {{0}};
     for (int64_t i = 0; i < count; i += stride) {
@@ -95,6 +96,7 @@ struct fc_scenario *fc_scenario_load_with(const char *path, const struct fc_load
 {
     struct fc_scenario_source *source = fc_alloc(1, sizeof *source);
     struct fc_scenario *scenario = NULL;
+    locale_t earlier = fc_enter_c_locale();
     source->reader =
         (struct fc_reader){.arena = &source->arena, .error = error, .cache = fc_input_cache_new()};
     bool read = read_source(source, fc_arena_printf(&source->arena, "%s", path), options);
@@ -109,6 +111,7 @@ struct fc_scenario *fc_scenario_load_with(const char *path, const struct fc_load
         scenario->source = source;
     else
         free_source(source);
+    fc_leave_c_locale(earlier);
     return scenario;
 }
 
