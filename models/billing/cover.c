@@ -18,9 +18,11 @@ struct hour {
     fc_time start, end;
     int first_bin, bins;
     size_t next_change;
+    fc_time rounding;        /* of the nodes that go with that change */
     int *nodes, *uncovered;  /* by pool, at this moment */
     double *by_bin;          /* node time that no concurrent commitment covers: by bin, then pool */
     double *left;            /* of that, by pool, what nothing has covered so far */
+    double *share_left;      /* the same as a share, in the last hour that had any */
     double *covered, *spent; /* node time and money: by commitment, then pool */
     double *unused;          /* money, by commitment */
     struct layers *layers;   /* by commitment */
@@ -46,16 +48,46 @@ static fc_time end_of_hour(const struct fc_cover *cover, fc_time start)
     return end;
 }
 
-static void cover_concurrent(struct hour *hour, int c, fc_time span)
+static bool counts_nodes(const struct fc_commitment *commitment)
 {
-    const struct fc_commitment *commitment = &hour->cover->commitments[c];
-    int pools = hour->cover->pool_count, room = commitment->count;
-    for (int p = 0; p < pools; p++) {
-        int taken = commitment->covers[p] ? FC_MIN(room, hour->uncovered[p]) : 0;
-        hour->covered[c * pools + p] += (double)taken * (double)span;
-        hour->uncovered[p] -= taken;
-        room -= taken;
+    return commitment->kind != FC_SAVINGS_PLAN && commitment->kind != FC_SUSTAINED_USE;
+}
+
+/* Sets `uncovered`, and returns how many nodes are covered. */
+static int cover_concurrent(struct hour *hour, fc_time at, fc_time span)
+{
+    int pools = hour->cover->pool_count, total = 0;
+    memcpy(hour->uncovered, hour->nodes, (size_t)pools * sizeof *hour->nodes);
+    for (int c = 0; c < hour->cover->commitment_count; c++) {
+        const struct fc_commitment *commitment = &hour->cover->commitments[c];
+        if (!counts_nodes(commitment) || commitment->matching != FC_CONCURRENT ||
+            !fc_commitment_in_force(commitment, at))
+            continue;
+        for (int p = 0, room = commitment->count; p < pools; p++) {
+            int taken = commitment->covers[p] ? FC_MIN(room, hour->uncovered[p]) : 0;
+            hour->covered[c * pools + p] += (double)taken * (double)span;
+            hour->uncovered[p] -= taken;
+            room -= taken;
+            total += taken;
+        }
     }
+    return total;
+}
+
+/* Returns the rounding that is billed. A node whose going leaves a concurrent commitment with room was paid
+ * for by the term, and not by the lease, so it has none. */
+static double take_change(struct hour *hour, const struct fc_node_change *change)
+{
+    hour->rounding += change->rounding;
+    bool settles = hour->rounding && change->nodes < 0;
+    int covered = settles ? cover_concurrent(hour, change->at, 0) : 0;
+    hour->nodes[change->pool] += change->nodes;
+    if (!settles)
+        return 0;
+    int gone = -change->nodes, on_demand = gone - (covered - cover_concurrent(hour, change->at, 0));
+    double billed = (double)hour->rounding * on_demand / gone;
+    hour->rounding = 0;
+    return billed;
 }
 
 static void credit_sustained_use(struct hour *hour, int c, fc_time at, fc_time span)
@@ -83,11 +115,6 @@ static void credit_sustained_use(struct hour *hour, int c, fc_time at, fc_time s
     }
 }
 
-static bool counts_nodes(const struct fc_commitment *commitment)
-{
-    return commitment->kind != FC_SAVINGS_PLAN && commitment->kind != FC_SUSTAINED_USE;
-}
-
 /* Goes through the hour in slices, within which no node comes or goes and no bin or month ends. */
 static void meter_hour(struct hour *hour)
 {
@@ -100,19 +127,14 @@ static void meter_hour(struct hour *hour)
         for (; hour->next_change < log->count && log->items[hour->next_change].at <= at;
              hour->next_change++) {
             const struct fc_node_change *change = &log->items[hour->next_change];
-            hour->nodes[change->pool] += change->nodes;
-            used[change->pool] += (double)change->rounding;
+            used[change->pool] += take_change(hour, change);
         }
         until = FC_MIN(hour->end, (bin + 1) * period->interval);
         until = FC_MIN(until, fc_month_start(period, fc_month_of(period, at) + 1));
         if (hour->next_change < log->count)
             until = FC_MIN(until, log->items[hour->next_change].at);
 
-        memcpy(hour->uncovered, hour->nodes, (size_t)cover->pool_count * sizeof *hour->nodes);
-        for (int c = 0; c < cover->commitment_count; c++)
-            if (counts_nodes(&cover->commitments[c]) && cover->commitments[c].matching == FC_CONCURRENT &&
-                fc_commitment_in_force(&cover->commitments[c], at))
-                cover_concurrent(hour, c, until - at);
+        cover_concurrent(hour, at, until - at);
         for (int c = 0; c < cover->commitment_count; c++)
             if (cover->commitments[c].kind == FC_SUSTAINED_USE)
                 credit_sustained_use(hour, c, at, until - at);
@@ -211,14 +233,17 @@ static void spread(const struct hour *hour, struct fc_cover_charge whole)
     }
 }
 
-static void charge_hour(const struct hour *hour)
+static void charge_hour(struct hour *hour)
 {
     const struct fc_cover *cover = hour->cover;
     int pools = cover->pool_count;
     for (int p = 0; p < pools; p++) {
-        double total = metered(hour, p), share_left = total > 0 ? hour->left[p] / total : 1;
+        /* Rounding down may take back time of the hour before, which is worth what was paid for it then. */
+        double total = metered(hour, p);
+        if (total > 0)
+            hour->share_left[p] = hour->left[p] / total;
         for (int i = 0; i < hour->bins; i++) {
-            double node_ns = hour->by_bin[i * pools + p] * share_left;
+            double node_ns = hour->by_bin[i * pools + p] * hour->share_left[p];
             if (node_ns != 0)
                 cover->charge(cover->context, (struct fc_cover_charge){hour->first_bin + i, -1, p, node_ns,
                                                                        fc_cost(cover->prices[p], node_ns)});
@@ -244,6 +269,7 @@ void fc_apply_commitments(const struct fc_cover *cover)
         .uncovered = FC_NEW(&arena, int, pools),
         .by_bin = FC_NEW(&arena, double, most_bins *pools),
         .left = FC_NEW(&arena, double, pools),
+        .share_left = FC_NEW(&arena, double, pools),
         .covered = FC_NEW(&arena, double, commitments *pools),
         .spent = FC_NEW(&arena, double, commitments *pools),
         .unused = FC_NEW(&arena, double, commitments),

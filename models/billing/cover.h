@@ -9,7 +9,7 @@
 struct fc_node_log {
     struct fc_node_change {
         fc_time at;
-        fc_time rounding; /* node time that the billing rule adds as they go */
+        fc_time rounding; /* node time that the billing rule adds to the next nodes to go */
         int pool, nodes;
     } * items;
     size_t count, capacity;

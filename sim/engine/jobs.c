@@ -25,7 +25,7 @@ static void end_job(struct fc_run *run, struct fc_live_job *job, enum fc_outcome
     };
     if (job->kind->end)
         job->kind->end(run, job);
-    if (run->now > run->scenario->duration)
+    if (run->now > run->scenario->duration || (outcome != FC_COMPLETED && !job->kind->stops_at_deadline))
         fc_notes_add(
             &run->result->notes, &run->result->arena,
             "%s: a job of %s was still under way at `duration`, and the rest of its work is not billed; let "

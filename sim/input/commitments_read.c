@@ -100,9 +100,15 @@ static bool apply_rules(const struct entry *entry)
     const char *kind = fc_commitment_kinds[entry->commitment->kind];
     const struct fc_instance *instance = &entry->first->hardware.instance;
     const struct fc_node *general = fc_yaml_builtin(in->reader, "commitments.yaml");
-    struct fc_node *rules = fc_node_copy(
-        in->arena,
-        fc_node_get(fc_node_get(fc_catalog_provider(in->catalog, instance->name), "commitments"), kind));
+    const struct fc_node *provider = fc_catalog_provider(in->catalog, instance->name);
+    struct fc_node *rules = fc_node_copy(in->arena, fc_node_get(fc_node_get(provider, "commitments"), kind));
+    /* It is a provider's gift, where the others are bargains that anyone might strike. */
+    if (entry->commitment->kind == FC_SUSTAINED_USE && provider && !rules &&
+        !fc_node_get(entry->node, "tiers"))
+        return FC_REJECT(
+            in->reader, entry->node,
+            "the catalog knows of no sustained-use discount at %s; remove it, or state its `tiers`",
+            provider->key);
     const struct fc_node *only_for = fc_node_take(rules, "accelerators");
     bool qualifies = !only_for || !instance->accelerator;
     for (const struct fc_node *name = only_for ? only_for->first : NULL; name; name = name->next)
@@ -128,6 +134,7 @@ static bool read_price(const struct entry *entry)
                         : commitment->term == FC_YEAR         ? instance->reserved_1y_price
                         : commitment->term == 3 * FC_YEAR     ? instance->reserved_3y_price
                                                               : NAN;
+    commitment->price *= entry->first->billing.multiplier;
     if (isnan(commitment->price))
         return FC_REJECT(reader, entry->node,
                          "instance %s has no %s price for this term; state `price`, such as 3.00/h",
@@ -196,6 +203,26 @@ static bool check_term(const struct entry *entry)
     return true;
 }
 
+static void review(const struct entry *entry)
+{
+    const struct fc_commitment *commitment = entry->commitment;
+    const struct fc_pool *pool = entry->first;
+    const char *kind = fc_commitment_kinds[commitment->kind];
+    double on_demand = pool->billing.multiplier * pool->hardware.instance.price;
+    if (commitment->count && commitment->kind != FC_CAPACITY_BLOCK &&
+        fc_commitment_rate(commitment) > (1 + 1e-9) * commitment->count * on_demand)
+        FC_WARN(entry->in->reader,
+                "%s: one %s node costs %g/h, which is more than the %g/h that it does on demand",
+                entry->strategy->name, kind, fc_commitment_rate(commitment) / commitment->count, on_demand);
+    if (commitment->matching == FC_POOLED_HOURLY &&
+        FC_MAX(pool->billing.increment, pool->billing.minimum) > FC_HOUR)
+        FC_WARN(
+            entry->in->reader,
+            "%s: a %s commitment is matched by the hour, so it covers little of what rounding adds to %s's "
+            "leases; committed-use would",
+            entry->strategy->name, kind, pool->label);
+}
+
 static bool read_entry(struct entry *entry, const struct fc_node *settings)
 {
     static const struct fc_param *const tables[][3] = {
@@ -223,8 +250,11 @@ static bool read_entry(struct entry *entry, const struct fc_node *settings)
         return false;
     if (commitment->kind == FC_SUSTAINED_USE)
         return read_tiers(entry);
-    return check_term(entry) &&
-           (commitment->kind == FC_SAVINGS_PLAN ? read_discounts(entry) : read_price(entry));
+    if (!check_term(entry) ||
+        !(commitment->kind == FC_SAVINGS_PLAN ? read_discounts(entry) : read_price(entry)))
+        return false;
+    review(entry);
+    return true;
 }
 
 /* Sustained use goes by the nodes that no commitment covers, and only concurrent matching says which those

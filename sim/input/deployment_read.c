@@ -90,7 +90,7 @@ static bool read_pools(struct fc_scenario_reader *in, struct fc_node *list, cons
         struct fc_pool *pool = &pools[deployment->pool_count++];
         settings->key = list->key;
         struct fc_pool_tally before = in->pools_read;
-        if (!fc_read_pool(in, settings, model, pools, pool))
+        if (!fc_prepare_purchase(in, entry, settings) || !fc_read_pool(in, settings, model, pools, pool))
             return false;
         fc_warn_of_unused_settings(in, entry, before);
         pool->label = fc_arena_printf(in->arena, "%s/%s", deployment->name, pool->name);

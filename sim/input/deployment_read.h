@@ -13,3 +13,6 @@ bool fc_read_deployment(struct fc_scenario_reader *in, struct fc_node *settings,
 /* deployment_review.c. `pools` are the resolved ones. */
 bool fc_review_pools(struct fc_scenario_reader *in, const struct fc_node *pools, const char *strategy,
                      const struct fc_deployment *deployment);
+/* Once the strategy's pools are linked. `deployments` are the resolved ones. */
+void fc_review_supply(struct fc_scenario_reader *in, const struct fc_node *deployments,
+                      const struct fc_strategy *strategy);

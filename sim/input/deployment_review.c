@@ -1,5 +1,7 @@
-/* Looks over a deployment's pools for what would mislead. */
+/* Looks over pools for what would mislead. */
 #include "sim/input/deployment_read.h"
+
+#include "sim/input/purchase_read.h"
 
 static bool can_start_cold(const struct fc_deployment *deployment)
 {
@@ -50,4 +52,63 @@ bool fc_review_pools(struct fc_scenario_reader *in, const struct fc_node *pools,
         FC_WARN(in->reader, "%s: failback does nothing in %s, which has one pool", strategy,
                 deployment->name);
     return true;
+}
+
+static bool ever_has_room(const struct fc_pool *pool, const struct fc_zone *zone, fc_time duration)
+{
+    const struct fc_steps *recording = &zone->recording;
+    bool offered = !zone->recorded, affordable = !zone->prices.count;
+    for (size_t i = 0; !offered && i < recording->count && recording->items[i].from < duration; i++)
+        offered = recording->items[i].value >= pool->nodes_per_replica;
+    for (size_t i = 0; !affordable && i < zone->prices.count && zone->prices.steps[i].from < duration; i++)
+        affordable = zone->prices.steps[i].price <= pool->spot.bid;
+    return offered && affordable && zone->capacity >= pool->nodes_per_replica;
+}
+
+static struct fc_location ownership_at(const struct fc_node *deployments, int pool)
+{
+    return fc_node_get(fc_pool_node(deployments, pool), "ownership")->at;
+}
+
+static bool buys(const struct fc_pool *pool)
+{
+    return pool->purchase == FC_OWNED && !pool->tenant;
+}
+
+static void warn_if_bought_twice(struct fc_reader *reader, const struct fc_node *deployments,
+                                 const struct fc_strategy *strategy, struct fc_pool_cursor owned)
+{
+    struct fc_location own = ownership_at(deployments, owned.index);
+    FC_EACH_POOL (at, strategy) {
+        if (at.index == owned.index)
+            return;
+        if (!buys(at.pool))
+            continue;
+        struct fc_location other = ownership_at(deployments, at.index);
+        if (other.file != own.file || other.line != own.line || other.column != own.column)
+            continue;
+        FC_WARN(reader,
+                "%s: %s inherits the `ownership` of %s, so it buys %d more nodes and pays the staff again; "
+                "to use "
+                "the same ones, state `shared_nodes` or, for a job, `purchase: idle`",
+                strategy->name, owned.pool->label, at.pool->label, owned.pool->ownership.nodes);
+        return;
+    }
+}
+
+void fc_review_supply(struct fc_scenario_reader *in, const struct fc_node *deployments,
+                      const struct fc_strategy *strategy)
+{
+    FC_EACH_POOL (at, strategy) {
+        if (buys(at.pool))
+            warn_if_bought_twice(in->reader, deployments, strategy, at);
+        bool has_room = false;
+        for (int i = 0; !has_room && i < at.pool->spot.zone_count; i++)
+            has_room = ever_has_room(at.pool, &at.pool->spot.zones[i], in->scenario->duration);
+        if (!has_room)
+            FC_WARN(in->reader, "%s: pool %s can never start a replica, which needs %d node%s in one place%s",
+                    strategy->name, at.pool->label, at.pool->nodes_per_replica,
+                    at.pool->nodes_per_replica > 1 ? "s" : "",
+                    at.pool->spot.bid < INFINITY ? " within the bid" : "");
+    }
 }

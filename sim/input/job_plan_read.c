@@ -11,8 +11,8 @@ enum { MOST_WORKERS = 100000 };
 
 const struct fc_param fc_job_plan_params[] = {
     {FC_FIELD(struct fc_job_plan, workers, INT), .min = 1, .max = MOST_WORKERS,
-     .help =
-         "The most that share a batch. By default enough to do it in half of its deadline, or of `every`"},
+     .help = "The most that share a batch. By default whole nodes of them, enough to do it in half of its "
+             "deadline, or of `every`"},
     {FC_FIELD(struct fc_job_plan, margin, DURATION), .fallback = "10m",
      .help = "Time kept in hand, beside two cold starts, in judging whether a deadline is at risk"},
     {.name = "borrow", .help = "A list of deployments of a batch's model, whose idle replicas work on it"},
@@ -24,6 +24,8 @@ static const char *const for_requests[] = {"scaling",  "router",       "max_queu
                                            "kv_tiers", "kv_transfer",  "weight",    "api",
                                            "resize",   "shared_nodes", NULL};
 static const char *const for_models[] = {"model", "engine", "max_concurrency", NULL};
+static const char *const for_batches[] = {"workers", "borrow", NULL};
+static const char *const for_training[] = {"checkpoint", NULL};
 
 static bool names(const struct fc_node *list, const char *name)
 {
@@ -62,6 +64,40 @@ static bool drop_keys(struct fc_reader *reader, const struct fc_node *entry, str
     return true;
 }
 
+static struct fc_node *section_of(const struct fc_node *level, const char *section)
+{
+    return section ? fc_node_get(level, section) : (struct fc_node *)level;
+}
+
+/* Takes out a key that a job would inherit from above its entry. `section` may be NULL. */
+static void disinherit(const struct fc_node *entry, struct fc_node *settings, const char *section,
+                       const char *key)
+{
+    const struct fc_node *pools = fc_node_get(entry, "pools") ? NULL : fc_node_get(settings, "pools");
+    if (!fc_node_get(section_of(entry, section), key))
+        fc_node_take(section_of(settings, section), key);
+    for (const struct fc_node *pool = pools ? pools->first : NULL; pool; pool = pool->next)
+        fc_node_take(section_of(pool, section), key);
+}
+
+/* What keeps serving ready, or loads its model, is meant for the workloads that need it, if there are any. */
+static void leave_to_others(const struct fc_scenario_reader *in, const struct fc_node *entry,
+                            struct fc_node *settings)
+{
+    static const char *const of_models[] = {"weights", "cached", "compile_cache", "snapshot"};
+    bool serves = false, loads = false;
+    for (int i = 0; i < in->scenario->workload_count; i++) {
+        serves |= in->scenario->workloads[i].kind == FC_INTERACTIVE;
+        loads |= !in->scenario->workloads[i].job.work;
+    }
+    if (serves) {
+        disinherit(entry, settings, NULL, "warm_pool");
+        disinherit(entry, settings, "cold_start", "sleep");
+    }
+    for (size_t i = 0; loads && in->job->job.work && i < FC_COUNT(of_models); i++)
+        disinherit(entry, settings, "cold_start", of_models[i]);
+}
+
 static bool stand_in_for_model(struct fc_scenario_reader *in, const struct fc_node *entry,
                                struct fc_node *settings)
 {
@@ -73,10 +109,9 @@ static bool stand_in_for_model(struct fc_scenario_reader *in, const struct fc_no
             return false;
     if (!drop_keys(in->reader, entry, settings, for_models))
         return false;
-    /* There are no weights to load, unless the job's own entry says so. */
     struct fc_node *cold_start = fc_node_section(in->arena, settings, "cold_start");
-    if (!fc_node_get(fc_node_get(entry, "cold_start"), "weights"))
-        fc_node_put(cold_start, "weights", fc_node_scalar(in->arena, "0", settings->at));
+    if (cold_start->kind == FC_MAP)
+        fc_node_default(in->arena, cold_start, "weights", "0");
     const char *engine = fc_arena_printf(
         in->arena, "{tensor_parallel: %d, step_time: {base: 1s, per_token: 0, per_context_token: 0}}",
         in->job->job.gpus);
@@ -120,7 +155,10 @@ bool fc_prepare_job(struct fc_scenario_reader *in, const struct fc_node *entry, 
                          "%s needs a deployment of its own; it can share nodes through `purchase: idle`, "
                          "or replicas through jobs.borrow",
                          in->job->name);
+    leave_to_others(in, entry, settings);
     if (!drop_keys(in->reader, entry, settings, for_requests) ||
+        !drop_keys(in->reader, fc_node_get(entry, "jobs"), fc_node_get(settings, "jobs"),
+                   in->job->kind == FC_BATCH ? for_training : for_batches) ||
         (in->job->job.work && !stand_in_for_model(in, entry, settings)))
         return false;
 
@@ -153,8 +191,8 @@ static fc_time checkpoint_interval(const struct fc_scenario *scenario, const str
                            pool->nodes_per_replica, &fitted))
             reclaims += 1 / (double)fitted.every / spot->zone_count;
     }
-    double losses = pool->crash_rate / FC_SECOND +
-                    (fc_saves_at_notice(checkpoints, spot->notice) ? 0 : reclaims);
+    double losses =
+        pool->crash_rate / FC_SECOND + (fc_saves_at_notice(checkpoints, spot->notice) ? 0 : reclaims);
     if (losses > 0)
         return fc_best_checkpoint_interval(checkpoints->write, 1 / losses);
     /* When its lender will want a node back, or a price pass the bid, is not known here. */
@@ -186,6 +224,12 @@ static bool finish_pools(struct fc_scenario_reader *in, struct fc_node *nodes, c
     bool has_cheaper = borrows;
     FC_EACH_CHILD (node, nodes) {
         const struct fc_node *stated = fc_node_get(node, "job_speed");
+        if (pool->burst.baseline > 0)
+            return FC_REJECT(
+                in->reader, fc_node_get(node, "burstable"),
+                "jobs on burstable nodes are not modelled; set `burstable` to null for %s, and state "
+                "its `job_speed` or another instance",
+                pool->label);
         if (in->job->job.work) {
             pool->job.speed = stated ? pool->job.speed : 1;
             drop_keys(in->reader, NULL, node, for_models);
@@ -212,20 +256,20 @@ bool fc_finish_job(struct fc_scenario_reader *in, struct fc_node *resolved, stru
     deployment->job = plan;
     drop_keys(in->reader, NULL, resolved, for_requests);
     struct fc_node *node = fc_node_section(in->arena, resolved, "jobs");
-    bool is_batch = in->job->kind == FC_BATCH;
-    drop_keys(in->reader, NULL, node,
-              is_batch ? (const char *const[]){"checkpoint", NULL}
-                       : (const char *const[]){"workers", "borrow", NULL});
     struct fc_node *checkpoint = fc_node_get(node, "checkpoint");
     if (!fc_bind(in->reader, node, fc_job_plan_params, plan) ||
         (checkpoint && !fc_read_checkpoints(in->reader, checkpoint, &plan->checkpoints)) ||
         !finish_pools(in, fc_node_get(resolved, "pools"), plan, fc_node_get(node, "borrow"),
                       (struct fc_pool *)deployment->pools))
         return false;
-    if (!is_batch || fc_node_get(node, "workers"))
+    if (in->job->kind != FC_BATCH || fc_node_get(node, "workers"))
         return true;
-    double workers = ceil(2 * fc_job_size(job) / deployment->pools->job.speed /
+    const struct fc_pool *first = deployment->pools;
+    double workers = ceil(2 * fc_job_size(job) / first->job.speed /
                           (double)(job->every ? FC_MIN(job->every, job->deadline) : job->deadline));
+    /* Nodes are paid for whole. */
+    workers =
+        fmax(workers, fmin(ceil(workers / first->replicas_per_node) * first->replicas_per_node, first->max));
     if (workers > MOST_WORKERS)
         return FC_REJECT(in->reader, node, "%s would need %.0f workers; at most %d are supported",
                          in->job->name, workers, MOST_WORKERS);

@@ -1,13 +1,16 @@
 #include "sim/input/market_files.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "models/base/random.h"
 #include "sim/input/bind.h"
 #include "sim/input/csv.h"
 #include "sim/input/input_cache.h"
 #include "sim/input/json.h"
+#include "sim/input/numbering.h"
 #include "sim/input/units.h"
 
 /* Later than 1973 as a date, and longer than any recording as a span. */
@@ -23,6 +26,9 @@ struct loader {
     struct fc_reader *reader;
     struct fc_market_file *file;
     bool prices;
+    struct fc_numbering numbering; /* of the series: a region's history has thousands */
+    struct fc_market_series **series;
+    size_t series_capacity;
 };
 
 struct row {
@@ -35,18 +41,19 @@ struct row {
 static struct fc_market_series *series_of(struct loader *loader, const struct row *row)
 {
     struct fc_arena *arena = loader->reader->arena;
-    struct fc_market_series **link = &loader->file->first;
-    while (*link && (strcmp((*link)->zone, row->zone) != 0 ||
-                     strcmp((*link)->instance_type, row->instance_type) != 0 ||
-                     strcmp((*link)->product, row->product) != 0))
-        link = &(*link)->next;
-    if (!*link) {
-        *link = FC_NEW(arena, struct fc_market_series, 1);
-        **link = (struct fc_market_series){fc_arena_printf(arena, "%s", row->zone),
-                                           fc_arena_printf(arena, "%s", row->instance_type),
-                                           fc_arena_printf(arena, "%s", row->product)};
-    }
-    return *link;
+    uint64_t hash = fc_hash_text(fc_hash_text(0, row->instance_type), row->product);
+    for (const char *c = row->zone; *c; c++)
+        hash = fc_hash(hash, (uint64_t)tolower((unsigned char)*c));
+    size_t known = loader->numbering.count, number = fc_number_of(&loader->numbering, hash);
+    if (number < known)
+        return loader->series[number];
+    struct fc_market_series *series = FC_NEW(arena, struct fc_market_series, 1);
+    *series = (struct fc_market_series){fc_arena_printf(arena, "%s", row->zone),
+                                        fc_arena_printf(arena, "%s", row->instance_type),
+                                        fc_arena_printf(arena, "%s", row->product)};
+    loader->series = fc_reserve(loader->series, &loader->series_capacity, known + 1, sizeof *loader->series);
+    *(known ? &loader->series[known - 1]->next : &loader->file->first) = series;
+    return loader->series[number] = series;
 }
 
 static bool add_row(struct loader *loader, const struct row *row)
@@ -54,6 +61,10 @@ static bool add_row(struct loader *loader, const struct row *row)
     if (!(row->value >= 0 && row->value <= 1e9) || (!loader->prices && row->value != floorl(row->value)))
         return FC_FAIL(loader->reader->error, row->where, "expected %s, got %Lg",
                        loader->prices ? "a price for an hour" : "a whole number of nodes", row->value);
+    for (const char *c = row->zone; *c; c++)
+        if ((unsigned char)*c < ' ')
+            return FC_FAIL(loader->reader->error, row->where,
+                           "the name of this record's zone has a control character");
     struct fc_market_series *series = series_of(loader, row);
     series->samples =
         fc_reserve(series->samples, &series->capacity, series->count + 1, sizeof *series->samples);
@@ -149,12 +160,19 @@ static bool read_time(struct loader *loader, struct fc_csv *csv, int column, fc_
 {
     const struct fc_csv_cell *cell = &csv->cells[column];
     long double seconds = EPOCH_SECONDS;
-    if (!fc_parse_date(cell->text, at)) {
-        if (!fc_csv_number(csv, column, &seconds))
-            return false;
-        if (seconds < 0 || seconds > 9e9L)
-            return FC_FAIL(loader->reader->error, cell->at,
-                           "expected an ISO date or a number of seconds, got '%.80s'", cell->text);
+    struct fc_moment moment;
+    if (fc_parse_moment(cell->text, FC_ORDER_UNKNOWN, &moment)) {
+        *at = moment.at;
+    } else if (!fc_parse_date(cell->text, at)) {
+        bool is_number = fc_csv_number(csv, column, &seconds);
+        /* Milliseconds, microseconds or nanoseconds since 1970. */
+        while (is_number && seconds >= 1000 * EPOCH_SECONDS && seconds < 1e19L)
+            seconds /= 1000;
+        if (!is_number || seconds < 0 || seconds > 9e9L)
+            return FC_FAIL(
+                loader->reader->error, cell->at,
+                "expected an ISO date such as 2026-03-02T14:10:55Z, or a number of seconds, got '%.80s'",
+                cell->text);
         *at = llroundl(seconds * FC_SECOND);
     }
     if (loader->file->first && loader->file->dated != (seconds >= EPOCH_SECONDS))
@@ -168,15 +186,26 @@ static bool read_rows(struct loader *loader, struct fc_csv *csv, int time)
 {
     static const char *const counts[] = {"available", "availability", "capacity", "nodes", NULL},
                              *const prices[] = {"spot_price", "price", NULL},
-                             *const zones[] = {"zone", "availability_zone", NULL};
+                             *const zones[] = {"zone",    "availability_zone",
+                                               "az",      "availability_zone_id",
+                                               "zone_id", NULL},
+                             *const products[] = {"product_description", "product", NULL};
     int value = column_among(csv, loader->prices ? prices : counts), zone = column_among(csv, zones),
-        type = fc_csv_column(csv, "instance_type"), product = fc_csv_column(csv, "product_description");
+        type = fc_csv_column(csv, "instance_type"), product = column_among(csv, products);
     if (value < 0)
         return FC_FAIL(loader->reader->error, csv->header->at, "the header needs a column named %s",
                        loader->prices ? "price" : "available");
+    /* It may be what tells one series from another. */
+    for (int i = 0; i < (int)csv->column_count; i++)
+        if (csv->header[i].text[0] && i != time && i != value && i != zone && i != type && i != product)
+            FC_WARN(loader->reader,
+                    "%s: column '%.80s' is not used; only zone, instance_type and product tell series apart",
+                    loader->file->path, csv->header[i].text);
     while (fc_csv_next(csv)) {
         struct row row = {zone < 0 ? "" : csv->cells[zone].text, type < 0 ? "" : csv->cells[type].text,
                           product < 0 ? "" : csv->cells[product].text, .where = csv->cells[value].at};
+        if (zone >= 0 && !row.zone[0])
+            return FC_FAIL(loader->reader->error, csv->cells[zone].at, "this row names no zone");
         if (!read_time(loader, csv, time, &row.at) || !fc_csv_number(csv, value, &row.value) ||
             !add_row(loader, &row))
             return false;
@@ -209,10 +238,11 @@ static bool put_in_order(struct loader *loader)
         qsort(series->samples, series->count, sizeof *series->samples, by_time);
         for (size_t i = 1; i < series->count; i++)
             if (samples[i].at == samples[i - 1].at && samples[i].value != samples[i - 1].value)
-                return FC_FAIL(loader->reader->error, FC_IN_FILE(file->path),
-                               "it gives both %g and %g for one zone at %s", samples[i - 1].value,
-                               samples[i].value,
-                               (file->dated ? fc_format_date : fc_format_duration)(samples[i].at).text);
+                return FC_FAIL(
+                    loader->reader->error, FC_IN_FILE(file->path),
+                    "it gives both %g and %g for one zone at %s; tell zones apart by a `zone` column",
+                    samples[i - 1].value, samples[i].value,
+                    (file->dated ? fc_format_date : fc_format_duration)(samples[i].at).text);
         file->start = FC_MIN(file->start, samples->at);
         file->end =
             FC_MAX(file->end, last->at + (loader->prices || series->count < 2 ? 0 : last->at - last[-1].at));
@@ -231,6 +261,8 @@ static const void *load(struct fc_reader *reader, const void *context)
     char first = text[strspn(text, " \t\r\n")];
     bool read = first == '{' || first == '[' ? read_json(&loader, text) : read_csv(&loader, request->from);
     free(text);
+    free(loader.series);
+    fc_numbering_free(&loader.numbering);
     for (struct fc_market_series *series = loader.file->first; series; series = series->next)
         fc_arena_adopt(reader->arena, series->samples);
     return read && put_in_order(&loader) ? loader.file : NULL;

@@ -10,7 +10,8 @@ static bool take_rate(struct fc_scenario_reader *in, struct fc_node *map, const 
     const struct fc_node *listed = fc_node_get(fc_node_get(provider, "rates"), rate);
     if (!listed)
         return FC_REJECT(in->reader, map, "%s needs '%s', since the catalog has none for %s", map->key, key,
-                         provider ? provider->key : "an instance of no known provider");
+                         provider ? provider->key
+                                  : "nodes that are owned, or not all of one provider that it knows");
     fc_node_put(map, key, fc_node_copy(in->arena, listed));
     return true;
 }
@@ -22,13 +23,18 @@ bool fc_price_storage(struct fc_scenario_reader *in, struct fc_node *stored, con
     return take_rate(in, stored, "price_per_gb_month", provider, rate);
 }
 
-/* NULL when the pools that serve requests rent from several. */
+const struct fc_node *fc_pool_provider(const struct fc_scenario_reader *in, const struct fc_pool *pool)
+{
+    return pool->purchase == FC_OWNED ? NULL : fc_catalog_provider(in->catalog, pool->hardware.instance.name);
+}
+
+/* NULL unless all the strategy's nodes are rented from it. */
 static const struct fc_node *sole_provider(const struct fc_scenario_reader *in,
                                            const struct fc_strategy *strategy)
 {
     const struct fc_node *sole = NULL;
     FC_EACH_POOL (at, strategy) {
-        const struct fc_node *provider = fc_catalog_provider(in->catalog, at.pool->hardware.instance.name);
+        const struct fc_node *provider = fc_pool_provider(in, at.pool);
         if (at.pool->api)
             continue;
         if (!provider || (sole && provider != sole))
@@ -57,6 +63,13 @@ bool fc_read_overhead(struct fc_scenario_reader *in, struct fc_node *node, struc
     if (!node)
         return true;
     const struct fc_node *provider = sole_provider(in, strategy);
+    int apis = 0;
+    for (int d = 0; d < strategy->deployment_count; d++)
+        apis += strategy->deployments[d].api != NULL;
+    if (apis && fc_node_get(node, "egress"))
+        FC_WARN(in->reader, "%s: egress is not billed on the requests that an API serves", strategy->name);
+    if (apis == strategy->deployment_count)
+        fc_node_take(node, "egress");
     struct fc_node *egress = fc_node_get(node, "egress");
     return fc_price_storage(in, fc_node_get(node, "storage"), provider, "storage_per_gb_month") &&
            take_rate(in, egress, "tiers", provider, "egress") &&

@@ -3,8 +3,6 @@
 #include <limits.h>
 #include <string.h>
 
-#include "sim/input/catalog.h"
-
 #define GIB 0x1p30
 
 /* Outside the catalog, a name says little. */
@@ -113,8 +111,6 @@ static bool read_ownership(struct fc_scenario_reader *in, struct fc_node *settin
         return FC_REJECT(reader, node,
                          "electricity and colocation need the node's power; state instance.busy_watts");
     warn_of_omissions(reader, node, pool);
-    /* The machines are in the rack, and have no meter. */
-    fc_node_default(in->arena, fc_node_section(in->arena, settings, "cold_start"), "provision", "0");
     fc_node_take(settings, "billing");
     pool->billing = (struct fc_billing){.increment = 1, .multiplier = 1};
     return true;
@@ -136,11 +132,27 @@ static bool read_burst(struct fc_reader *reader, struct fc_node *node, struct fc
     return true;
 }
 
+/* Owned machines are in the rack, and have no meter. */
+bool fc_prepare_purchase(struct fc_scenario_reader *in, const struct fc_node *entry, struct fc_node *node)
+{
+    const char *purchase = fc_node_text(node, "purchase");
+    if (!purchase || strcasecmp(purchase, "owned") != 0)
+        return true;
+    const struct fc_node *billing = fc_node_get(entry, "billing");
+    if (billing && !fc_node_is_null(billing))
+        return FC_FAIL(in->reader->error, billing->key_at,
+                       "owned nodes have no meter, so this pool takes no 'billing'; remove it");
+    struct fc_node *cold_start = fc_node_section(in->arena, node, "cold_start");
+    if (cold_start->kind == FC_MAP)
+        fc_node_default(in->arena, cold_start, "provision", "0");
+    return true;
+}
+
 bool fc_read_purchase(struct fc_scenario_reader *in, struct fc_node *node, struct fc_pool *pool)
 {
     struct fc_reader *reader = in->reader;
     struct fc_node *charges = fc_node_get(node, "charges");
-    const struct fc_node *provider = fc_catalog_provider(in->catalog, pool->hardware.instance.name);
+    const struct fc_node *provider = fc_pool_provider(in, pool);
     pool->billing.multiplier = 1;
     if (!fc_bind(reader, fc_node_section(in->arena, node, "billing"), fc_billing_params, &pool->billing) ||
         !read_ownership(in, node, pool) || !read_node_price(reader, node, pool) ||

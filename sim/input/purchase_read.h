@@ -6,6 +6,8 @@
 
 /* purchase_read.c: the price, `billing`, `ownership`, `charges` and `burstable`. */
 bool fc_read_purchase(struct fc_scenario_reader *in, struct fc_node *node, struct fc_pool *pool);
+/* Before the hardware, which brings the rules of a provider. `entry` is what the pool itself states. */
+bool fc_prepare_purchase(struct fc_scenario_reader *in, const struct fc_node *entry, struct fc_node *node);
 /* After the cold start. */
 bool fc_check_charges(struct fc_scenario_reader *in, const struct fc_node *node, const struct fc_pool *pool);
 
@@ -24,6 +26,8 @@ bool fc_link_prepaid_pools(struct fc_scenario_reader *in, const struct fc_node *
 
 /* overhead_read.c. `node` may be NULL. */
 bool fc_read_overhead(struct fc_scenario_reader *in, struct fc_node *node, struct fc_strategy *strategy);
+/* The catalog's entry for whoever the pool rents from, or NULL. */
+const struct fc_node *fc_pool_provider(const struct fc_scenario_reader *in, const struct fc_pool *pool);
 /* Gives a mapping of something stored its provider's price, unless it has one; `rate` names that price. */
 bool fc_price_storage(struct fc_scenario_reader *in, struct fc_node *stored, const struct fc_node *provider,
                       const char *rate);

@@ -1,5 +1,6 @@
 #include "sim/input/spot_settings.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/input/yaml.h"
@@ -69,8 +70,14 @@ static bool apply_preset(struct fc_spot_settings *settings)
         if (strcasecmp(entry->key, name->text) != 0)
             continue;
         fc_node_underlay(reader->arena, settings->node, fc_node_get(entry, "settings"));
-        settings->pool->spot.assumption = fc_arena_printf(reader->arena, "spot preset %s assumes %s",
-                                                          entry->key, fc_node_text(entry, "assumes"));
+        const char *hostility = fc_node_text(settings->node, "hostility");
+        bool changed = hostility && strtod(hostility, NULL) != 1;
+        for (const char *const *key = (const char *const[]){"mean_lifetime", "outages", NULL}; *key; key++)
+            changed |= !fc_node_equal(fc_node_get(settings->node, *key),
+                                      fc_node_get(fc_node_get(entry, "settings"), *key));
+        settings->pool->spot.assumption = fc_arena_printf(
+            reader->arena, "spot preset %s%s assumes %s", entry->key,
+            changed ? ", before the scenario's changes to it," : "", fc_node_text(entry, "assumes"));
         return true;
     }
     return FC_REJECT(reader, name, "unknown spot preset '%.80s'; %s", name->text, fc_hint_text(&hint));

@@ -15,16 +15,15 @@ static const char *zone_in_path(struct fc_arena *arena, const char *path)
 
 /* Plays from `offset` to the end and then, when it loops, on from the start. */
 static void lay_out(const struct fc_spot_settings *settings, const struct fc_market_file *file,
-                    const struct fc_market_series *series, double speed, struct fc_zone *zone)
+                    const struct fc_market_series *series, fc_time offset, double speed, struct fc_zone *zone)
 {
-    fc_time origin = file->start + settings->offset;
+    fc_time origin = file->start + offset;
     uint32_t print = 0;
     for (int lap = 0; lap <= settings->loop; lap++, origin -= file->end - file->start) {
         for (size_t i = 0; i < series->count; i++) {
             const struct fc_market_sample *sample = &series->samples[i];
             fc_time from = i ? sample->at : file->start;
-            if (lap ? from >= file->start + settings->offset
-                    : i + 1 < series->count && sample[1].at <= origin)
+            if (lap ? from >= file->start + offset : i + 1 < series->count && sample[1].at <= origin)
                 continue;
             fc_time at = FC_MAX(from - origin, 0);
             fc_steps_add(&zone->recording, settings->in->arena,
@@ -57,21 +56,57 @@ static bool fit_zone(const struct fc_spot_settings *settings, const struct fc_ma
     return true;
 }
 
-static bool add_recording(struct fc_spot_settings *settings, struct fc_node *path, const char *name)
+struct recording {
+    const struct fc_node *path;
+    const struct fc_market_file *file;
+    const char *zone; /* NULL unless the scenario names it */
+};
+
+/* Zones fail together, so dated recordings are entered at one instant: the scenario's start if they all hold
+ * it and no offset is stated, else the first that they all hold. FC_NEVER when there is none. */
+static fc_time common_start(const struct fc_spot_settings *settings, const struct recording *recordings,
+                            size_t count)
+{
+    fc_time from = INT64_MIN, until = FC_NEVER, start = settings->in->scenario->start;
+    for (size_t i = 0; i < count; i++) {
+        const struct fc_market_file *file = recordings[i].file;
+        from = file->dated ? FC_MAX(from, file->start) : from;
+        until = file->dated ? FC_MIN(until, file->end) : until;
+    }
+    if (from >= until)
+        return FC_NEVER;
+    return from <= start && start < until && !fc_node_get(settings->node, "offset") ? start : from;
+}
+
+static fc_time offset_into(const struct fc_spot_settings *settings, const struct fc_market_file *file,
+                           fc_time common)
+{
+    if (!file->dated || settings->fit)
+        return settings->offset;
+    fc_time origin = common == FC_NEVER ? file->start : common;
+    if (origin != settings->in->scenario->start && !fc_node_get(settings->node, "offset"))
+        FC_WARN(settings->in->reader,
+                "%s is replayed from %s, and not from the scenario's start; state spot.offset to choose",
+                file->path, fc_format_date(origin).text);
+    return origin - file->start + settings->offset;
+}
+
+static bool add_recording(struct fc_spot_settings *settings, struct recording recording, fc_time common)
 {
     struct fc_reader *reader = settings->in->reader;
-    const struct fc_market_file *file = fc_load_availability(reader, path);
-    if (!file)
-        return false;
+    const struct fc_market_file *file = recording.file;
+    const struct fc_node *path = recording.path;
+    const char *name = recording.zone;
+    fc_time offset = offset_into(settings, file, common);
     fc_time length = file->end - file->start, duration = settings->in->scenario->duration;
-    if (settings->offset >= length)
+    if (offset >= length)
         return FC_REJECT(reader, path, "%s lasts %s, so nothing of it is left after the offset", file->path,
                          fc_format_duration(length).text);
-    if (!settings->loop && !settings->fit && length - settings->offset < duration)
+    if (!settings->loop && !settings->fit && length - offset < duration)
         return FC_REJECT(reader, path,
                          "the market trace %s is shorter than the run: it has %s, and the run needs %s; "
                          "shorten `duration`, or state `loop: true` or `fit`",
-                         file->path, fc_format_duration(length - settings->offset).text,
+                         file->path, fc_format_duration(length - offset).text,
                          fc_format_duration(duration).text);
     if (name && file->first->next)
         return FC_REJECT(reader, path, "%s records several zones, so it cannot stand for %s alone",
@@ -88,7 +123,10 @@ static bool add_recording(struct fc_spot_settings *settings, struct fc_node *pat
             FC_WARN(reader,
                     "%s: zone %s is recorded only from %s in, and is taken to have been the same before",
                     file->path, zone->name, fc_format_duration(series->samples->at - file->start).text);
-        lay_out(settings, file, series, settings->fit ? 1 : settings->hostility, zone);
+        if (series->count == 1 && file->first->next)
+            FC_WARN(reader, "%s: zone %s has one record, which is taken to hold throughout", file->path,
+                    zone->name);
+        lay_out(settings, file, series, offset, settings->fit ? 1 : settings->hostility, zone);
         if (settings->fit && !fit_zone(settings, file, zone))
             return false;
     }
@@ -98,12 +136,21 @@ static bool add_recording(struct fc_spot_settings *settings, struct fc_node *pat
 bool fc_read_availability(struct fc_spot_settings *settings, struct fc_node *node)
 {
     settings->loop |= settings->hostility > 1 && !settings->fit;
-    if (node->kind == FC_SCALAR)
-        return add_recording(settings, node, NULL);
-    FC_EACH_CHILD (path, node)
-        if (!add_recording(settings, path, node->kind == FC_MAP ? path->key : NULL))
+    bool is_one = node->kind == FC_SCALAR;
+    size_t count = is_one ? 1 : node->count;
+    struct recording *recordings = FC_NEW(settings->in->arena, struct recording, count);
+    struct fc_node *path = is_one ? node : node->first;
+    for (size_t i = 0; i < count; i++, path = path->next) {
+        recordings[i] = (struct recording){path, fc_load_availability(settings->in->reader, path),
+                                           node->kind == FC_MAP ? path->key : NULL};
+        if (!recordings[i].file)
             return false;
-    return node->count || FC_REJECT(settings->in->reader, node, "availability needs at least one file");
+    }
+    fc_time common = common_start(settings, recordings, count);
+    for (size_t i = 0; i < count; i++)
+        if (!add_recording(settings, recordings[i], common))
+            return false;
+    return count || FC_REJECT(settings->in->reader, node, "availability needs at least one file");
 }
 
 /* Settles which instance type or product to take, given the stated one, the usual one and those in the file.

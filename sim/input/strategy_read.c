@@ -104,9 +104,11 @@ bool fc_read_strategy(struct fc_scenario_reader *in, const struct fc_node *defau
         fc_node_append(node, commitments);
     if (overhead)
         fc_node_append(node, overhead);
-    return fc_connect_kv(in, resolved, strategy, deployments) && fc_check_split(in, resolved, strategy) &&
-           fc_share_nodes(in, resolved, strategy) &&
-           fc_read_commitments(in, commitments, settings, resolved, strategy) &&
-           fc_link_prepaid_pools(in, resolved, strategy) && fc_link_jobs(in, resolved, strategy) &&
-           fc_read_overhead(in, overhead, strategy);
+    if (!fc_connect_kv(in, resolved, strategy, deployments) || !fc_check_split(in, resolved, strategy) ||
+        !fc_share_nodes(in, resolved, strategy) ||
+        !fc_read_commitments(in, commitments, settings, resolved, strategy) ||
+        !fc_link_prepaid_pools(in, resolved, strategy) || !fc_link_jobs(in, resolved, strategy))
+        return false;
+    fc_review_supply(in, resolved, strategy);
+    return fc_read_overhead(in, overhead, strategy);
 }

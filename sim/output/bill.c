@@ -159,8 +159,10 @@ static double coverage(const struct fc_bill_draft *draft, enum fc_scope scope, i
         if (!fc_is_coverable(at.pool) ||
             (scope != FC_WHOLE && member != (scope == FC_BY_POOL ? at.index : at.deployment)))
             continue;
-        covered += draft->covered_ns[at.index] * at.pool->hardware.instance.gpus / (double)FC_HOUR;
-        rented += draft->result->figures[FC_BY_POOL][at.index].summary[FC_VAR_GPU_HOURS];
+        covered += draft->covered_ns[at.index] * at.pool->hardware.instance.gpus;
+        rented += draft->strategy->commitment_count
+                      ? draft->rented_ns[at.index] * at.pool->hardware.instance.gpus
+                      : draft->result->figures[FC_BY_POOL][at.index].summary[FC_VAR_GPU_HOURS];
     }
     return fc_ratio(fmin(covered, rented), rented);
 }
@@ -194,6 +196,7 @@ void fc_settle_bill(struct fc_run_result *result, const struct fc_scenario *scen
         .by_pool = FC_NEW(&arena, struct fc_item_sums, pools),
         .by_workload = FC_NEW(&arena, struct fc_item_sums, (size_t)scenario->workload_count),
         .deployment_of = FC_NEW(&arena, int, pools),
+        .rented_ns = FC_NEW(&arena, double, pools),
         .covered_ns = FC_NEW(&arena, double, pools),
         .deployment_credits = FC_NEW(&arena, double, (size_t)strategy->deployment_count),
     };

@@ -36,6 +36,7 @@ static void book_to(struct fc_bill_draft *draft, int pool, struct fc_cover_charg
         use->unused += charge.pool < 0 ? charge.amount : 0;
         draft->covered_ns[pool] += charge.node_ns;
     }
+    draft->rented_ns[pool] += charge.node_ns;
     draft->by_pool[pool].of[item] += charge.amount;
 }
 
@@ -80,6 +81,15 @@ void fc_bill_commitments(struct fc_bill_draft *draft)
     }
     if (strategy->commitment_count)
         apply(draft->scenario, strategy, strategy->commitment_count, &result->node_log, book, draft);
+    for (int i = 0; i < strategy->commitment_count; i++) {
+        const struct fc_commitment_use *use = &result->bill.commitments[i];
+        if (use->cost > 0 && use->unused == use->cost)
+            fc_notes_add(
+                &result->notes, &result->arena,
+                "%s: commitment %d (%s) bought nothing, since no pool that it covers rented a node that "
+                "needed it",
+                strategy->name, i + 1, fc_commitment_kinds[strategy->commitments[i].kind]);
+    }
 }
 
 struct total {

@@ -33,9 +33,9 @@ struct fc_bill_draft {
     struct fc_item_sums {
         long double of[FC_ITEMS];
     } * by_pool, *by_workload, shared;
-    int *deployment_of;         /* by pool */
-    double *covered_ns;         /* node time, by pool */
-    double *deployment_credits; /* service credits, by deployment */
+    int *deployment_of;             /* by pool */
+    double *rented_ns, *covered_ns; /* node time, by pool, with commitments */
+    double *deployment_credits;     /* service credits, by deployment */
 };
 
 void fc_bill_commitments(struct fc_bill_draft *draft);

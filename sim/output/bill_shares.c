@@ -4,18 +4,24 @@
 #include "models/serving/request_estimate.h"
 #include "sim/output/labels.h"
 
-/* The replica time that a workload's requests took, estimated from their mean lengths. */
-static double work_done(const struct fc_bill_draft *draft, int pool, const struct fc_request_tally *tally)
+/* The replica time that a workload's requests took in a pool of `spec`, estimated from their mean lengths. */
+static double work_done(const struct fc_bill_draft *draft, const struct fc_deployment *spec, int pool,
+                        const struct fc_request_tally *tally)
 {
     const struct fc_engine *engine = &fc_strategy_pool(draft->strategy, pool)->hardware.engine;
     double batch = draft->result->figures[FC_BY_POOL][pool].summary[FC_VAR_BATCH_SIZE];
-    int64_t completed = tally->outcomes[FC_COMPLETED];
+    int64_t completed = tally->outcomes[FC_COMPLETED], uncached = tally->input_tokens;
     if (!tally->output_tokens)
         return 0;
-    return (double)completed * fc_estimate_work(engine,
-                                                (int)lround(fmin(fmax(batch, 1), engine->max_num_seqs)),
-                                                (int32_t)(tally->input_tokens / completed),
-                                                (int32_t)(tally->output_tokens / completed));
+    for (int place = 0; place < FC_KV_PLACES; place++)
+        uncached -= tally->hits[place];
+    int concurrency = (int)lround(fmin(fmax(batch, 1), engine->max_num_seqs));
+    int32_t input = (int32_t)(tally->input_tokens / completed),
+            output = (int32_t)(tally->output_tokens / completed);
+    double prefill = fc_estimate_work(engine, concurrency, (int32_t)FC_MAX(uncached / completed, 1), 1);
+    double decode = fc_estimate_work(engine, concurrency, input, output + (spec->prefiller != NULL)) -
+                    fc_estimate_work(engine, concurrency, input, 1);
+    return (double)completed * ((spec->prefiller ? 0 : prefill) + (spec->decoder ? 0 : decode));
 }
 
 static double weigh_for_pool(const struct fc_bill_draft *draft, const struct fc_bill_line *line,
@@ -32,7 +38,7 @@ static double weigh_for_pool(const struct fc_bill_draft *draft, const struct fc_
             &draft->ledger->totals->lanes[w * draft->ledger->deployments + deployment];
         total += weights[w] = line->item == FC_ITEM_API_INPUT    ? (double)tally->input_tokens
                               : line->item == FC_ITEM_API_OUTPUT ? (double)tally->output_tokens
-                                                                 : work_done(draft, line->pool, tally);
+                                                                 : work_done(draft, spec, line->pool, tally);
     }
     if (total > 0)
         return total;

@@ -20,6 +20,7 @@ static const struct fc_column commitment_columns[] = {
     {"cost", "currency", "What it cost in the run", FC_COLUMN_REAL},
     {"unused", "currency", "The part of that which bought nothing", FC_COLUMN_REAL},
     {"obligation", "currency", "Owed over the terms that begin in the run", FC_COLUMN_REAL},
+    {"upfront", "currency", "Paid at the start of each term", FC_COLUMN_REAL},
     {0},
 };
 
@@ -61,10 +62,12 @@ static void add_commitments(struct fc_rows *rows, struct fc_run_output *run)
     for (int i = 0; i < run->strategy->commitment_count; i++) {
         const struct fc_commitment *commitment = &run->strategy->commitments[i];
         const struct fc_commitment_use *use = &run->result->bill.commitments[i];
-        fc_rows_add(rows, FC_ROW(commitment->kind, instance_label(run, use->pool), commitment->count,
-                                 fc_seconds(commitment->start),
-                                 commitment->term ? fc_seconds(commitment->term) : NAN,
-                                 fc_commitment_rate(commitment), use->cost, use->unused, use->obligation));
+        fc_rows_add(
+            rows,
+            FC_ROW(commitment->kind, instance_label(run, use->pool), commitment->count,
+                   fc_seconds(commitment->start), commitment->term ? fc_seconds(commitment->term) : NAN,
+                   fc_commitment_rate(commitment), use->cost, use->unused, use->obligation,
+                   commitment->upfront * (commitment->kind == FC_SAVINGS_PLAN ? 1 : commitment->count)));
     }
 }
 

@@ -91,6 +91,26 @@ def test_one_reservation_covers_four_nodes_for_a_quarter_of_an_hour(fleetcast):
     assert bill(fleetcast.run(rented(burst, [reserved(1, kind="committed-use")]))) == approx(concurrent)
 
 
+def test_only_the_nodes_beyond_a_concurrent_commitment_are_rounded(fleetcast):
+    burst, commitment = windows(("00:10", "00:25", 3)), [reserved(1, kind="committed-use")]
+    results = fleetcast.run(rented(burst, commitment, billing={"increment": "1h"}))
+    assert bill(results) == approx({"on_demand": 2 * 5, "committed_use": 3 / 4, "unused_commitment": 9 / 4})
+    assert results.summary().commitment_coverage == approx(0.25 / 2.25)
+
+
+def test_rounding_down_pays_nothing_back_for_time_that_was_reserved(fleetcast):
+    # The 15 minutes that are dropped lie mostly in the hour before the lease ends.
+    settings = rented(windows(("00:30", "01:05", 1)), [reserved(1)], "2h")
+    settings["strategies"]["only"]["billing"] = {"increment": "20m", "rounding": "down"}
+    results = fleetcast.run(settings)
+    assert results.summary().cost == approx(2 * 3) and "on_demand" not in bill(results)
+
+
+def test_a_surcharge_is_on_the_catalogs_reserved_price_too(fleetcast):
+    settings = rented(fixed(2), [reserved(1, price=None)], instance="aws/g5.xlarge", billing={"multiplier": 2})
+    assert bill(fleetcast.run(settings)) == approx({"on_demand": 2 * 1.006, "reserved": 2 * 0.6338})
+
+
 def test_hours_go_by_the_clock_and_unused_ones_are_lost(fleetcast):
     # From 00:30, half an hour's allowance meets a whole node-hour, and the next hour's goes unused.
     settings = rented(windows(("00:40", "00:55", 4)), [reserved(1)], "90m", {"start": "2026-01-05T00:30:00Z"})
@@ -115,7 +135,7 @@ def test_an_upfront_payment_is_spread_and_a_term_lapses_or_renews(fleetcast):
     prepaid = reserved(2, term="10h", price=0, upfront=20)
     results = fleetcast.run(rented(fixed(2), [prepaid], "25h", {"interval": "5h"}))
     assert results.series().cost.values == approx([20, 20, 50, 50, 50])
-    assert "lapses 10h into the run" in results.stderr
+    assert "lapses 10h into the run" in results.stderr and list(results.rows("commitments").upfront) == [40]
     renewed = fleetcast.run(rented(fixed(2), [{**prepaid, "renew": True}], "25h")).summary()
     assert (renewed.cost, renewed.obligation) == (approx(100), approx(120))
 
@@ -207,9 +227,10 @@ def test_owned_nodes_cost_the_same_used_or_not_and_the_cloud_takes_the_burst(fle
     assert "looks too cheap" not in results.stderr
 
 
-def test_ownership_says_what_it_leaves_out(fleetcast):
-    results = fleetcast.run(scenario(QUIET, purchase="owned", ownership=OWNED))
-    assert "leaves out electricity, colocation, staff" in results.stderr
+def test_an_owned_node_needs_no_provisioning_whatever_its_instance_type(fleetcast):
+    settings = {"instance": "aws/g5.xlarge", "purchase": "owned", "ownership": OWNED}
+    settings.update(cold_start={"provision": None}, scaling=windows(("00:30", "01:00", 1)))
+    assert fleetcast.run(scenario(QUIET, **settings)).summary().replicas_ready == approx(0.5)
 
 
 def test_eight_h100s_draw_5_6_kw_in_steps(fleetcast):
@@ -272,6 +293,14 @@ def test_costs_are_shared_out_by_the_work_done(fleetcast):
     assert results.rows("costs").amount.sum() == results.rows("bill").amount.sum() == results.summary().total_cost
 
 
+def test_a_workload_does_not_pay_for_the_prompt_that_it_finds_cached(fleetcast):
+    # The two share each step: 5 ms of its base each, and 1 ms for each token that is computed.
+    fresh = {**steady("1/min", 1, "even"), "input_tokens": 1000}
+    workloads = {"main": {**fresh, "shared_prefix": 992, "input_tokens": 9}, "other": fresh}
+    results = fleetcast.run(scenario(workloads, "1d", engine={"step_time": {"per_token": "1ms"}}))
+    assert bill(results, "costs", "workload")["main"] / (24 * 3.6) == approx(14 / 1019, rel=0.001)
+
+
 def test_a_burn_in_is_left_out_of_the_bill(fleetcast):
     settings = rented(windows(("00:00", "01:00", 4)), [reserved(1)], "3h", {"burn_in": "1h"})
     results = fleetcast.run(settings)
@@ -331,6 +360,9 @@ def test_an_unlimited_node_pays_for_the_debt_that_it_does_not_work_off(fleetcast
         ({"commitments": [reserved(1, discount="5%")]}, "unknown key 'discount'"),
         ({"commitments": [reserved(1), {"kind": "sustained-use"}]}, "committed use only"),
         ({"commitments": [{"kind": "sustained-use"}], "instance": "gcp/g2-standard-4"}, "does not qualify"),
+        ({"commitments": [{"kind": "sustained-use"}], "instance": "aws/g5.xlarge"}, "no sustained-use discount at aws"),
+        ({"pools": [{"purchase": "owned", "ownership": OWNED, "billing": {}}]}, "takes no 'billing'"),
+        ({"instance": "aws/g5.xlarge", "purchase": "owned", "ownership": OWNED, "charges": {"disk": "1TB"}}, "owned"),
         ({"purchase": "capacity-block"}, "has no capacity block"),
         ({"purchase": "spot", "instance": "lambda/gpu_1x_h100_pcie"}, "gpu_1x_h100_pcie has no spot_price"),
         ({"purchase": "owned"}, "needs `ownership`"),
@@ -346,3 +378,23 @@ def test_an_unlimited_node_pays_for_the_debt_that_it_does_not_work_off(fleetcast
 def test_a_contradictory_purchase_is_refused_by_name(fleetcast, settings, cause):
     message = fleetcast.refusal(scenario(QUIET, **settings))
     assert cause in message and "scenario.yaml:" in message and "'only'" in message
+
+
+TWO = {"router": "overflow", "deployments": [{"name": "a"}, {"name": "b"}]}
+EGRESS = {"egress": {"per_token": "1kB"}}
+
+
+@pytest.mark.parametrize(
+    "settings, warning",
+    [
+        ({"purchase": "owned", "ownership": OWNED}, "leaves out electricity, colocation, staff"),
+        ({"purchase": "owned", "ownership": OWNED, **TWO}, "b/default inherits the `ownership` of a/default"),
+        ({"commitments": [reserved(2, price="6/h")]}, "one reserved node costs 6/h, which is more than the 3.6/h"),
+        ({"commitments": [reserved(1)], "billing": {"increment": "1w"}}, "is matched by the hour"),
+        ({"commitments": [reserved(1)], "scaling": fixed(0)}, "commitment 1 (reserved) bought nothing"),
+        ({"purchase": "spot", "spot": {"capacity": 1}, "engine": {"tensor_parallel": 2}}, "can never start a replica"),
+        ({"api": API, "overhead": EGRESS}, "egress is not billed on the requests that an API serves"),
+    ],
+)
+def test_a_doubtful_purchase_is_warned_of(fleetcast, settings, warning):
+    assert warning in fleetcast("run", fleetcast.scenario(scenario(QUIET, **settings)), "-o", "out.h5").stderr

@@ -45,6 +45,18 @@ def test_a_batch_is_shared_among_its_workers_each_time_it_is_released(fleetcast)
     assert (summary.cost, summary.gpu_hours_serving) == (approx(3 * 8 * 3.63), approx(24))
 
 
+def test_by_default_a_batch_fills_the_nodes_that_it_pays_for(fleetcast):
+    results = fleetcast.run(scenario(batch(), "8h", instance={"gpus": 8}))
+    assert results.summary().cost == approx(3.6 * (0.5 + 30 / 3600))
+
+
+def test_what_keeps_serving_ready_is_not_bought_again_for_a_job(fleetcast):
+    cold_start = {"sleep": {"keep": "1h", "wake": "1s"}, "snapshot": {"restore": "10m", "price": "1/h"}}
+    pools = [{"name": "all", "warm_pool": {"nodes": 1}}]
+    results = fleetcast.run(scenario({**batch(), "chat": steady("1/h")}, "8h", cold_start=cold_start, pools=pools))
+    assert results.summary(group="deployments/summary").cost.sel(deployment="main") == approx(3.6 * (4 + 30 / 3600))
+
+
 def test_a_batch_waits_for_spot_until_the_deadline_is_at_risk(fleetcast):
     # An hour on spot leaves 3 h, so it turns to on-demand 3 h, two starts and the margin before the deadline.
     spot = market(fleetcast, (60, 1), (600, 0))
@@ -174,8 +186,10 @@ def test_the_best_checkpoint_interval_is_young_and_dalys(fleetcast):
     assert hours[-1] == approx(hours[:-1].min(), rel=0.001)
 
 
-def test_a_job_that_runs_past_the_end_is_reported(fleetcast):
-    assert "the rest of its work is not billed" in fleetcast.run(scenario(batch(), "1h")).stderr
+@pytest.mark.parametrize("deadline", ["8h", "30m"])
+def test_a_job_that_runs_past_the_end_is_reported(fleetcast, deadline):
+    results = fleetcast.run(scenario(batch(deadline=deadline), "1h", jobs={"workers": 1}))
+    assert "the rest of its work is not billed" in results.stderr
 
 
 @pytest.mark.parametrize(
@@ -185,6 +199,8 @@ def test_a_job_that_runs_past_the_end_is_reported(fleetcast):
         (batch(arrivals={"rate": "1/s"}), {}, "unknown key 'arrivals'"),
         (training(every="1h"), {}, "windows must not overlap"),
         (training(), {"jobs": {"workers": 2}}, "there is no batch workload"),
+        ({**training(), "b": batch()["main"]}, {"deployments": [{**FOR_THE_JOB, "jobs": {"workers": 2}}]}, "'workers'"),
+        (batch(), {"burstable": {"baseline": "10%"}}, "jobs on burstable nodes are not modelled"),
         (batch(), {"purchase": "idle"}, "nothing to borrow"),
         (batch(), {"deployments": [{"serves": ["main"], "max_queue": 1}]}, "takes no 'max_queue'"),
         ({**batch(), "chat": steady("1/s")}, {"deployments": [{"serves": ["main", "chat"]}]}, "of its own"),

@@ -57,6 +57,31 @@ def test_one_file_may_hold_several_zones_and_be_entered_late_and_looped(fleetcas
     assert list(held(fleetcast.run(on_spot(spot, 9, "35m")))) == [5, 2, 1, 5, 2, 1, 5]
 
 
+def test_dated_recordings_keep_their_dates(fleetcast):
+    fleetcast.write("a.csv", "time,nodes\n2026-01-04 23:00,8\n2026-01-04 23:55,1\n2026-01-05 00:05,2\n2026-01-06,0\n")
+    # Milliseconds since 1970: 23:50, 00:10 and a day later.
+    fleetcast.write("b.csv", "time,nodes\n1767570600000,10\n1767571800000,20\n1767658200000,0\n")
+    settings = on_spot({"availability": ["a.csv", "b.csv"]}, 99, "15m")
+    results = fleetcast.run(settings)
+    assert list(held(results)) == [11, 12, 22] and "is replayed from" not in results.stderr
+    results = fleetcast.run({**settings, "start": "2027-01-01"})
+    assert list(held(results)) == [18, 11, 11] and "a.csv is replayed from 2026-01-04T23:50:00Z" in results.stderr
+
+
+@pytest.mark.parametrize(
+    "text, spot, warning",
+    [
+        ("time,region,price\n0,a,1\n9999,b,2\n", {"prices": "a.csv"}, "column 'region' is not used"),
+        ("time,price\n0,1\n9999,0.1\n", {"prices": "a.csv", "bid": "0.5/h"}, "1 node in one place within the bid"),
+        ("time,zone,nodes\n0,a,1\n0,b,1\n9999,A,2\n", {"availability": "a.csv"}, "zone b has one record"),
+        ("", {"preset": "v100-calm", "outages": {"every": "1h"}}, "before the scenario's changes to it"),
+    ],
+)
+def test_a_doubtful_market_is_warned_of(fleetcast, text, spot, warning):
+    fleetcast.write("a.csv", text)
+    assert warning in fleetcast("run", fleetcast.scenario(on_spot(spot)), "-o", "out.h5").stderr
+
+
 def test_a_recording_shorter_than_the_run_is_refused_by_name(fleetcast):
     message = fleetcast.refusal(on_spot({"availability": recording(fleetcast, "brief.json", [1, 1])}))
     assert "brief.json is shorter than the run: it has 10m, and the run needs 1h" in message
@@ -145,6 +170,19 @@ def test_aws_refunds_a_node_that_it_reclaims_in_its_first_hour(fleetcast, instan
     assert float(results.series().cost.sum()) == approx(0 if free else ticks, abs=1e-12)
 
 
+def test_the_free_hour_goes_by_when_the_notice_runs_out(fleetcast):
+    spot = {"availability": recording(fleetcast, "a.json", [1] * 11 + [0] * 24), "notice": "5m"}
+    results = fleetcast.run(on_spot(spot, 1, "2h", instance={"name": "aws/g5.xlarge", "spot_price": "12/h"}))
+    assert float(results.summary().cost) == approx(11)
+
+
+def test_a_refund_takes_off_no_more_than_was_billed_after_the_burn_in(fleetcast):
+    spot = {"availability": recording(fleetcast, "a.json", [1] * 10 + [0] * 24)}
+    settings = on_spot(spot, 1, "2h", instance={"name": "aws/g5.xlarge", "spot_price": "12/h"})
+    rows = fleetcast.run({**settings, "burn_in": "45m"}).rows("bill")
+    assert dict(zip(rows["item"], rows.amount)) == approx({"spot": 1, "spot_refund": -1})
+
+
 def test_a_node_that_the_user_stops_is_paid_for(fleetcast):
     scaling = {"policy": "schedule", "min": 0, "windows": [{"from": "00:00", "to": "00:10", "replicas": 1}]}
     results = fleetcast.run(on_spot({}, instance={"name": "aws/g5.xlarge", "spot_price": "6/h"}, scaling=scaling))
@@ -182,6 +220,8 @@ def test_the_measured_presets(fleetcast, spot, hours, share):
         ("a.json", '{"data": [1]}', "availability", "expected recorded availability"),
         ("a.csv", "timestamp,available\n0,1\n0,2\n9999,1\n", "availability", "both 1 and 2"),
         ("a.csv", "timestamp,price\n0,1\n2026-01-01,2\n", "prices", "a.csv:3:1: the timestamps mix"),
+        ("a.csv", "timestamp,zone,price\n0,a,1\n1,,2\n", "prices", "a.csv:3:3: this row names no zone"),
+        ("a.csv", "timestamp,price\n1/2/2026,1\n", "prices", "a.csv:2:1: expected an ISO date"),
         ("a.json", '{"SpotPriceHistory": []}', "prices", "no records"),
         ("a.json", "{}", "bid", "price with a unit"),
     ],
