@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+
+#include "models/base/calendar.h"
 
 struct field {
     int first, last;
@@ -85,9 +86,7 @@ static bool fires(const struct fc_cron *cron, time_t local_minute)
 {
     if (!(cron->minutes >> local_minute % 60 & 1) || !(cron->hours >> local_minute / 60 % 24 & 1))
         return false;
-    struct tm date;
-    time_t second = local_minute * 60;
-    gmtime_r(&second, &date);
+    struct tm date = fc_utc_parts(local_minute * 60);
     bool day = cron->days >> date.tm_mday & 1, weekday = cron->weekdays >> date.tm_wday & 1;
     return (cron->months >> (date.tm_mon + 1) & 1) && (cron->either_day ? day || weekday : day && weekday);
 }

@@ -1,5 +1,7 @@
 #include "sim/input/sweep.h"
 
+#include <math.h>
+
 struct fc_variant fc_sweep_variant(const struct fc_sweep *sweep, int64_t index)
 {
     int low = 0, high = sweep->strategy_count;
@@ -21,6 +23,29 @@ struct fc_variant fc_sweep_variant(const struct fc_sweep *sweep, int64_t index)
     for (int i = 0; i < sweep->axis_count; i++)
         variant.choices[i] = fc_axis_applies(&sweep->axes[i], low) ? rows[sweep->axes[i].dimension] : -1;
     return variant;
+}
+
+/* How many sets of assumptions the strategy's variants make of their own, at most. */
+static double own_demands(const struct fc_sweep *sweep, int strategy)
+{
+    const struct fc_sweep_space *space = &sweep->spaces[strategy];
+    double count = 1;
+    for (int i = 0, counted = -1; i < sweep->axis_count; i++) {
+        const struct fc_sweep_axis *axis = &sweep->axes[i];
+        if (axis->is_demand && axis->strategy == strategy && axis->dimension != counted)
+            count *= space->dimensions[counted = axis->dimension].count;
+    }
+    return fmin(count, (double)space->count);
+}
+
+double fc_count_placings(const struct fc_sweep *sweep)
+{
+    double combinations = 1, placings = 0;
+    for (int i = 0; i < sweep->strategy_count; i++) {
+        combinations *= own_demands(sweep, i);
+        placings += (double)sweep->spaces[i].count / own_demands(sweep, i);
+    }
+    return combinations * placings;
 }
 
 static const char *list_choices(const struct fc_sweep *sweep, const struct fc_variant *variant,

@@ -7,14 +7,20 @@
 #include "models/base/param.h"
 #include "sim/input/reader.h"
 
-enum { FC_MOST_AXES = 32, FC_MOST_AXIS_VALUES = 10000, FC_EVERY_STRATEGY = -1 };
+enum {
+    FC_MOST_AXES = 32,
+    FC_MOST_AXIS_VALUES = 10000,
+    FC_MOST_VARIANTS = 100000,  /* that are sampled, or run */
+    FC_MOST_PLACINGS = 1000000, /* of variants in the rankings of all demands */
+    FC_EVERY_STRATEGY = -1
+};
 
 struct fc_sweep_axis {
     const char *path, *name; /* the name is the shortest end of the path that is unique */
     struct fc_location at;
     int dimension;  /* axes that move together share one */
     int strategy;   /* the one that it multiplies, or FC_EVERY_STRATEGY */
-    bool is_demand; /* variants that differ on it are not ranked against each other */
+    bool is_demand; /* nobody chooses it, so variants that differ on it are not ranked against each other */
     int count;
     const struct fc_node **values;
     const char **labels; /* of the values */
@@ -60,6 +66,9 @@ bool fc_read_sweep(struct fc_reader *reader, struct fc_node *node, const struct 
 
 struct fc_variant fc_sweep_variant(const struct fc_sweep *sweep, int64_t index);
 
+/* At most how many places the variants take in the rankings of all demands. */
+double fc_count_placings(const struct fc_sweep *sweep);
+
 /* Such as base-plus-spot[rate=40/s,target=60]. */
 const char *fc_variant_label(const struct fc_sweep *sweep, const struct fc_variant *variant,
                              struct fc_arena *arena);
@@ -76,6 +85,9 @@ const char *fc_value_label(struct fc_arena *arena, const struct fc_node *value);
 
 /* If the texts are all quantities of one kind, their units, and their numbers in `values`. Else NULL. */
 const char *fc_parse_quantities(const char *const *texts, int count, double *values);
+
+/* sweep_demand.c. Needs every axis read. */
+bool fc_is_demand(const struct fc_sweep *sweep, const struct fc_sweep_axis *axis);
 
 /* sweep_sample.c. Replaces each space's variants by a sample of them. */
 bool fc_sample_sweep(struct fc_reader *reader, struct fc_node *node, struct fc_sweep *sweep);

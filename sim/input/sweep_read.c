@@ -62,8 +62,6 @@ static bool read_axis(struct fc_reader *reader, struct fc_node *node, struct fc_
         .at = node->key_at,
         .dimension = sweep->dimension_count - 1,
         .strategy = FC_EVERY_STRATEGY,
-        .is_demand = !of_strategy && !fc_path_is_under(node->key, "defaults") &&
-                     !fc_path_is_under(node->key, "catalog"),
     };
     return fc_check_name(reader, node->key, node->key_at, "") &&
            (!of_strategy || find_strategy(reader, sweep, axis)) && fc_read_axis_values(reader, node, axis);
@@ -198,8 +196,10 @@ bool fc_read_sweep(struct fc_reader *reader, struct fc_node *node, const struct 
     if (sweep->axis_count && !sweep->strategy_count)
         return FC_FAIL(reader->error, sweep->axes[0].at,
                        "a sweep varies strategies; list some under 'strategies'");
-    for (int i = 0; i < sweep->axis_count; i++)
+    for (int i = 0; i < sweep->axis_count; i++) {
         sweep->axes[i].name = name_axis(sweep, &sweep->axes[i]);
+        sweep->axes[i].is_demand = fc_is_demand(sweep, &sweep->axes[i]);
+    }
     struct fc_node *sample = fc_node_get(node, "sample");
     if (!span_spaces(reader, node, sweep) ||
         (sample && !fc_node_is_null(sample) && !fc_sample_sweep(reader, sample, sweep)))

@@ -17,7 +17,7 @@ struct sample {
 static const char *const methods[] = {"latin-hypercube", "random", NULL};
 
 const struct fc_param fc_sweep_sample_params[] = {
-    {FC_FIELD(struct sample, count, INT), .required = true, .min = 1, .max = 1e6,
+    {FC_FIELD(struct sample, count, INT), .required = true, .min = 1, .max = FC_MOST_VARIANTS,
      .help = "Variants of each strategy; one that has no more runs them all"},
     {FC_FIELD(struct sample, method, CHOICE), .fallback = "latin-hypercube", .choices = methods,
      .help = "A Latin hypercube spreads the sample evenly along every axis"},
@@ -125,6 +125,14 @@ bool fc_sample_sweep(struct fc_reader *reader, struct fc_node *node, struct fc_s
     struct sample sample = {0};
     if (!fc_bind(reader, node, fc_sweep_sample_params, &sample))
         return false;
+    int64_t total = 0;
+    for (int i = 0; i < sweep->strategy_count; i++)
+        total += FC_MIN(sweep->spaces[i].count, sample.count);
+    if (total > FC_MOST_VARIANTS)
+        return FC_REJECT(reader, node,
+                         "the samples of all strategies come to %.0f variants, and at most %d are supported; "
+                         "lower 'count'",
+                         (double)total, FC_MOST_VARIANTS);
     for (int i = 0; i < sweep->strategy_count; i++)
         if (sweep->spaces[i].count > sample.count)
             sample_space(reader->arena, sweep, &sample, &sweep->spaces[i]);

@@ -26,9 +26,17 @@ struct fc_verdict {
     double bill[FC_ITEMS];       /* means over the replications */
 
     const char *base, **choices; /* the choices go by axis, and are "" where one does not apply */
-    int demand;
+    const char *demand;          /* its own values on the axes of demand, such as rate=40/s */
 
-    /* Among the strategies that saw the same demand. */
+    /* In any of its placings. The extra cost is NaN unless one strategy is the cheapest in them all. */
+    bool is_cheapest, on_frontier, too_close;
+    struct fc_interval extra_cost;
+};
+
+/* A strategy's standing among those that saw one demand. It has several when another strategy's assumptions,
+ * such as a price, are swept. */
+struct fc_placing {
+    int strategy, demand;
     bool on_frontier;              /* none is both cheaper and further above its target */
     bool too_close;                /* it meets the SLA, and may cost no more than the cheapest does */
     struct fc_interval extra_cost; /* over the cheapest, paired by replication */
@@ -51,6 +59,9 @@ struct fc_comparison {
     int axis_count;
     struct fc_label_list demands; /* at least one, which is "" unless the sweep varies the demand */
     int *cheapest;                /* by demand: what meets the SLA for least and is no bound, or -1 */
+    const char **demand_choices;  /* by demand, then axis; "" on the axes that are not of demand */
+    struct fc_placing *placings;  /* by strategy, then demand */
+    int placing_count;
     struct fc_label_list infeasible;
     const char **reasons; /* by infeasible variant */
     struct fc_arena arena;
@@ -83,6 +94,11 @@ static inline double fc_target_of(const struct fc_comparison *comparison, int st
     return comparison->targets[strategy * comparison->members[FC_BY_WORKLOAD].count + workload];
 }
 
+static inline const char **fc_demand_choices(const struct fc_comparison *comparison, int demand)
+{
+    return comparison->demand_choices + (size_t)demand * (size_t)comparison->axis_count;
+}
+
 /* A workload that sent nothing let nobody down. */
 static inline bool fc_reaches_target(double attainment, double target)
 {
@@ -92,11 +108,17 @@ static inline bool fc_reaches_target(double attainment, double target)
 /* comparison_sweep.c. Reads the axes, each strategy's place on them, and the variants that cannot work. */
 void fc_read_sweep_results(struct fc_results_reader *reader, struct fc_comparison *comparison);
 
+/* comparison_demands.c. Lists the demands and the placings, unranked. False when they are too many. */
+bool fc_find_demands(struct fc_comparison *comparison);
+
+/* NULL when the strategy does not stand in the demand. */
+const struct fc_placing *fc_find_placing(const struct fc_comparison *comparison, int strategy, int demand);
+
 /* comparison_bill.c. Needs the verdicts' replications. */
 void fc_read_bills(struct fc_results_reader *reader, struct fc_comparison *comparison);
 
 /* ranking.c. Of total cost, a's less b's. */
 struct fc_interval fc_cost_difference(const struct fc_comparison *comparison, int a, int b);
 
-/* Finds each demand's cheapest and frontier among the `eligible` strategies; NULL stands for all. */
+/* Finds each demand's cheapest and frontier among the `eligible` placings; NULL stands for all. */
 void fc_rank_strategies(struct fc_comparison *comparison, const bool *eligible);

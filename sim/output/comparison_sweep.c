@@ -1,40 +1,11 @@
 #include "sim/output/comparison.h"
 
-#include <search.h>
-#include <string.h>
-
 static const char **read_by_strategy(struct fc_results_reader *reader, const struct fc_comparison *comparison,
                                      const char *path)
 {
     struct fc_label_list texts = fc_results_names(reader, path);
     fc_h5_check(&reader->h5, texts.count == comparison->strategies.count ? 0 : -1);
     return texts.names;
-}
-
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-static void keep_name(void *name)
-{
-    (void)name;
-}
-
-/* In the order in which they first come. */
-static void list_demands(struct fc_comparison *comparison, const char *const *demands)
-{
-    struct fc_label_list *list = &comparison->demands;
-    void *seen = NULL;
-    list->names = FC_NEW(&comparison->arena, const char *, (size_t)comparison->strategies.count + 1);
-    for (int i = 0; i < comparison->strategies.count; i++) {
-        list->names[list->count] = demands ? demands[i] : "";
-        const char ***found = tsearch(&list->names[list->count], &seen, compare_names);
-        comparison->verdicts[i].demand = found ? (int)(*found - list->names) : list->count;
-        list->count += comparison->verdicts[i].demand == list->count;
-    }
-    list->names[list->count] = NULL;
-    tdestroy(seen, keep_name);
 }
 
 static void read_axis(struct fc_results_reader *reader, struct fc_comparison *comparison, const char *name)
@@ -57,18 +28,16 @@ void fc_read_sweep_results(struct fc_results_reader *reader, struct fc_compariso
         axes++;
     const char **bases =
         axes ? read_by_strategy(reader, comparison, "summary/base_strategy") : comparison->strategies.names;
-    const char **demands = axes ? read_by_strategy(reader, comparison, "summary/demand") : NULL;
     if (reader->h5.failure)
         return;
     for (int i = 0; i < comparison->strategies.count; i++) {
         comparison->verdicts[i].base = bases[i];
         comparison->verdicts[i].choices = FC_NEW(reader->arena, const char *, axes);
     }
-    list_demands(comparison, demands);
-    comparison->cheapest = FC_NEW(reader->arena, int, (size_t)comparison->demands.count);
     comparison->axes = FC_NEW(reader->arena, struct fc_axis_info, axes);
     for (const struct fc_note *name = names.first; name; name = name->next)
         read_axis(reader, comparison, name->text);
+    fc_h5_check(&reader->h5, !reader->h5.failure && fc_find_demands(comparison) ? 0 : -1);
     if (!fc_results_has(reader, "infeasible"))
         return;
     struct fc_label_list reasons = fc_results_names(reader, "infeasible/reason");

@@ -123,7 +123,7 @@ struct fc_journal *fc_journal_open(const char *output, const struct fc_study_inf
     }
     fc_discard_file(&journal->output);
     if (!journal->is_locked) {
-        journal->output.temporary = fc_temporary_name(arena, journal->output.path, 0);
+        journal->output.temporary = fc_arena_printf(arena, "%s.%d.tmp", journal->path, (int)getpid());
         fc_notes_add(notes, arena,
                      "warning: this file system has no locks, so start no other command that writes %s until "
                      "this one ends",

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 struct point {
-    int strategy, demand;
+    struct fc_placing *placing;
     double cost, spare;
 };
 
@@ -16,66 +16,90 @@ struct fc_interval fc_cost_difference(const struct fc_comparison *comparison, in
                               comparison->total_costs + (size_t)b * count, comparison->replications, 1);
 }
 
-static struct point point_of(const struct fc_comparison *comparison, int strategy)
+static struct point point_of(const struct fc_comparison *comparison, struct fc_placing *placing)
 {
-    const struct fc_verdict *verdict = &comparison->verdicts[strategy];
+    int strategy = placing->strategy, weakest = comparison->verdicts[strategy].weakest_workload;
     double attainment = fmin(fc_weakest_of(comparison, strategy)->values[FC_VAR_ATTAINMENT], 1);
-    return (struct point){strategy, verdict->demand, fc_whole_of(comparison, strategy)[FC_VAR_TOTAL_COST],
-                          attainment - fc_target_of(comparison, strategy, verdict->weakest_workload)};
+    return (struct point){placing, fc_whole_of(comparison, strategy)[FC_VAR_TOTAL_COST],
+                          attainment - fc_target_of(comparison, strategy, weakest)};
 }
 
 /* Of two that cost the same, the one with more to spare leads. */
 static int compare_points(const void *first, const void *second)
 {
     const struct point *a = first, *b = second;
-    if (a->demand != b->demand)
-        return a->demand - b->demand;
+    if (a->placing->demand != b->placing->demand)
+        return a->placing->demand - b->placing->demand;
     if (a->cost != b->cost)
         return a->cost < b->cost ? -1 : 1;
-    return a->spare != b->spare ? (a->spare > b->spare ? -1 : 1) : a->strategy - b->strategy;
+    return a->spare != b->spare ? (a->spare > b->spare ? -1 : 1)
+                                : a->placing->strategy - b->placing->strategy;
 }
 
-static void find_frontier(struct fc_comparison *comparison, struct point *points, size_t count)
+static void find_leaders(struct fc_comparison *comparison, struct point *points, size_t count)
 {
     qsort(points, count, sizeof *points, compare_points);
+    for (int i = 0; i < comparison->demands.count; i++)
+        comparison->cheapest[i] = -1;
     double most_spare = -INFINITY;
     for (size_t i = 0; i < count; i++) {
-        most_spare = i && points[i].demand != points[i - 1].demand ? -INFINITY : most_spare;
-        comparison->verdicts[points[i].strategy].on_frontier = points[i].spare > most_spare;
+        struct fc_placing *placing = points[i].placing;
+        int *best = &comparison->cheapest[placing->demand];
+        most_spare = i && placing->demand != points[i - 1].placing->demand ? -INFINITY : most_spare;
+        placing->on_frontier = points[i].spare > most_spare;
         most_spare = fmax(most_spare, points[i].spare);
+        /* Without a sweep, the order in which the strategies were written breaks a tie. */
+        bool wins_tie = *best > placing->strategy && !comparison->axis_count &&
+                        points[i].cost == fc_whole_of(comparison, *best)[FC_VAR_TOTAL_COST];
+        if (comparison->verdicts[placing->strategy].meets_sla && (*best < 0 || wins_tie))
+            *best = placing->strategy;
+    }
+}
+
+/* A strategy's placings lie together. */
+static void sum_up(struct fc_comparison *comparison, const bool *eligible)
+{
+    const struct fc_placing *first = NULL;
+    for (int i = 0; i < comparison->placing_count; i++) {
+        const struct fc_placing *placing = &comparison->placings[i];
+        struct fc_verdict *verdict = &comparison->verdicts[placing->strategy];
+        int best = comparison->cheapest[placing->demand];
+        if (eligible && !eligible[i])
+            continue;
+        if (!first || first->strategy != placing->strategy) {
+            first = placing;
+            verdict->is_cheapest = verdict->on_frontier = verdict->too_close = false;
+            verdict->extra_cost = placing->extra_cost;
+        }
+        verdict->is_cheapest |= best == placing->strategy;
+        verdict->on_frontier |= placing->on_frontier;
+        verdict->too_close |= placing->too_close;
+        if (best != comparison->cheapest[first->demand])
+            verdict->extra_cost = (struct fc_interval){NAN, NAN};
     }
 }
 
 void fc_rank_strategies(struct fc_comparison *comparison, const bool *eligible)
 {
-    struct point *points = fc_alloc((size_t)comparison->strategies.count, sizeof *points);
+    struct point *points = fc_alloc((size_t)comparison->placing_count, sizeof *points);
     size_t count = 0;
-    for (int i = 0; i < comparison->demands.count; i++)
-        comparison->cheapest[i] = -1;
-    for (int i = 0; i < comparison->strategies.count; i++) {
-        struct fc_verdict *verdict = &comparison->verdicts[i];
-        int *best = &comparison->cheapest[verdict->demand];
-        verdict->on_frontier = false;
-        if (verdict->is_bound || (eligible && !eligible[i]))
-            continue;
-        points[count++] = point_of(comparison, i);
-        if (!verdict->meets_sla)
-            continue;
-        /* Without a sweep, the order in which the strategies were written breaks a tie. */
-        const struct point own = points[count - 1], rival = *best < 0 ? own : point_of(comparison, *best);
-        if (*best < 0 || (comparison->axis_count ? compare_points(&own, &rival) < 0 : own.cost < rival.cost))
-            *best = i;
+    for (int i = 0; i < comparison->placing_count; i++) {
+        struct fc_placing *placing = &comparison->placings[i];
+        placing->on_frontier = false;
+        if (!comparison->verdicts[placing->strategy].is_bound && (!eligible || eligible[i]))
+            points[count++] = point_of(comparison, placing);
     }
-    find_frontier(comparison, points, count);
+    find_leaders(comparison, points, count);
     free(points);
 
-    for (int i = 0; i < comparison->strategies.count; i++) {
-        struct fc_verdict *verdict = &comparison->verdicts[i];
-        int best = comparison->cheapest[verdict->demand];
-        verdict->extra_cost =
-            best < 0 ? (struct fc_interval){NAN, NAN} : fc_cost_difference(comparison, i, best);
-        verdict->too_close = i != best && verdict->meets_sla && !verdict->is_bound &&
-                             (!eligible || eligible[i]) &&
-                             verdict->extra_cost.mean <= verdict->extra_cost.error;
+    for (int i = 0; i < comparison->placing_count; i++) {
+        struct fc_placing *placing = &comparison->placings[i];
+        const struct fc_verdict *verdict = &comparison->verdicts[placing->strategy];
+        int best = comparison->cheapest[placing->demand];
+        placing->extra_cost = best < 0 ? (struct fc_interval){NAN, NAN}
+                                       : fc_cost_difference(comparison, placing->strategy, best);
+        placing->too_close = placing->strategy != best && verdict->meets_sla && !verdict->is_bound &&
+                             placing->extra_cost.mean <= placing->extra_cost.error;
     }
+    sum_up(comparison, eligible);
 }

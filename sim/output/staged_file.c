@@ -1,5 +1,6 @@
 #include "sim/output/staged_file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -49,9 +50,27 @@ bool fc_check_output(struct fc_staged_file *file, const char *path, const struct
     return true;
 }
 
-const char *fc_temporary_name(struct fc_arena *arena, const char *path, int attempt)
+static const char *temporary_name(struct fc_arena *arena, const char *path, int process, int attempt)
 {
-    return fc_arena_printf(arena, "%s.%d-%d.tmp", path, (int)getpid(), attempt);
+    return fc_arena_printf(arena, "%s.%d-%d.tmp", path, process, attempt);
+}
+
+/* Removes the temporary files of processes that have ended. */
+static void clear_abandoned(const char *path, struct fc_arena *arena)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    size_t length = strlen(name);
+    DIR *directory = opendir(dirname(fc_arena_printf(arena, "%s", path)));
+    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+        if (strncmp(entry->d_name, name, length) != 0 || entry->d_name[length] != '.')
+            continue;
+        int process = (int)strtol(entry->d_name + length + 1, NULL, 10);
+        if (process > 0 && strcmp(entry->d_name, temporary_name(arena, name, process, 0)) == 0 &&
+            getpgid(process) < 0 && errno == ESRCH)
+            unlinkat(dirfd(directory), entry->d_name, 0);
+    }
+    if (directory)
+        closedir(directory);
 }
 
 bool fc_stage_file(struct fc_staged_file *file, const char *path, const struct fc_notes *inputs,
@@ -59,8 +78,9 @@ bool fc_stage_file(struct fc_staged_file *file, const char *path, const struct f
 {
     if (!fc_check_output(file, path, inputs, arena, error))
         return false;
+    clear_abandoned(file->path, arena);
     for (int attempt = 0;; attempt++) {
-        file->temporary = fc_temporary_name(arena, file->path, attempt);
+        file->temporary = temporary_name(arena, file->path, getpid(), attempt);
         int descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL, 0666);
         if (descriptor >= 0)
             return close(descriptor) == 0;

@@ -16,12 +16,9 @@ const char *fc_input_path(const char *input);
 bool fc_check_output(struct fc_staged_file *file, const char *path, const struct fc_notes *inputs,
                      struct fc_arena *arena, struct fc_error *error);
 
-/* The same, and creates the temporary file, empty. */
+/* The same, and creates the temporary file, empty. It clears any that a killed process left. */
 bool fc_stage_file(struct fc_staged_file *file, const char *path, const struct fc_notes *inputs,
                    struct fc_arena *arena, struct fc_error *error);
-
-/* A name beside `path` that is this process's own. */
-const char *fc_temporary_name(struct fc_arena *arena, const char *path, int attempt);
 
 /* An open file in the directory of `beside`, which ends with its descriptor; -1, with errno set, on failure.
  */

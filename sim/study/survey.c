@@ -15,7 +15,7 @@
 #include "sim/output/staged_file.h"
 #include "sim/study/sweep_review.h"
 
-enum { MOST_VARIANTS = 1000000, MOST_RUNS = 100000000, VARIANTS_BETWEEN_POLLS = 256 };
+enum { MOST_RUNS = 10000000, VARIANTS_BETWEEN_POLLS = 256 };
 
 struct survey {
     const struct fc_scenario *scenario;
@@ -198,14 +198,21 @@ static bool check_size(const struct fc_scenario *scenario, int64_t variants, str
         fc_is_sweep(scenario) ? fc_node_get(scenario->source->root, "sweep")->key_at : scenario->resolved->at;
     if (!variants)
         return FC_FAIL(error, at, "no strategies: list some, or let `fleetcast plan` choose");
-    if (variants > MOST_VARIANTS)
+    if (variants > FC_MOST_VARIANTS)
         return FC_FAIL(error, at,
                        "the sweep has %.0f variants, and at most %d can be run; add `sample: {count: 1000}`, "
                        "or search them with `fleetcast plan`",
-                       (double)variants, MOST_VARIANTS);
-    return variants * scenario->replications <= MOST_RUNS ||
-           FC_FAIL(error, at, "this makes %.0f runs; at most %d are supported",
-                   (double)variants * scenario->replications, MOST_RUNS);
+                       (double)variants, FC_MOST_VARIANTS);
+    if (fc_is_sweep(scenario) && fc_count_placings(&scenario->source->sweep) > FC_MOST_PLACINGS)
+        return FC_FAIL(
+            error, at,
+            "the strategies' own prices and other assumptions combine in too many ways to rank them in each; "
+            "sweep fewer values, or sweep them under `defaults`");
+    int64_t runs = variants * FC_MAX(scenario->replications, scenario->replicate_until.max);
+    return runs <= MOST_RUNS ||
+           FC_FAIL(error, at, "this makes %s%.0f runs; at most %d are supported, so lower %s",
+                   scenario->replicate_until.max ? "up to " : "", (double)runs, MOST_RUNS,
+                   scenario->replicate_until.max ? "replicate_until.max" : "replications");
 }
 
 enum fc_status fc_survey(const struct fc_scenario *scenario, const struct fc_study_options *options,

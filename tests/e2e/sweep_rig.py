@@ -1,5 +1,6 @@
 """Sweeps for tests, and commands that are watched while they run."""
 
+import resource
 import subprocess
 import time
 
@@ -36,6 +37,10 @@ def night(duration="10m", **top):
 def start(fleetcast, *arguments, program=PROGRAM):
     command = [program, *map(str, arguments)]
     return subprocess.Popen(command, cwd=fleetcast.directory, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+
+
+def limited_to(size, kind=resource.RLIMIT_FSIZE):
+    return lambda: resource.setrlimit(kind, (size, size))
 
 
 def size_of(path):

@@ -2,7 +2,6 @@
 
 import os
 import random
-import resource
 import shutil
 import signal
 from pathlib import Path
@@ -11,7 +10,7 @@ import h5py
 import pytest
 from conftest import PROGRAM
 from rig import steady, trace
-from sweep_rig import labels, night, size_of, start, swept, wait_until
+from sweep_rig import labels, limited_to, night, size_of, start, swept, wait_until
 
 RUN = ("run", "scenario.yaml", "-o", "out.h5")
 
@@ -26,10 +25,6 @@ def run_shards(fleetcast, count, *options):
     for i, part in enumerate(parts, 1):
         fleetcast("run", "scenario.yaml", "--shard", f"{i}/{count}", "-o", part, *options)
     return parts
-
-
-def limited_to(size):
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 def cut_short(fleetcast, *options, size=100000):

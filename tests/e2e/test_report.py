@@ -24,7 +24,7 @@ def test_the_page_holds_the_ranking_the_bill_and_the_series(fleetcast):
     data = page_data(fleetcast, fleets(replications=2, interval="7s"))
     (demand,) = data["demands"]
     assert [data["strategies"][i]["name"] for i in demand["ranked"]] == ["two", "three", "one"]
-    assert demand["best"] == 1 and data["strategies"][2]["extra"] == approx(36)
+    assert demand["best"] == 1 and demand["placings"][demand["ranked"].index(2)]["extra"] == approx(36)
     assert data["to_monthly"] == approx(73)
     assert data["strategies"][1]["workloads"][0]["limits"] == {"ttft": 1, "tpot": None, "e2e": None}
     for column in data["bill"].values():
@@ -49,6 +49,13 @@ def test_each_demand_of_a_sweep_has_its_own_choice_and_limits(fleetcast):
     best = [data["strategies"][demand["best"]] for demand in data["demands"]]
     assert [(each["choices"][:2], each["workloads"][0]["limits"]["ttft"]) for each in best] == [
         (["0.5/s", "1"], 1), (["0.5/s", "1"], 0.5), (["1.5/s", "2"], 1), (["1.5/s", "2"], 0.5)]
+
+
+def test_a_strategy_stands_at_each_price_of_another(fleetcast):
+    data = page_data(fleetcast, fleets(duration="10m", sweep={"strategies.three.instance.price": ["1.2/h", "3/h"]}))
+    assert [[data["strategies"][i]["name"] for i in each["ranked"]] for each in data["demands"]] == [
+        ["three[price=1.2/h]", "two", "one"], ["two", "three[price=3/h]", "one"]]
+    assert [each["placings"][1]["extra"] for each in data["demands"]] == approx([0.6, 0.3])
 
 
 def test_of_many_strategies_the_page_has_series_for_some_and_for_those_asked_for(fleetcast):

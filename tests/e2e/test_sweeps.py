@@ -221,6 +221,34 @@ def test_variants_are_ranked_only_within_their_demand(fleetcast):
     assert text.index("With rate=2/s") < text.index("SLA: only[rate=2/s,replicas=2]") < text.index("With rate=4/s")
 
 
+def test_a_swept_price_is_no_choice(fleetcast):
+    results = shown(fleetcast, capacity_sweep(**{"defaults.instance.price": ["1/h", "2/h"]}), "--set", f"{RATE}=2/s")
+    assert results["demands"] == [{"name": f"price={n}/h", "cheapest": f"only[replicas=2,price={n}/h]"} for n in (1, 2)]
+    assert "Axis price, 2 values, each with its own answer" in fleetcast("check", "scenario.yaml").stdout
+
+
+def test_a_strategy_meets_the_others_at_each_of_its_own_prices(fleetcast):
+    def prices(*values):
+        return [f"{value}/h" for value in values]
+
+    content = swept({"strategies.a.instance.price": prices(3, 5), "strategies.b.instance.price": prices(2, 4, 6)})
+    content["strategies"].update(a={}, b={})
+    results = shown(fleetcast, content)
+    a, b = "a.instance.price", "b.instance.price"
+    assert len(results["strategies"]) == 6 and results["cheapest"] is None
+    assert {each["name"]: each["cheapest"] for each in results["demands"]} == {
+        f"{a}={x}/h,{b}={y}/h": min((3.6, "only"), (x, f"a[{a}={x}/h]"), (y, f"b[{b}={y}/h]"))[1]
+        for x in (3, 5) for y in (2, 4, 6)
+    }
+    one = fleetcast.json("show", "out.h5", "--where", f"{a}=5/h", "--where", f"{b} = 4/h")["strategies"]
+    assert [each["extra_cost"] * 36 for each in one] == approx([0, 1.4, 0.4])
+    assert f"With {a}=5/h,{b}=6/h\n" in fleetcast("show", "out.h5").stdout
+    many = shown(fleetcast, content, "--set", f"sweep.strategies.{b}={prices(*range(1, 9))}")
+    assert len(many["demands"]) == 16 and f"only, with {a}=5/h,{b}=4/h" in fleetcast("show", "out.h5").stdout
+    wide = {"from": "1/h", "to": "1000/h", "step": "1/h"}
+    assert "too many ways" in fleetcast.refusal({**content, "sweep": dict.fromkeys(content["sweep"], wide)})
+
+
 def test_each_variant_is_held_to_its_own_target(fleetcast):
     # 30 of 100 requests wait for the start.
     workload = steady("1/s", process="even", sla={"ttft": "500ms"})
@@ -257,6 +285,8 @@ def test_filters_sorting_and_csv(fleetcast):
     assert "among these: only[rate=2/s,replicas=5]" in fleetcast("show", "out.h5", "--where", "replicas>=5").stdout
     assert "No strategy passes" in fleetcast("show", "out.h5", "--where", "cost<0").stdout
     for condition, message in ("rte=1", "did you mean 'rate'?"), ("ttft_p99<2", "a duration"), ("rate", "NAME=VALUE"):
+        assert message in fleetcast("show", "out.h5", "--where", condition, status=2).stderr
+    for condition, message in ("strategy!=onyl", "did you mean 'only'?"), ("meets_sla=yes", "true"), ("rate=2", "2/s"):
         assert message in fleetcast("show", "out.h5", "--where", condition, status=2).stderr
     rows = list(csv.DictReader(io.StringIO(fleetcast("show", "out.h5", "--csv").stdout)))
     assert [row["strategy"] for row in rows if row["is_cheapest"] == "true"][1] == "only[rate=4/s,replicas=4]"

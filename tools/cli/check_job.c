@@ -38,7 +38,8 @@ static void print_sweep(const struct fc_job_summary *job, struct fc_arena *arena
 {
     const struct fc_study_info *info = &job->info;
     for (const struct fc_axis_info *axis = info->axes; axis < info->axes + info->axis_count; axis++) {
-        printf("# Axis %s, %d value%s:", axis->name, axis->values.count, axis->values.count > 1 ? "s" : "");
+        printf("# Axis %s, %d value%s%s:", axis->name, axis->values.count, axis->values.count > 1 ? "s" : "",
+               axis->is_demand && axis->values.count > 1 ? ", each with its own answer" : "");
         for (int i = 0; i < axis->values.count; i++)
             if (i < MOST_LISTED || i + 1 == axis->values.count)
                 printf("%s %s", !i ? "" : i > MOST_LISTED ? ", ...," : ",", axis->values.names[i]);

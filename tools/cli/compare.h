@@ -14,6 +14,7 @@ struct fc_choice {
     struct fc_pair best;
     int former; /* in the later file, the strategy that was best in the earlier; or -1 */
     bool changed;
+    bool too_close; /* in the later file, between the former and the best */
 };
 
 struct fc_contrast {

@@ -153,12 +153,6 @@ static void print_effects(const struct fc_contrast *contrast)
             printf("%c's monthly figures are extrapolated from less than a week.\n", 'A' + side);
 }
 
-static bool is_too_close(const struct fc_contrast *contrast, const struct fc_choice *choice)
-{
-    return choice->changed && choice->former >= 0 &&
-           contrast->files[1]->comparison->verdicts[choice->former].too_close;
-}
-
 static void print_choice(const struct fc_contrast *contrast, const struct fc_choice *choice)
 {
     const char *names[2];
@@ -169,7 +163,7 @@ static void print_choice(const struct fc_contrast *contrast, const struct fc_cho
     printf("%s%sThe best strategy ", choice->demand, choice->demand[0] ? ": " : "");
     if (choice->changed)
         printf("changed: %s -> %s.%s\n", names[0], names[1],
-               is_too_close(contrast, choice) ? " In B the two are too close to call." : "");
+               choice->too_close ? " In B the two are too close to call." : "");
     else
         printf("is unchanged: %s.\n", names[choice->ran[1]]);
 }
@@ -234,7 +228,7 @@ void fc_print_contrast_json(const struct fc_contrast *contrast)
         fc_json_text(&json, "demand", choice->demand);
         for (int side = 0; side < 2; side++)
             fc_json_text(&json, sides[side], standing_of(contrast, choice->best, side).name);
-        fc_json_bool(&json, "too_close", is_too_close(contrast, choice));
+        fc_json_bool(&json, "too_close", choice->too_close);
         fc_json_close(&json, '}');
     }
     fc_json_close(&json, ']');

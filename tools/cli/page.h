@@ -21,6 +21,8 @@ void fc_put_demands(struct fc_page *page);
 void fc_put_bill(struct fc_page *page);
 void fc_put_series(struct fc_page *page);
 
+enum { FC_PAGE_DIGITS = 10 };
+
 /* Rounded, to keep the page small. */
 void fc_put_figure(struct fc_page *page, const char *key, double value, int digits);
 void fc_put_names(struct fc_page *page, const char *key, const struct fc_label_list *names);

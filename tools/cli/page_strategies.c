@@ -9,8 +9,6 @@
 #include "tools/cli/report.h"
 #include "tools/cli/table.h"
 
-enum { DIGITS = 10 };
-
 static const char *const latencies[] = {"ttft", "tpot", "e2e"};
 
 static bool is_shown_by_workload(int variable)
@@ -45,7 +43,7 @@ static void put_workload(struct fc_page *page, int strategy, int workload)
     fc_json_text(json, "attainment_text",
                  fc_show_attainment(page->arguments->arena, combined->values[FC_VAR_ATTAINMENT], target));
     fc_put_figure(page, "attainment_error", combined->attainment_error, 4);
-    fc_put_figure(page, "failed_share", fc_failed_share(combined->values), DIGITS);
+    fc_put_figure(page, "failed_share", fc_failed_share(combined->values), FC_PAGE_DIGITS);
     fc_json_open(json, "limits", '{');
     for (size_t i = 0; i < FC_COUNT(latencies); i++)
         fc_json_number(json, latencies[i],
@@ -63,20 +61,15 @@ static void put_verdict(struct fc_page *page, const struct fc_verdict *verdict)
 {
     struct fc_json *json = &page->json;
     fc_json_text(json, "base", verdict->base);
-    fc_json_number(json, "demand", verdict->demand);
     fc_put_names(page, "choices",
                  &(struct fc_label_list){verdict->choices, page->stored->comparison->axis_count});
     fc_json_bool(json, "meets_sla", verdict->meets_sla);
     fc_json_bool(json, "is_bound", verdict->is_bound);
-    fc_json_bool(json, "on_frontier", verdict->on_frontier);
     fc_json_bool(json, "sla_in_doubt", verdict->sla_in_doubt);
-    fc_json_bool(json, "too_close", verdict->too_close);
     fc_json_number(json, "replications", verdict->replications);
     fc_json_number(json, "meeting", verdict->meeting_replications);
     fc_json_number(json, "weakest", verdict->weakest_workload);
     fc_json_text(json, "basis", verdict->basis);
-    fc_put_figure(page, "extra", verdict->extra_cost.mean, DIGITS);
-    fc_put_figure(page, "extra_error", verdict->extra_cost.error, DIGITS);
 }
 
 static void put_variable_names(struct fc_page *page, const char *key, bool by_workload)
@@ -101,11 +94,11 @@ void fc_put_strategies(struct fc_page *page)
         fc_json_open(json, NULL, '{');
         fc_json_text(json, "name", of->strategies.names[i]);
         put_verdict(page, &of->verdicts[i]);
-        fc_put_figure(page, "cost_error", whole->total_cost_error, DIGITS);
-        fc_put_figure(page, "failed_share", fc_failed_share(whole->values), DIGITS);
+        fc_put_figure(page, "cost_error", whole->total_cost_error, FC_PAGE_DIGITS);
+        fc_put_figure(page, "failed_share", fc_failed_share(whole->values), FC_PAGE_DIGITS);
         fc_json_open(json, "values", '[');
         for (int variable = 0; variable < FC_VARIABLES; variable++)
-            fc_put_figure(page, NULL, whole->values[variable], DIGITS);
+            fc_put_figure(page, NULL, whole->values[variable], FC_PAGE_DIGITS);
         fc_json_close(json, ']');
         fc_json_open(json, "workloads", '[');
         for (int workload = 0; workload < of->members[FC_BY_WORKLOAD].count; workload++)

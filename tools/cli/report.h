@@ -11,13 +11,20 @@ struct fc_view {
     struct fc_arena *arena;
 };
 
+static inline int fc_row_strategy(const struct fc_view *view, int row)
+{
+    return view->rows.placings[row]->strategy;
+}
+
 void fc_print_comparison(const struct fc_view *view);
 void fc_print_comparison_json(const struct fc_view *view, const struct fc_notes *warnings);
 void fc_print_comparison_csv(const struct fc_view *view);
 
-/* report_tables.c. A row for each of the view's strategies, which `marks` tells apart on the frontier. */
+/* report_tables.c. A row for each of the view's placings. `marks` tells the frontier apart, in a view of one
+ * demand. */
 void fc_print_main_table(const struct fc_view *view, bool marks);
 void fc_print_footnotes(const struct fc_view *view);
+/* For a view that holds each strategy once. */
 void fc_print_details(const struct fc_view *view);
 
 /* Reads and prints the file as the command's --json and --csv options ask, with the warnings not among

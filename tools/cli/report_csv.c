@@ -40,14 +40,14 @@ static void print_line(const struct fc_comparison *of, int strategy, struct line
     struct fc_arena arena = {0};
     add_text(line, "strategy", of->strategies.names[strategy]);
     add_text(line, "base_strategy", verdict->base);
-    add_text(line, "demand", of->demands.names[verdict->demand]);
+    add_text(line, "demand", verdict->demand);
     for (int i = 0; i < of->axis_count; i++)
         add_text(line, fc_axis_coordinate(&arena, "axis", of->axes[i].name), verdict->choices[i]);
     add_number(line, "replications", verdict->replications);
     add_flag(line, "meets_sla", verdict->meets_sla);
     add_flag(line, "sla_in_doubt", verdict->sla_in_doubt);
     add_flag(line, "is_bound", verdict->is_bound);
-    add_flag(line, "is_cheapest", of->cheapest[verdict->demand] == strategy);
+    add_flag(line, "is_cheapest", verdict->is_cheapest);
     add_flag(line, "too_close", verdict->too_close);
     add_flag(line, "on_frontier", verdict->on_frontier);
     add_text(line, "performance_basis", verdict->basis);
@@ -66,5 +66,5 @@ void fc_print_comparison_csv(const struct fc_view *view)
 {
     print_line(view->of, 0, &(struct line){.is_heading = true});
     for (int i = 0; i < view->rows.count; i++)
-        print_line(view->of, view->rows.strategies[i], &(struct line){0});
+        print_line(view->of, fc_row_strategy(view, i), &(struct line){0});
 }

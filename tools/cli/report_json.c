@@ -33,7 +33,7 @@ static void print_standing(struct fc_json *json, const struct fc_comparison *com
 {
     const struct fc_verdict *verdict = &comparison->verdicts[strategy];
     fc_json_text(json, "base_strategy", verdict->base);
-    fc_json_text(json, "demand", comparison->demands.names[verdict->demand]);
+    fc_json_text(json, "demand", verdict->demand);
     fc_json_open(json, "axes", '{');
     for (int i = 0; i < comparison->axis_count; i++)
         if (verdict->choices[i][0])
@@ -125,7 +125,7 @@ void fc_print_comparison_json(const struct fc_view *view, const struct fc_notes 
     print_sweep(&json, comparison);
     fc_json_open(&json, "strategies", '[');
     for (int i = 0; i < view->rows.count; i++)
-        print_strategy(&json, comparison, view->rows.strategies[i]);
+        print_strategy(&json, comparison, fc_row_strategy(view, i));
     fc_json_close(&json, ']');
     fc_json_close(&json, '}');
 }

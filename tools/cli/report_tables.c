@@ -9,7 +9,7 @@
 static bool any_has(const struct fc_view *view, int variable)
 {
     for (int i = 0; i < view->rows.count; i++)
-        if (fc_whole_of(view->of, view->rows.strategies[i])[variable] > 0)
+        if (fc_whole_of(view->of, fc_row_strategy(view, i))[variable] > 0)
             return true;
     return false;
 }
@@ -30,6 +30,17 @@ static const char *label(const struct fc_view *view, int strategy)
                            view->of->verdicts[strategy].is_bound ? " (bound)" : "");
 }
 
+/* Among other demands, a row says what its own label leaves open. */
+static const char *placed_label(const struct fc_view *view, const struct fc_placing *placing, bool marks)
+{
+    const char *own = label(view, placing->strategy), *demand = view->of->demands.names[placing->demand];
+    if (marks)
+        return fc_arena_printf(view->arena, "%c %s", placing->on_frontier ? '+' : ' ', own);
+    return strcmp(demand, view->of->verdicts[placing->strategy].demand) == 0
+               ? own
+               : fc_arena_printf(view->arena, "%s, with %s", own, demand);
+}
+
 static const char *show_verdict(const struct fc_view *view, const struct fc_verdict *verdict)
 {
     const char *word = verdict->meets_sla ? "met" : "missed";
@@ -43,7 +54,7 @@ static const char *show_verdict(const struct fc_view *view, const struct fc_verd
 static bool has_unequal_runs(const struct fc_view *view)
 {
     for (int i = 0; i < view->rows.count; i++)
-        if (view->of->verdicts[view->rows.strategies[i]].replications != view->of->replications)
+        if (view->of->verdicts[fc_row_strategy(view, i)].replications != view->of->replications)
             return true;
     return false;
 }
@@ -67,17 +78,12 @@ void fc_print_main_table(const struct fc_view *view, bool marks)
     fc_table_end_row(&table);
 
     for (int row = 0; row < view->rows.count; row++) {
-        int i = view->rows.strategies[row];
+        int i = fc_row_strategy(view, row);
         const struct fc_verdict *verdict = &of->verdicts[i];
         const double *values = fc_whole_of(view->of, i);
         const double *weakest = fc_weakest_of(of, i)->values;
         double target = fc_target_of(of, i, verdict->weakest_workload);
-        fc_table_add_all(&table,
-                         fc_arena_printf(arena, "%s%s",
-                                         !marks                 ? ""
-                                         : verdict->on_frontier ? "+ "
-                                                                : "  ",
-                                         label(view, i)),
+        fc_table_add_all(&table, placed_label(view, view->rows.placings[row], marks),
                          fc_show_money(arena, values[FC_VAR_COST]), NULL);
         if (penalties)
             fc_table_add(&table, fc_show_money(arena, values[FC_VAR_TOTAL_COST]));
@@ -118,7 +124,7 @@ static void print_members(const struct fc_view *view, enum fc_scope scope)
                      scope == FC_BY_WORKLOAD ? "target" : "cost", "p99 TTFT", "p99 TPOT", "failed", NULL);
     fc_table_end_row(&table);
     for (int row = 0; row < view->rows.count; row++) {
-        int i = view->rows.strategies[row];
+        int i = fc_row_strategy(view, row);
         for (int member = 0; member < of->members[scope].count; member++) {
             const struct fc_combined *combined = fc_combined_of(of, scope, i, member);
             const double *values = combined->values,
@@ -156,7 +162,7 @@ static void print_split(const struct fc_view *view, const char *title, int total
     if (!any_has(view, total))
         return;
     for (int row = -1; row < view->rows.count; row++) {
-        int i = row < 0 ? -1 : view->rows.strategies[row];
+        int i = row < 0 ? -1 : fc_row_strategy(view, row);
         const double *values = fc_whole_of(view->of, FC_MAX(i, 0));
         fc_table_add_all(&table, i < 0 ? title : label(view, i),
                          i < 0       ? "all"
@@ -185,7 +191,7 @@ static void print_bills(const struct fc_view *view)
     bool used[FC_ITEMS] = {0}, several = false;
     for (int row = 0; row < view->rows.count; row++) {
         for (int item = 0, count = 0; item < FC_ITEMS; item++) {
-            bool paid = view->of->verdicts[view->rows.strategies[row]].bill[item] != 0;
+            bool paid = view->of->verdicts[fc_row_strategy(view, row)].bill[item] != 0;
             used[item] |= paid;
             count += paid;
             several |= count > 1;
@@ -195,7 +201,7 @@ static void print_bills(const struct fc_view *view)
         return;
     struct fc_table table = {view->arena, 1};
     for (int row = -1; row < view->rows.count; row++) {
-        int i = view->rows.strategies[FC_MAX(row, 0)];
+        int i = fc_row_strategy(view, FC_MAX(row, 0));
         fc_table_add(&table, row < 0 ? "the bill" : label(view, i));
         for (int item = 0; item < FC_ITEMS; item++)
             if (used[item])
@@ -217,8 +223,8 @@ static void print_obligations(const struct fc_view *view)
                      "unused", "owed over whole terms", NULL);
     fc_table_end_row(&table);
     for (int row = 0; row < view->rows.count; row++) {
-        const double *values = fc_whole_of(view->of, view->rows.strategies[row]);
-        fc_table_add_all(&table, label(view, view->rows.strategies[row]),
+        const double *values = fc_whole_of(view->of, fc_row_strategy(view, row));
+        fc_table_add_all(&table, label(view, fc_row_strategy(view, row)),
                          fc_show_money(arena, values[FC_VAR_MONTHLY_COST]),
                          fc_show_share(arena, values[FC_VAR_COMMITMENT_COVERAGE], 1),
                          fc_show_money(arena, values[FC_VAR_COMMITMENT_UNUSED]),
@@ -243,8 +249,8 @@ void fc_print_footnotes(const struct fc_view *view)
     const struct fc_comparison *of = view->of;
     bool bounds = false, doubts = false;
     for (int i = 0; i < view->rows.count; i++) {
-        bounds |= of->verdicts[view->rows.strategies[i]].is_bound;
-        doubts |= of->verdicts[view->rows.strategies[i]].sla_in_doubt;
+        bounds |= of->verdicts[fc_row_strategy(view, i)].is_bound;
+        doubts |= of->verdicts[fc_row_strategy(view, i)].sla_in_doubt;
     }
     if (fc_is_extrapolated(of))
         puts("* Extrapolated from less than a week.");

@@ -47,51 +47,59 @@ static void print_heading(const struct fc_view *view)
     if (of->axis_count)
         printf(", %s variants", show_count(view, of->strategies.count));
     if (view->rows.is_filtered)
-        printf("; %s of them selected", show_count(view, view->rows.count));
+        printf("; %s of them selected",
+               show_count(view, fc_each_strategy_once(of, &view->rows, view->arena).count));
     puts("\n");
 }
 
-static void print_difference(const struct fc_view *view, const char *opening, int strategy)
+static const char *name_of(const struct fc_view *view, int strategy)
 {
-    struct fc_interval extra = view->of->verdicts[strategy].extra_cost;
-    printf("%s %s costs %s ± %s more.\n", opening,
-           fc_printable(view->arena, view->of->strategies.names[strategy]),
-           fc_show_money(view->arena, extra.mean), fc_show_money(view->arena, extra.error));
+    return fc_printable(view->arena, view->of->strategies.names[strategy]);
+}
+
+static void print_difference(const struct fc_view *view, const char *opening, const struct fc_placing *rival)
+{
+    printf("%s %s costs %s ± %s more.\n", opening, name_of(view, rival->strategy),
+           fc_show_money(view->arena, rival->extra_cost.mean),
+           fc_show_money(view->arena, rival->extra_cost.error));
+}
+
+static const struct fc_placing *cheaper_of(const struct fc_placing *best, const struct fc_placing *other)
+{
+    return !best || other->extra_cost.mean < best->extra_cost.mean ? other : best;
 }
 
 /* How sure it is that the cheapest is the cheapest. The view holds one demand. */
 static void print_rivals(const struct fc_view *view, int cheapest)
 {
-    const struct fc_verdict *verdicts = view->of->verdicts;
-    int ties = 0, close = 0, next = -1, doubtful = -1;
+    const struct fc_placing *next = NULL, *doubtful = NULL;
+    int ties = 0, close = 0;
     for (int row = 0; row < view->rows.count; row++) {
-        int i = view->rows.strategies[row];
-        struct fc_interval extra = verdicts[i].extra_cost;
-        if (i == cheapest || verdicts[i].is_bound || isnan(extra.error))
+        const struct fc_placing *rival = view->rows.placings[row];
+        const struct fc_verdict *verdict = &view->of->verdicts[rival->strategy];
+        struct fc_interval extra = rival->extra_cost;
+        if (rival->strategy == cheapest || verdict->is_bound || isnan(extra.error))
             continue;
-        if (!verdicts[i].meets_sla)
-            doubtful = verdicts[i].sla_in_doubt &&
-                               extra.mean < (doubtful < 0 ? 0 : verdicts[doubtful].extra_cost.mean)
-                           ? i
-                           : doubtful;
+        if (!verdict->meets_sla)
+            doubtful = verdict->sla_in_doubt && extra.mean < 0 ? cheaper_of(doubtful, rival) : doubtful;
         else if (extra.mean == 0 && extra.error == 0)
             ties++;
-        else if (!verdicts[i].too_close)
-            next = next < 0 || extra.mean < verdicts[next].extra_cost.mean ? i : next;
+        else if (!rival->too_close)
+            next = cheaper_of(next, rival);
         else if (close++ < MOST_NAMED)
-            print_difference(view, "It is too close to call:", i);
+            print_difference(view, "It is too close to call:", rival);
     }
     if (close > MOST_NAMED)
         printf("So are %s more.\n", show_count(view, close - MOST_NAMED));
     if (ties)
         printf("%s more meet%s it at exactly that cost.\n", show_count(view, ties), ties > 1 ? "" : "s");
-    if (!close && next >= 0)
+    if (!close && next)
         print_difference(view, "Of the others that meet it,", next);
-    if (verdicts[cheapest].sla_in_doubt)
+    if (view->of->verdicts[cheapest].sla_in_doubt)
         puts("Whether it meets the SLA is too close to call; raise `replications`.");
-    if (doubtful >= 0)
+    if (doubtful)
         printf("%s costs less, and whether it misses the SLA is too close to call.\n",
-               fc_printable(view->arena, view->of->strategies.names[doubtful]));
+               name_of(view, doubtful->strategy));
 }
 
 static void print_answer(const struct fc_view *view, int demand)
@@ -102,29 +110,23 @@ static void print_answer(const struct fc_view *view, int demand)
         printf("No strategy that can be deployed meets the SLA%s.\n", among);
         return;
     }
-    printf("Cheapest that meets the SLA%s: %s, at %s.\n", among,
-           fc_printable(view->arena, view->of->strategies.names[cheapest]),
+    printf("Cheapest that meets the SLA%s: %s, at %s.\n", among, name_of(view, cheapest),
            fc_show_money(view->arena, fc_whole_of(view->of, cheapest)[FC_VAR_TOTAL_COST]));
     print_rivals(view, cheapest);
     if (view->of->is_plan && cheapest > 0)
         printf(
             "That goes by means. The plan that wrote this file asks for confidence too, and puts %s first.\n",
-            fc_printable(view->arena, view->of->strategies.names[0]));
-}
-
-static int demand_of(const struct fc_view *view, int row)
-{
-    return view->of->verdicts[view->rows.strategies[row]].demand;
+            name_of(view, 0));
 }
 
 static void print_each_demand(const struct fc_view *view, int top)
 {
     struct fc_view one = *view;
     for (int first = 0; first < view->rows.count; first += one.rows.count) {
-        int demand = demand_of(view, first);
-        one.rows.strategies = view->rows.strategies + first;
-        for (one.rows.count = 0;
-             first + one.rows.count < view->rows.count && demand_of(view, first + one.rows.count) == demand;)
+        int demand = view->rows.placings[first]->demand;
+        one.rows.placings = view->rows.placings + first;
+        for (one.rows.count = 0; first + one.rows.count < view->rows.count &&
+                                 one.rows.placings[one.rows.count]->demand == demand;)
             one.rows.count++;
         struct fc_view shown = one;
         shown.rows = fc_take_top(view->of, &one.rows, top, view->arena);
@@ -180,8 +182,11 @@ static void print_sweep(struct fc_view view)
     if (shown.rows.count < view.rows.count)
         printf("%s more are not shown: `show` takes --where, --sort, --top, --all and --csv.\n",
                show_count(&view, view.rows.count - shown.rows.count));
+    shown.rows = fc_each_strategy_once(view.of, &shown.rows, view.arena);
+    if (shown.rows.count > MOST_DETAILED && !view.rows.top)
+        shown.rows = fc_each_strategy_once(view.of, &leaders.rows, view.arena);
     if (demands <= MOST_DETAILED)
-        fc_print_details(shown.rows.count <= MOST_DETAILED || view.rows.top ? &shown : &leaders);
+        fc_print_details(&shown);
     if (!view.rows.is_filtered)
         print_infeasible(&view);
 }

@@ -34,19 +34,23 @@ static bool find_field(const struct fc_comparison *comparison, const char *name,
 }
 
 /* NULL for a field that is a number. */
-static const char *text_of(const struct fc_comparison *comparison, const struct field *field, int strategy)
+static const char *text_of(const struct fc_comparison *comparison, const struct field *field,
+                           const struct fc_placing *placing)
 {
-    const struct fc_verdict *verdict = &comparison->verdicts[strategy];
+    const struct fc_verdict *verdict = &comparison->verdicts[placing->strategy];
     if (field->axis >= 0)
-        return verdict->choices[field->axis];
+        return comparison->axes[field->axis].is_demand
+                   ? fc_demand_choices(comparison, placing->demand)[field->axis]
+                   : verdict->choices[field->axis];
     if (field->other == MEETS_SLA || field->other == ON_FRONTIER)
-        return (field->other == MEETS_SLA ? verdict->meets_sla : verdict->on_frontier) ? "true" : "false";
+        return (field->other == MEETS_SLA ? verdict->meets_sla : placing->on_frontier) ? "true" : "false";
     return field->other == STRATEGY ? verdict->base : NULL;
 }
 
-static double number_of(const struct fc_comparison *comparison, const struct field *field, int strategy)
+static double number_of(const struct fc_comparison *comparison, const struct field *field,
+                        const struct fc_placing *placing)
 {
-    const double *values = fc_whole_of(comparison, strategy);
+    const double *values = fc_whole_of(comparison, placing->strategy);
     return field->variable >= 0 ? values[field->variable] : fc_failed_share(values);
 }
 
@@ -75,35 +79,66 @@ static bool read_limit(const struct field *field, const char *text, double *limi
     return units && (*limit == 0 || strcmp(units, in_seconds ? "s" : "1") == 0);
 }
 
+/* A misspelt value would pass nothing or, after !=, everything. */
+static bool check_text(const struct fc_comparison *comparison, const struct field *field, const char *value,
+                       struct fc_location at, const struct fc_arguments *arguments)
+{
+    struct fc_label_list known = {(const char *[]){"true", "false"}, 2};
+    if (field->axis >= 0) {
+        known = comparison->axes[field->axis].values;
+    } else if (field->other == STRATEGY) {
+        known = (struct fc_label_list){0};
+        for (int i = 0; i < comparison->strategies.count; i++)
+            fc_label_add(&known, comparison->verdicts[i].base, arguments->arena);
+    }
+    struct fc_hint hint = {.wrong = value};
+    for (int i = 0; i < known.count; i++) {
+        if (!isnan(compare_texts(known.names[i], value)))
+            return true;
+        fc_hint_consider(&hint, known.names[i]);
+    }
+    return FC_FAIL(arguments->error, at, "no value here is like '%.80s'; %s", value, fc_hint_text(&hint));
+}
+
+static const char *trimmed(struct fc_arena *arena, const char *start, const char *end)
+{
+    start += strspn(start, " ");
+    while (end > start && end[-1] == ' ')
+        end--;
+    return fc_arena_printf(arena, "%.*s", (int)(end - start), start);
+}
+
 static bool apply_condition(const struct fc_comparison *comparison, const struct fc_arguments *arguments,
                             const char *condition, bool *passes)
 {
     struct fc_arena *arena = arguments->arena;
     struct fc_location at = {.flag = fc_arena_printf(arena, "--where %s", condition)};
     const char *sign = condition + strcspn(condition, "<>=!"),
-               *value = *sign ? sign + 1 + (sign[1] == '=') : sign;
-    const char *relation = fc_arena_printf(arena, "%.*s", (int)(value - sign), sign);
+               *rest = *sign ? sign + 1 + (sign[1] == '=') : sign;
+    const char *relation = trimmed(arena, sign, rest), *value = trimmed(arena, rest, rest + strlen(rest));
     struct field field;
     double limit = 0;
     if (!*value || strcmp(relation, "!") == 0)
         return FC_FAIL(arguments->error, at,
                        "expected NAME=VALUE, or one of != < <= > >=, such as 'ttft_p99<2s'");
-    if (!find_field(comparison, fc_arena_printf(arena, "%.*s", (int)(sign - condition), condition), at,
-                    &field, arguments->error))
+    if (!find_field(comparison, trimmed(arena, condition, sign), at, &field, arguments->error))
         return false;
-    if (!text_of(comparison, &field, 0) && !read_limit(&field, value, &limit))
+    bool is_text = text_of(comparison, &field, comparison->placings);
+    if (is_text && !check_text(comparison, &field, value, at, arguments))
+        return false;
+    if (!is_text && !read_limit(&field, value, &limit))
         return FC_FAIL(arguments->error, at,
                        "expected a number or a share, or for a latency a duration such as 2s");
-    for (int i = 0; i < comparison->strategies.count; i++) {
-        const char *text = text_of(comparison, &field, i);
-        passes[i] &=
-            holds(relation, text ? compare_texts(text, value) : number_of(comparison, &field, i) - limit);
+    for (int i = 0; i < comparison->placing_count; i++) {
+        const struct fc_placing *placing = &comparison->placings[i];
+        passes[i] &= holds(relation, is_text ? compare_texts(text_of(comparison, &field, placing), value)
+                                             : number_of(comparison, &field, placing) - limit);
     }
     return true;
 }
 
 struct sort_key {
-    int strategy;
+    const struct fc_placing *placing;
     double keys[3];
 };
 
@@ -113,7 +148,7 @@ static int compare_keys(const void *first, const void *second)
     for (size_t i = 0; i < FC_COUNT(a->keys); i++)
         if (a->keys[i] != b->keys[i])
             return a->keys[i] < b->keys[i] ? -1 : 1;
-    return a->strategy - b->strategy;
+    return (int)(a->placing - b->placing);
 }
 
 /* Frees the keys. */
@@ -121,19 +156,20 @@ static void sort_by(struct fc_selection *selection, struct sort_key *keys)
 {
     qsort(keys, (size_t)selection->count, sizeof *keys, compare_keys);
     for (int i = 0; i < selection->count; i++)
-        selection->strategies[i] = keys[i].strategy;
+        selection->placings[i] = keys[i].placing;
     free(keys);
 }
 
 /* Text that is no quantity goes in the order in which it was written. */
-static double sort_value(const struct fc_comparison *comparison, const struct field *field, int strategy)
+static double sort_value(const struct fc_comparison *comparison, const struct field *field,
+                         const struct fc_placing *placing)
 {
-    const char *text = text_of(comparison, field, strategy);
+    const char *text = text_of(comparison, field, placing);
     double number;
     if (!text)
-        return number_of(comparison, field, strategy);
+        return number_of(comparison, field, placing);
     if (field->axis < 0)
-        return field->other == STRATEGY ? strategy : text[0] == 't';
+        return field->other == STRATEGY ? placing->strategy : text[0] == 't';
     if (fc_parse_quantities(&text, 1, &number))
         return number;
     return text[0] ? fc_label_index(&comparison->axes[field->axis].values, text) : NAN;
@@ -149,8 +185,8 @@ static bool apply_sort(const struct fc_comparison *comparison, const struct fc_a
         return false;
     struct sort_key *keys = fc_alloc((size_t)selection->count, sizeof *keys);
     for (int i = 0; i < selection->count; i++) {
-        double value = sort_value(comparison, &field, selection->strategies[i]);
-        keys[i] = (struct sort_key){selection->strategies[i],
+        double value = sort_value(comparison, &field, selection->placings[i]);
+        keys[i] = (struct sort_key){selection->placings[i],
                                     {isnan(value) ? INFINITY
                                      : descending ? -value
                                                   : value}};
@@ -161,10 +197,10 @@ static bool apply_sort(const struct fc_comparison *comparison, const struct fc_a
 
 struct fc_selection fc_select_all(const struct fc_comparison *comparison, struct fc_arena *arena)
 {
-    struct fc_selection all = {FC_NEW(arena, int, (size_t)comparison->strategies.count),
-                               comparison->strategies.count};
+    struct fc_selection all = {FC_NEW(arena, const struct fc_placing *, (size_t)comparison->placing_count),
+                               comparison->placing_count};
     for (int i = 0; i < all.count; i++)
-        all.strategies[i] = i;
+        all.placings[i] = &comparison->placings[i];
     return all;
 }
 
@@ -174,7 +210,6 @@ bool fc_select(struct fc_comparison *comparison, const struct fc_arguments *argu
     static const struct fc_param top = {.name = "top", .kind = FC_PARAM_INT, .min = 1};
     struct fc_words conditions = fc_option_values(arguments, "where");
     const char *sort = fc_option(arguments, "sort");
-    *selection = fc_select_all(comparison, arguments->arena);
     if (fc_option(arguments, "all") && fc_option(arguments, "top"))
         return FC_FAIL(arguments->error, FC_NOWHERE, "fleetcast show: give either --all or --top");
     selection->top = fc_option(arguments, "all") ? INT_MAX : 0;
@@ -184,9 +219,9 @@ bool fc_select(struct fc_comparison *comparison, const struct fc_arguments *argu
         if (!apply_condition(comparison, arguments, conditions.items[i], passes))
             return false;
     selection->count = 0;
-    for (int i = 0; i < comparison->strategies.count; i++)
+    for (int i = 0; i < comparison->placing_count; i++)
         if (passes[i])
-            selection->strategies[selection->count++] = i;
+            selection->placings[selection->count++] = &comparison->placings[i];
     selection->is_filtered = conditions.count;
     fc_rank_strategies(comparison, passes);
     return fc_option_bind(arguments, &top, &selection->top) &&
@@ -197,33 +232,50 @@ void fc_order_by_demand(const struct fc_comparison *comparison, struct fc_select
 {
     struct sort_key *keys = fc_alloc((size_t)selection->count, sizeof *keys);
     for (int i = 0; i < selection->count; i++) {
-        int strategy = selection->strategies[i];
-        const struct fc_verdict *verdict = &comparison->verdicts[strategy];
-        int standing = verdict->on_frontier ? 0 : verdict->meets_sla ? 1 : 2;
-        keys[i] = (struct sort_key){strategy,
-                                    {verdict->demand, selection->is_sorted ? i : standing,
-                                     fc_whole_of(comparison, strategy)[FC_VAR_TOTAL_COST]}};
+        const struct fc_placing *placing = selection->placings[i];
+        int standing = placing->on_frontier ? 0 : comparison->verdicts[placing->strategy].meets_sla ? 1 : 2;
+        keys[i] = (struct sort_key){placing,
+                                    {placing->demand, selection->is_sorted ? i : standing,
+                                     fc_whole_of(comparison, placing->strategy)[FC_VAR_TOTAL_COST]}};
     }
     sort_by(selection, keys);
+}
+
+static struct fc_selection emptied(const struct fc_selection *selection, struct fc_arena *arena)
+{
+    struct fc_selection empty = *selection;
+    empty.placings = FC_NEW(arena, const struct fc_placing *, (size_t)selection->count);
+    empty.count = 0;
+    return empty;
 }
 
 struct fc_selection fc_take_top(const struct fc_comparison *comparison, const struct fc_selection *selection,
                                 int top, struct fc_arena *arena)
 {
-    const int *all = selection->strategies;
-    struct fc_selection taken = *selection;
-    taken.strategies = FC_NEW(arena, int, (size_t)selection->count);
-    taken.count = 0;
+    const struct fc_placing *const *all = selection->placings;
+    struct fc_selection taken = emptied(selection, arena);
     for (int first = 0, end = 0; first < selection->count; first = end) {
-        int demand = comparison->verdicts[all[first]].demand, frontier = 0, misses = 0;
-        for (; end < selection->count && comparison->verdicts[all[end]].demand == demand; end++) {
-            const struct fc_verdict *verdict = &comparison->verdicts[all[end]];
-            frontier += verdict->on_frontier;
-            misses += verdict->on_frontier && !verdict->meets_sla;
+        int frontier = 0, misses = 0;
+        for (; end < selection->count && all[end]->demand == all[first]->demand; end++) {
+            frontier += all[end]->on_frontier;
+            misses += all[end]->on_frontier && !comparison->verdicts[all[end]->strategy].meets_sla;
         }
         int skipped = selection->is_sorted ? 0 : FC_MAX(FC_MIN(frontier - top, misses), 0);
         for (int i = first + skipped; i < end && i - first - skipped < top; i++)
-            taken.strategies[taken.count++] = all[i];
+            taken.placings[taken.count++] = all[i];
+    }
+    return taken;
+}
+
+struct fc_selection fc_each_strategy_once(const struct fc_comparison *comparison,
+                                          const struct fc_selection *selection, struct fc_arena *arena)
+{
+    struct fc_selection taken = emptied(selection, arena);
+    bool *seen = FC_NEW(arena, bool, (size_t)comparison->strategies.count);
+    for (int i = 0; i < selection->count; i++) {
+        if (!seen[selection->placings[i]->strategy])
+            taken.placings[taken.count++] = selection->placings[i];
+        seen[selection->placings[i]->strategy] = true;
     }
     return taken;
 }

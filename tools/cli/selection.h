@@ -5,7 +5,7 @@
 #include "tools/cli/command.h"
 
 struct fc_selection {
-    int *strategies; /* in the order to show them */
+    const struct fc_placing **placings; /* in the order to show them */
     int count;
     int top; /* the most to show of each demand; 0 when not stated */
     bool is_filtered, is_sorted;
@@ -14,8 +14,8 @@ struct fc_selection {
 /* All of them, in the file's order. */
 struct fc_selection fc_select_all(const struct fc_comparison *comparison, struct fc_arena *arena);
 
-/* Applies the options of `show`, and ranks the strategies again among those that pass --where. The selection
- * is not yet cut to --top. */
+/* Applies the options of `show` to a selection of all, and ranks the strategies again among those that pass
+ * --where. The selection is not yet cut to --top. */
 bool fc_select(struct fc_comparison *comparison, const struct fc_arguments *arguments,
                struct fc_selection *selection);
 
@@ -27,6 +27,10 @@ void fc_order_by_demand(const struct fc_comparison *comparison, struct fc_select
  * end gives way. */
 struct fc_selection fc_take_top(const struct fc_comparison *comparison, const struct fc_selection *selection,
                                 int top, struct fc_arena *arena);
+
+/* The first placing of each strategy. */
+struct fc_selection fc_each_strategy_once(const struct fc_comparison *comparison,
+                                          const struct fc_selection *selection, struct fc_arena *arena);
 
 static inline double fc_failed_share(const double *values)
 {

@@ -41,6 +41,8 @@ static void print(const struct fc_arguments *arguments, struct fc_view view, con
         fc_order_by_demand(view.of, &view.rows);
         view.rows = fc_take_top(view.of, &view.rows, view.rows.top, view.arena);
     }
+    if (!for_people)
+        view.rows = fc_each_strategy_once(view.of, &view.rows, view.arena);
     if (for_people)
         fc_print_comparison(&view);
     else if (fc_option(arguments, "json"))

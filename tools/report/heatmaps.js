@@ -34,7 +34,7 @@ function tint(cell, [red, green, blue], strength) {
 
 function heatTable(title, corner, across, down, grid, paint) {
   const cell = strategy => {
-    const made = element(strategy && report.demands[strategy.demand].best === strategy.index ? "td.best" : "td");
+    const made = element(strategy && winners.has(strategy.index) ? "td.best" : "td");
     if (strategy) paint(made, strategy);
     made.title = strategy?.name ?? "Not run, or cannot work";
     return made;
@@ -46,9 +46,9 @@ function heatTable(title, corner, across, down, grid, paint) {
 
 function heatMaps(variants, x, y) {
   // Costs under different demands do not compare, so a demand axis that is not drawn stays at the page's value.
-  const current = view.ranked[0].choices;
+  const current = report.demands[view.demand].choices;
   const drawn = variants.filter(each => report.axes.every((axis, i) =>
-    !axis.is_demand || i === x || i === y || each.choices[i] === current[i]));
+    !axis.is_demand || i === x || i === y || !each.choices[i] || each.choices[i] === current[i]));
   const across = bands(x, drawn, MOST_COLUMNS), down = bands(y, drawn, MOST_ROWS);
   const grid = down.names.map(() => across.names.map(() => null));
   for (const each of drawn) {

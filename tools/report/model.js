@@ -38,12 +38,13 @@ for (const {ranked} of report.demands) {
   }
 }
 
+const winners = new Set(report.demands.map(demand => demand.best));
 const view = {demand: 0, ranked: [], best: null, shown: new Map()};
 
 function chooseDemand(index) {
   const demand = report.demands[index];
   view.demand = index;
-  view.ranked = demand.ranked.map(i => strategies[i]);
+  view.ranked = demand.ranked.map((i, place) => Object.assign(strategies[i], demand.placings[place]));
   view.best = strategies[demand.best] ?? null;
   view.shown = new Map(demand.featured.slice(0, PALETTE.length).map((i, place) => [strategies[i], PALETTE[place]]));
 }

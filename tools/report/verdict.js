@@ -81,7 +81,8 @@ function standing(demand) {
   if (plan) return [tone, `Confirmed on fresh seeds at ${exactPercent(plan.confidence)} confidence${caveat}`];
   if (best.replications === 1) return ["warn", "From one run: chance was not measured"];
   if (best.sla_in_doubt || best.meeting < best.replications) return ["warn", "It may miss the SLA"];
-  if (demand.ranked.some(i => i !== demand.best && strategies[i].too_close)) return ["warn", "Too close to call"];
+  if (demand.ranked.some((i, place) => i !== demand.best && demand.placings[place].too_close))
+    return ["warn", "Too close to call"];
   return [tone, `A clear result${caveat || ", on the stated assumptions"}`];
 }
 
