@@ -49,6 +49,20 @@ void fc_open_zones(struct fc_run *run, struct fc_live_pool *pool, struct fc_seed
     }
 }
 
+/* Where pools disagree, the tightest holds: it would reclaim any node beyond it as soon as that was rented.
+ */
+static int site_capacity(const struct fc_live_zone *zone)
+{
+    const struct fc_run *run = zone->pool->deployment->run;
+    int least = zone->market.capacity;
+    for (const struct fc_live_pool *pool = run->pools; pool < run->pools + run->pool_count && pool->zones;
+         pool++)
+        for (int i = 0; i < pool->spec->spot.zone_count; i++)
+            if (shares_site(zone, &pool->zones[i]) && pool->zones[i].market.capacity)
+                least = FC_MIN(least, pool->zones[i].market.capacity);
+    return least;
+}
+
 struct fc_live_zone *fc_choose_zone(const struct fc_live_pool *pool)
 {
     const struct fc_pool *spec = pool->spec;
@@ -57,8 +71,9 @@ struct fc_live_zone *fc_choose_zone(const struct fc_live_pool *pool)
     for (struct fc_live_zone *zone = pool->zones; zone < pool->zones + spec->spot.zone_count; zone++) {
         struct fc_zone_offer offer = {zone->market.price, zone->held, zone->shunned};
         /* An owner takes its nodes back from those that borrow them. */
- int taken = fc_is_preemptible(spec) ? *zone->site_held : zone->held;
- if (taken <= zone->market.capacity - spec->nodes_per_replica &&
+        int room = fc_is_preemptible(spec) ? site_capacity(zone) - *zone->site_held
+                                           : zone->market.capacity - zone->held;
+        if (room >= spec->nodes_per_replica &&
             (!best || spec->spot.placement->prefers(&offer, &best_offer))) {
             best = zone;
             best_offer = offer;

@@ -20,44 +20,42 @@ static inline void write_tenant(struct writer *writer, const char *name, const c
                     "load: [{pool: b, <above: 2, below: 1|above: 1/s, below: 0.5/s>}]>}\n");
 }
 
-static inline char *random_fleet(int seed)
+static const char *const tenants[] = {"first", "second", "third"};
+
+static inline void write_fleet(struct writer *writer, bool open, bool resizes)
 {
-    static const char *const workloads[] = {"first", "second", "third"};
-    char *text = NULL;
-    size_t size;
-    struct writer writer = {open_memstream(&text, &size),
-                            fc_random_stream((struct fc_seed){seed, 0}, "fleet", "")};
-    bool open = roll(&writer, 3), resizes = !roll(&writer, 3);
-    fprintf(writer.out, "seed: %d\nstart: 2026-01-05T11:57:00Z\n", seed);
-    put(&writer, "duration: <2m|10m>\ninterval: <7s|1h>\nworkloads:\n");
-    for (size_t i = 0; i < FC_COUNT(workloads); i++)
-        write_workload(&writer, workloads[i], open);
-    put(&writer,
-        "strategies:\n  only:\n"
-        "    instance: {gpus: <2|4>, price: 3.60/h, spot_price: 1.10/h, accelerator: h100-sxm}\n"
+    put(writer,
+        "    instance: {gpus: <2|4>, price: $3.60/h, spot_price: $1.10/h, accelerator: h100-sxm}\n"
         "    engine: {max_num_seqs: 8, kv_cache_tokens: <1024|100000>, kv_bytes_per_token: 1MB,\n"
         "      step_time: {base: 10ms, per_token: <0|33us>, per_context_token: 0}}\n"
         "    billing: {increment: <1ms|1m>, from: <provision|weights|ready>}\n"
         "    cold_start: {provision: <0|3s>, container: <0|2s>, warmup: <0|1s>, ready: 0}\n"
         "    spot: {mean_lifetime: <40s|5m>, notice: <0|10s><|, outages: {every: 2m, lasting: 30s}>}\n"
         "<|||    launch: {failure_rate: 30%, no_capacity: <0|30%>, backoff: 2s}\n>");
-    if (!resizes || roll(&writer, 2))
-        put(&writer, "    shared_nodes: {min: <0|0|1>, <|max: <1|1|2>, |max: 1, >swap: <true|true|false>}\n");
+    if (!resizes || roll(writer, 2))
+        put(writer, "    shared_nodes: {min: <0|0|1>, <|max: <1|1|2>, |max: 1, >swap: <true|true|false>}\n");
     if (resizes)
-        put(&writer, "    pools: [{name: a<|, purchase: spot>}, {name: b, instance: {price: 7/h}<|, "
-                     "purchase: spot>}]\n");
+        put(writer, "    pools: [{name: a<|, purchase: spot>}, {name: b, instance: {price: $7/h}<|, "
+                    "purchase: spot>}]\n");
     else
-        put(&writer, "<    pools: [{name: a, purchase: spot}<|, {name: b}>]\n|"
-                     "<||    commitments: [{kind: reserved, count: 1, term: 1y, price: 2/h}]\n>|"
-                     "    purchase: owned\n    ownership: {nodes: <1|2>, price: 100000, life: 4y, "
-                     "electricity: 0.1}\n>");
-    put(&writer, "    deployments:\n");
-    for (size_t i = 0; i < FC_COUNT(workloads); i++)
-        write_tenant(&writer, workloads[i], workloads[i], open, resizes);
-    if (!roll(&writer, 3)) {
-        write_transfer(&writer);
-        write_tenant(&writer, "two", "third", open, resizes);
+        put(writer, "<    pools: [{name: a, purchase: spot}<|, {name: b}>]\n|"
+                    "<||    commitments: [{kind: reserved, count: 1, term: 1y, price: $2/h}]\n>|"
+                    "    purchase: owned\n    ownership: {nodes: <1|2>, price: $100000, life: 4y, "
+                    "electricity: $0.1}\n>");
+    put(writer, "    deployments:\n");
+    for (size_t i = 0; i < FC_COUNT(tenants); i++)
+        write_tenant(writer, tenants[i], tenants[i], open, resizes);
+    if (!roll(writer, 3)) {
+        write_transfer(writer);
+        write_tenant(writer, "two", "third", open, resizes);
     }
-    fclose(writer.out);
-    return text;
+}
+
+static inline void write_fleet_scenario(struct writer *writer)
+{
+    bool open = roll(writer, 3), resizes = !roll(writer, 3);
+    put(writer, "duration: <2m|10m>\ninterval: <7s|1h>\nworkloads:\n");
+    for (size_t i = 0; i < FC_COUNT(tenants); i++)
+        write_workload(writer, tenants[i], open);
+    write_strategies(writer, write_fleet, open, resizes);
 }

@@ -2,14 +2,21 @@
 #pragma once
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "models/base/memory.h"
 #include "models/base/random.h"
 
+/* The same seed gives the same scenario, but for these. */
+struct variation {
+    bool doubled_prices, with_rival;
+};
+
 struct writer {
     FILE *out;
     struct fc_random random;
+    struct variation variation;
 };
 
 static inline int roll(struct writer *writer, int sides)
@@ -17,10 +24,17 @@ static inline int roll(struct writer *writer, int sides)
     return fc_random_index(&writer->random, sides);
 }
 
-/* Writes the text, taking one choice at random from each group written <a|b|c>. Groups may nest. */
+/* Writes the text, taking one choice at random from each group written <a|b|c>. Groups may nest. A number
+ * after $ is money. */
 static inline const char *write_choices(struct writer *writer, const char *text, bool shown)
 {
     for (; *text && *text != '|' && *text != '>'; text++) {
+        if (*text == '$' && shown) {
+            char *end;
+            fprintf(writer->out, "%g", strtod(text + 1, &end) * (writer->variation.doubled_prices ? 2 : 1));
+            text = end - 1;
+            continue;
+        }
         if (*text != '<') {
             if (shown)
                 fputc(*text, writer->out);
@@ -46,6 +60,9 @@ static inline void write_workload(struct writer *writer, const char *name, bool 
     open = open || roll(writer, 2);
     put(writer, open ? "process: <poisson|even|gamma, cv: 3>, rate: <0.05|0.5|2|5>/s"
                      : "process: closed, clients: <1|6>, requests: 900");
+    if (open)
+        put(writer, "<|||, bursts: {factor: 3, lasting: 10s, gap: 40s, between: <0|1>}|, spikes: [{at: 50s, "
+                    "factor: 4, rise: 10s, lasting: 10s}]>");
     /* The run starts at 11:57, so a shape changes three minutes in, and may again every two. */
     if (roll(writer, 3)) {
         fputs(", daily: [", writer->out);
@@ -58,8 +75,8 @@ static inline void write_workload(struct writer *writer, const char *name, bool 
                 "mean: 150, sigma: 1}>\n"
                 "    output_tokens: <1|30|{distribution: exponential, mean: 60}|{distribution: uniform, min: "
                 "1, max: 300}>\n"
-                "    sla: {ttft: <100ms|2s>, tpot: 30ms, e2e: 20s, penalty: <0|0.01>"
-                "<||, credits: {fee: 100/h, tiers: [{below: 99%, credit: 10%}]}>}\n"
+                "    sla: {ttft: <100ms|2s>, tpot: 30ms, e2e: 20s, penalty: <0|$0.01>"
+                "<||, credits: {fee: $100/h, tiers: [{below: 99%, credit: 10%}]}>}\n"
                 "    timeout: <300ms|2s|20s|5m>\n"
                 "    retries: <0|1|2>\n"
                 "    priority: <0|1>\n"
@@ -106,9 +123,9 @@ static inline void write_tiers(struct writer *writer)
 {
     put(writer, "        kv_tiers: {chunk_size: <16|50>, load: <if-sooner|always>, blocking: "
                 "<false|false|true>, <|host: {capacity: "
-                "<300MB|10GB>, bandwidth: <10|100>GB/s, price: 0.10/h}, >"
+                "<300MB|10GB>, bandwidth: <10|100>GB/s, price: $0.10/h}, >"
                 "<nvme: {capacity: 5GB, bandwidth: <1|10>GB/s, latency: <0|10ms>}|shared: {capacity: "
-                "<1GB|1TB>, bandwidth: <1|100>GB/s, price: 1/h<|, replica_bandwidth: 5GB/s>}>}\n");
+                "<1GB|1TB>, bandwidth: <1|100>GB/s, price: $1/h<|, replica_bandwidth: 5GB/s>}>}\n");
 }
 
 static inline void write_transfer(struct writer *writer)
@@ -135,18 +152,19 @@ static inline void write_deployment(struct writer *writer, const char *name, boo
         "<||        crash_rate: 1/2m\n>"
         "<||        failback: 20s\n>"
         "<|||        launch: {failure_rate: <0|30%>, no_capacity: <0|30%>, quota: <2|4>, backoff: 2s}\n>"
-        "<|||        warm_pool: {nodes: 2<|, state: stopped, disk: 1TB, resume: 1s>}\n>"
+        "<|||        warm_pool: {nodes: 2<|, state: stopped, disk_price: $0.14/h, resume: 1s>}\n>"
         "        billing: {increment: <1ms|1s|1m>, minimum: <0|1m>, from: "
         "<provision|container|weights|ready>}\n"
         "        cold_start: {provision: <0|3s|{distribution: exponential, mean: 5s}>, container: <0|2s>, "
         "warmup: <0|1s>, ready: 0,\n"
         "          weights: <0|4s|{bandwidth: 1GB/s, size: 3GB}><||, sleep: {keep: 30s, wake: 1s}><|||, "
-        "snapshot: {restore: 1s, price: 1/h}>}\n"
-        "<        instance: {gpus: <1|2|4>, price: 3.60/h, spot_price: 1.10/h<||, accelerator: h100-sxm>}\n|"
-        "        instance: {gpus: <1|2|4>, price: 3.60/h, spot_price: 1.10/h}\n|"
-        "        instance: {gpus: 1, price: 3.60/h, spot_price: 1.10/h}\n"
+        "snapshot: {restore: 1s, price: $1/h}>}\n"
+        "<        instance: {gpus: <1|2|4>, price: $3.60/h, spot_price: $1.10/h<||, accelerator: "
+        "h100-sxm>}\n|"
+        "        instance: {gpus: <1|2|4>, price: $3.60/h, spot_price: $1.10/h}\n|"
+        "        instance: {gpus: 1, price: $3.60/h, spot_price: $1.10/h}\n"
         "        burstable: {baseline: <10%|37%>, accrues_for: <10s|1h>, initial: <0|5s><||, mode: "
-        "unlimited, surplus_price: 2/h>}\n>"
+        "unlimited, surplus_price: $2/h>}\n>"
         "        engine: {tensor_parallel: 1, pipeline_parallel: <1|1|2>, max_num_seqs: <1|4|16>, "
         "max_num_batched_tokens: <16|100|2048>,\n"
         "          block_size: <1|16|16|32>, kv_cache_tokens: <512|1024|100000>,\n"
@@ -159,7 +177,7 @@ static inline void write_deployment(struct writer *writer, const char *name, boo
     put(writer,
         "        spot: {mean_lifetime: <40s|5m>, notice: <0|1s|10s><|, outages: {every: 2m, lasting: 30s}>"
         "<||, zones: <1|3>, capacity: <1|2>, placement: <spothedge|spread|cheapest>>}\n"
-        "<|||        charges: {per_node: 0.5/h, disk: {size: 1TB, price_per_gb_month: 0.1}}\n>"
+        "<|||        charges: {per_node: $0.5/h, disk: {size: 1TB, price_per_gb_month: $0.1}}\n>"
         "        pools: <[{name: a}]|[{name: a, purchase: spot}]|[{name: a, max: 1}, {name: b, purchase: "
         "spot}]|"
         "[{name: a, purchase: spot, max: 3}, {name: b}]>\n");
@@ -176,7 +194,7 @@ static inline void write_catalog_deployment(struct writer *writer, const char *n
         write_transfer(writer);
     if (role != DECODE && !whole_requests && !roll(writer, 3))
         write_tiers(writer);
-    put(writer, "        instance: aws/p5.48xlarge\n"
+    put(writer, "        instance: {name: aws/p5.48xlarge, price: $55/h, spot_price: $21/h}\n"
                 "        purchase: <on-demand|spot>\n"
                 "        spot: {mean_lifetime: 3m, notice: 200ms}\n"
                 "        router: <least-outstanding|least-kv|prefix-affinity>\n"
@@ -192,7 +210,7 @@ static inline void write_catalog_deployment(struct writer *writer, const char *n
 static inline void write_job(struct writer *writer)
 {
     put(writer,
-        "  job: {at: <0|45s>, every: 4m, work: <20s|2m|5m>, gpus: <1|2>, sla: {penalty: <0|5>}, "
+        "  job: {at: <0|45s>, every: 4m, work: <20s|2m|5m>, gpus: <1|2>, sla: {penalty: <0|$5>}, "
         "<kind: batch, deadline: <1m|4m|10m>|kind: training, window: <3m|4m>, checkpoint: {size: 3GB, "
         "bandwidth: 1GB/s, interval: <auto|15s>, on_notice: <true|false>}>}\n");
 }
@@ -204,67 +222,81 @@ static inline void write_job_deployment(struct writer *writer)
         "      - name: worker\n"
         "        serves: [job]\n"
         "        jobs: {margin: <0|20s>}\n"
-        "        instance: {gpus: 1, price: 3.60/h, spot_price: 1.10/h}\n"
+        "        instance: {gpus: 1, price: $3.60/h, spot_price: $1.10/h}\n"
         "        cold_start: {provision: <0|3s>, container: <0|2s>, warmup: 0, ready: 0}\n"
         "        pools: [<|{name: idle, purchase: idle}, ><|{name: own, purchase: owned, ownership: {nodes: "
         "2, "
-        "price: 9000, life: 3y, cost_of_capital: 8%}}, ><|{name: spot, purchase: spot, spot: {mean_lifetime: "
+        "price: $9000, life: 3y, cost_of_capital: 8%}}, ><|{name: spot, purchase: spot, spot: "
+        "{mean_lifetime: "
         "50s, "
         "notice: <0|5s>, capacity: 2, outages: {every: 2m, lasting: 30s}}}, >{name: last}]\n"
         "    commitments:\n"
-        "      - {kind: <reserved|committed-use>, count: <1|3>, term: 1y, price: 2/h, upfront: <0|876>, "
+        "      - {kind: <reserved|committed-use>, count: <1|3>, term: 1y, price: $2/h, upfront: <0|$876>, "
         "start: <0|50s>,\n"
-        "         instance: {gpus: 1, price: 3.60/h}}\n"
-        "<|      - {kind: savings-plan, spend: <1|9>/h, discount: 30%, instance: {gpus: 1, price: 3.60/h}}\n>"
-        "<|    overhead: {operations: 10/h, egress: {per_token: 1MB, tiers: [{up_to: 1TB, price_per_gb: "
-        "0.1}, "
-        "{price_per_gb: 0.05}]}}\n>");
+        "         instance: {gpus: 1, price: $3.60/h}}\n"
+        "<|      - {kind: savings-plan, spend: <$1|$9>/h, discount: 30%, instance: {gpus: 1, price: "
+        "$3.60/h}}\n>"
+        "<|    overhead: {operations: $10/h, egress: {per_token: 1MB, tiers: [{up_to: 1TB, price_per_gb: "
+        "$0.1}, "
+        "{price_per_gb: $0.05}]}}\n>");
 }
 
 static inline void write_api(struct writer *writer)
 {
-    put(writer,
-        "      - name: two\n"
-        "        api: {input_price: 1, output_price: 3, ttft: <300ms|{distribution: exponential, mean: 1s}>, "
-        "tpot: <10ms|40ms><|, max_concurrency: 2><|, tokens_per_minute: 5000>}\n");
+    put(writer, "      - name: two\n"
+                "        api: {input_price: $1, output_price: $3, ttft: <300ms|{distribution: exponential, "
+                "mean: 1s}>, "
+                "tpot: <10ms|40ms><|, max_concurrency: 2><|, tokens_per_minute: 5000>}\n");
 }
 
-static inline char *random_scenario(int seed)
+static inline void write_strategy(struct writer *writer, bool open, bool has_job)
 {
-    char *text = NULL;
-    size_t size;
-    struct writer writer = {open_memstream(&text, &size),
-                            fc_random_stream((struct fc_seed){seed, 0}, "scenario", "")};
-    bool open = roll(&writer, 3);
-    fprintf(writer.out, "seed: %d\nstart: 2026-01-05T11:57:00Z\n", seed);
-    put(&writer, "duration: <2m|10m|15m>\ninterval: <7s|30s|1h>\nworkloads:\n");
-    write_workload(&writer, "first", open);
-    if (roll(&writer, 2))
-        write_workload(&writer, "second", open);
-    bool has_job = !roll(&writer, 3);
-    if (has_job)
-        write_job(&writer);
-    put(&writer, "strategies:\n  only:\n");
-    int shape = roll(&writer, 11);
+    int shape = roll(writer, 11);
     bool splits = shape >= 8, from_catalog = shape == 3 || shape == 8;
     void (*write)(struct writer *, const char *, bool, enum role) =
         from_catalog ? write_catalog_deployment : write_deployment;
     if (shape < 2)
-        put(&writer, "    router: <overflow|cheapest-first|least-outstanding>\n");
+        put(writer, "    router: <overflow|cheapest-first|least-outstanding>\n");
     if (from_catalog)
-        put(&writer, "    model: <llama-3.1-8b|gpt-oss-20b|mistral-7b-v0.1>\n");
-    put(&writer, "    deployments:\n");
-    write(&writer, "one", open && shape >= 2, splits ? PREFILL : WHOLE);
+        put(writer, "    model: <llama-3.1-8b|gpt-oss-20b|mistral-7b-v0.1>\n");
+    put(writer, "    deployments:\n");
+    write(writer, "one", open && shape >= 2, splits ? PREFILL : WHOLE);
     if (shape == 2)
-        put(&writer, "        weight: 70%\n");
-    if (shape <= 2 && !roll(&writer, 3))
-        write_api(&writer);
+        put(writer, "        weight: 70%\n");
+    if (shape <= 2 && !roll(writer, 3))
+        write_api(writer);
     else if (shape <= 2 || splits)
-        write(&writer, "two", open && shape >= 2, splits ? DECODE : WHOLE);
+        write(writer, "two", open && shape >= 2, splits ? DECODE : WHOLE);
     if (shape == 2)
-        put(&writer, "        weight: 30%\n");
+        put(writer, "        weight: 30%\n");
     if (has_job)
-        write_job_deployment(&writer);
-    fclose(writer.out);
-    return text;
+        write_job_deployment(writer);
+}
+
+/* The strategy under test is named "only", and comes last. */
+static inline void write_strategies(struct writer *writer, void (*write)(struct writer *, bool, bool),
+                                    bool open, bool extra)
+{
+    put(writer, "strategies:\n");
+    if (writer->variation.with_rival) {
+        struct writer rival = *writer;
+        roll(&rival, 2);
+        put(&rival, "  rival:\n");
+        write(&rival, open, extra);
+    }
+    put(writer, "  only:\n");
+    write(writer, open, extra);
+}
+
+static inline void write_mixed_scenario(struct writer *writer)
+{
+    bool open = roll(writer, 3);
+    put(writer, "duration: <2m|10m|15m>\ninterval: <7s|30s|1h>\nworkloads:\n");
+    write_workload(writer, "first", open);
+    if (roll(writer, 2))
+        write_workload(writer, "second", open);
+    bool has_job = !roll(writer, 3);
+    if (has_job)
+        write_job(writer);
+    write_strategies(writer, write_strategy, open, has_job);
 }

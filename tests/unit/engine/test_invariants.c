@@ -1,85 +1,10 @@
 /* Over random scenarios: leaping equals stepping, request by request and figure by figure, and requests,
- * money and paid time are conserved. FLEETCAST_SCENARIOS sets how many are tried. */
-#include "tests/unit/check.h"
+ * money and paid time are conserved. */
+#include "tests/unit/engine/random_runs.h"
 
-#include <stdlib.h>
-
-#include "sim/engine/run.h"
-#include "sim/input/scenario_read.h"
-#include "sim/input/yaml.h"
 #include "sim/output/bill_draft.h"
 #include "sim/output/labels.h"
 #include "tests/unit/engine/bill_checks.h"
-#include "tests/unit/engine/random_fleet.h"
-
-struct log {
-    struct fc_request_record *requests; /* by serial */
-    struct fc_lease_record *leases;
-    size_t request_count, request_capacity, lease_count, lease_capacity;
-    struct fc_run_result *result;
-};
-
-static void keep_request(void *context, const struct fc_request_record *record)
-{
-    struct log *log = context;
-    log->requests =
-        fc_reserve(log->requests, &log->request_capacity, (size_t)record->serial + 1, sizeof *record);
-    assert_int_equal(log->requests[record->serial].output, 0);
-    log->requests[record->serial] = *record;
-    log->request_count++;
-}
-
-static void keep_lease(void *context, const struct fc_lease_record *record)
-{
-    struct log *log = context;
-    log->leases = fc_reserve(log->leases, &log->lease_capacity, log->lease_count + 1, sizeof *record);
-    log->leases[log->lease_count++] = *record;
-}
-
-static struct log play(const struct fc_scenario *scenario, bool stepwise)
-{
-    struct log log = {0};
-    struct fc_error error;
-    struct fc_run_options options = {stepwise, keep_request, keep_lease, &log};
-    log.result = fc_simulate(scenario, scenario->strategies, 0, &options, &error);
-    assert_non_null(log.result);
-    return log;
-}
-
-static void free_log(struct log *log)
-{
-    free(log->requests);
-    free(log->leases);
-    fc_run_result_free(log->result);
-}
-
-static void assert_same_number(double a, double b, int variable)
-{
-    if (a != b && !(isnan(a) && isnan(b)))
-        fail_msg("%s differs: %.17g and %.17g", fc_variables[variable].name, a, b);
-}
-
-static void assert_same(const struct log *a, const struct log *b, int bins)
-{
-    assert_int_equal(a->request_count, b->request_count);
-    for (size_t i = 0; i < a->request_count; i++)
-        assert_memory_equal(&a->requests[i], &b->requests[i],
-                            offsetof(struct fc_request_record, cause) + sizeof(enum fc_cause));
-    assert_int_equal(a->lease_count, b->lease_count);
-    for (size_t i = 0; i < a->lease_count; i++)
-        assert_memory_equal(&a->leases[i], &b->leases[i], sizeof *a->leases);
-    for (int scope = 0; scope < FC_SCOPES; scope++) {
-        for (int member = 0; member < a->result->counts[scope]; member++) {
-            const struct fc_figures *x = &a->result->figures[scope][member],
-                                    *y = &b->result->figures[scope][member];
-            for (int i = 0; i < FC_VARIABLES; i++) {
-                assert_same_number(x->summary[i], y->summary[i], i);
-                for (int bin = 0; x->series[i] && bin < bins; bin++)
-                    assert_same_number(x->series[i][bin], y->series[i][bin], i);
-            }
-        }
-    }
-}
 
 static double sum(const double *values, int first, int last)
 {
@@ -202,15 +127,6 @@ static void assert_parts_add_up(const struct fc_run_result *result, int bins)
     }
 }
 
-static void read_scenario(struct fc_arena *arena, const char *text, struct fc_scenario *scenario)
-{
-    struct fc_error error;
-    struct fc_reader reader = {arena, &error};
-    struct fc_node *root = fc_yaml_parse(&reader, text, "random.yaml");
-    if (!root || !fc_read_scenario(&reader, root, scenario))
-        fail_msg("%s", error.text);
-}
-
 /* How many scenarios showed each of the hard cases. */
 struct coverage {
     int with[FC_VARIABLES], scale_downs;
@@ -260,11 +176,10 @@ static void random_scenarios_keep_the_invariants(void **current)
                                      FC_VAR_COMMITMENT_COVERAGE,
                                      FC_VAR_COMMITMENT_UNUSED,
                                      FC_VAR_JOB_GPU_HOURS_CHECKPOINTING};
-    const char *wanted = getenv("FLEETCAST_SCENARIOS");
-    int count = wanted ? (int)strtol(wanted, NULL, 10) : 600;
+    int count = scenarios_to_try(600);
     struct coverage coverage = {0};
     for (int seed = 0; seed < count; seed++) {
-        char *text = *current = seed % 5 == 2 ? random_fleet(seed) : random_scenario(seed);
+        char *text = *current = random_scenario(seed, (struct variation){0});
         try_scenario(text, seed % 4 == 0, &coverage);
         *current = NULL;
         free(text);
@@ -278,14 +193,6 @@ static void random_scenarios_keep_the_invariants(void **current)
         assert_true(coverage.with[tier] >= count / 100);
     assert_true(coverage.with[FC_VAR_SWAPS] >= count / 50);
     assert_true(coverage.scale_downs >= count / 20);
-}
-
-static int show_failed_scenario(void **current)
-{
-    if (*current)
-        fputs(*current, stderr);
-    free(*current);
-    return 0;
 }
 
 int main(void)
