@@ -154,7 +154,7 @@ static const struct fc_node *list_rows(struct fc_arena *arena, const struct fc_s
     return repeat;
 }
 
-static bool span_spaces(struct fc_reader *reader, const struct fc_node *node, struct fc_sweep *sweep)
+static bool span_spaces(struct fc_reader *reader, struct fc_sweep *sweep)
 {
     for (int d = 0; d < sweep->dimension_count; d++) {
         const struct fc_node *repeat =
@@ -170,7 +170,8 @@ static bool span_spaces(struct fc_reader *reader, const struct fc_node *node, st
             list_rows(reader->arena, sweep, d, s, &space->dimensions[d]);
             int rows = space->dimensions[d].count ? space->dimensions[d].count : 1;
             if (space->count > MOST_VARIANTS / sweep->strategy_count / rows)
-                return FC_REJECT(reader, node, "the axes span more than 1e18 variants; use fewer values");
+                return FC_FAIL(reader->error, sweep->axes->at,
+                               "the axes span more than 1e18 variants; use fewer values");
             space->count *= rows;
         }
     }
@@ -201,7 +202,7 @@ bool fc_read_sweep(struct fc_reader *reader, struct fc_node *node, const struct 
         sweep->axes[i].is_demand = fc_is_demand(sweep, &sweep->axes[i]);
     }
     struct fc_node *sample = fc_node_get(node, "sample");
-    if (!span_spaces(reader, node, sweep) ||
+    if (!span_spaces(reader, sweep) ||
         (sample && !fc_node_is_null(sample) && !fc_sample_sweep(reader, sample, sweep)))
         return false;
     for (int i = 0; i < sweep->strategy_count; i++) {

@@ -11,6 +11,7 @@ struct range {
     const char *from, *to, *step;
     double factor;
     int count, scale;
+    bool round;
 };
 
 static const char *const scales[] = {"linear", "log", NULL};
@@ -25,6 +26,8 @@ const struct fc_param fc_sweep_range_params[] = {
      .help = "Or there are this many, evenly spaced, both ends included"},
     {FC_FIELD(struct range, scale, CHOICE), .choices = scales,
      .help = "With `count`: `log` spaces them by equal ratios"},
+    {FC_FIELD(struct range, round, BOOL),
+     .help = "Round each to a whole number of its unit, and drop repeats"},
     {.name = "values", .help = "In place of a range: a mapping from labels of your own to values"},
     {0},
 };
@@ -141,8 +144,10 @@ static bool read_range(struct fc_reader *reader, const struct fc_node *node, con
         value = fabs(value) < 1e-9 * fabs(stride / size) && !by_ratio ? 0 : value;
         /* Between its ends, a range that is cut into equal parts need not be precise. */
         int digits = range->count && i && i + 1 < count && fabs(value) < 1e5 ? 6 : 12;
-        const char *text = fc_arena_printf(reader->arena, "%.*g%s", digits, value, unit);
-        fc_node_append(list, fc_node_scalar(reader->arena, text, node->at));
+        const char *text = range->round ? fc_arena_printf(reader->arena, "%.0f%s", round(value), unit)
+                                        : fc_arena_printf(reader->arena, "%.*g%s", digits, value, unit);
+        if (!range->round || !i || strcmp(text, list->last->text) != 0)
+            fc_node_append(list, fc_node_scalar(reader->arena, text, node->at));
     }
     return read_listed(reader, list, axis);
 }

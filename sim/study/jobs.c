@@ -99,13 +99,12 @@ void fc_spread(int threads, int count, void (*job)(void *context, int index), vo
 /* A container's limit reads "150000 100000", or "max 100000" for none. */
 static double processor_quota(void)
 {
-    char line[64], *end;
+    char line[64] = "", *end;
     FILE *file = fopen("/sys/fs/cgroup/cpu.max", "r");
     if (!file)
         return INFINITY;
-    bool read = fgets(line, sizeof line, file) != NULL;
+    double quota = strtod(fgets(line, sizeof line, file) ? line : "", &end);
     fclose(file);
-    double quota = read ? strtod(line, &end) : 0;
     return quota > 0 ? ceil(quota / strtod(end, NULL)) : INFINITY;
 }
 

@@ -186,7 +186,7 @@ const char *fc_review_end(struct fc_sweep_review *review, const struct fc_study_
     for (int i = 0; i < review->sweep->axis_count; i++)
         if (review->was_tried[i] && !review->has_effect[i])
             fc_notes_add(review->warnings, review->arena,
-                         "sweeping %s changes nothing, since the strategies set their own",
+                         "sweeping %s changes nothing, since it is overridden or unused",
                          review->sweep->axes[i].path);
     warn_of_infeasible(review, info);
     compare_specimens(review);

@@ -67,7 +67,8 @@ def test_parts_of_an_earlier_scenario_are_not_merged(fleetcast):
     scenario = fleetcast.scenario(night())
     submit(fleetcast, scenario, "-o", "out.h5", "-n", 1, "-w")
     wait_for_queue()
-    array, merge = submit(fleetcast, scenario, "-o", "out.h5", "-n", 1, "-s", "--hold", "--", "--set=seed=2").stdout.split()
+    held = submit(fleetcast, scenario, "-o", "out.h5", "-n", 1, "-s", "--hold", "--", "--set=seed=2")
+    array, merge = held.stdout.split()
     slurm("scancel", array)
     slurm("scontrol", "release", merge)
     wait_for_queue()
@@ -76,7 +77,7 @@ def test_parts_of_an_earlier_scenario_are_not_merged(fleetcast):
 
 def test_a_mistake_is_refused_before_anything_is_queued(fleetcast):
     scenario = fleetcast.scenario(night())
-    assert "unknown key" in submit(fleetcast, scenario, "-o", "out.h5", "-n", 2, "--", "--set", "sede=1", status=2).stderr
+    assert "unknown key" in submit(fleetcast, scenario, "-o", "out.h5", "-n", 2, "--", "--set=sede=1", status=2).stderr
     assert "whole number" in submit(fleetcast, scenario, "-o", "out.h5", "-n", 0, status=2).stderr
     assert "does not exist" in submit(fleetcast, scenario, "-o", "absent/out.h5", "-n", 2, status=2).stderr
     assert not slurm("squeue", "--noheader")

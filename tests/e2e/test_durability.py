@@ -34,7 +34,9 @@ def cut_short(fleetcast, *options, size=100000):
     return fleetcast.directory / "out.h5.partial"
 
 
-@pytest.mark.parametrize("top, options", [({}, ["--requests"]), ({"replicate_until": {"attainment": "3%", "max": 7}}, [])])
+@pytest.mark.parametrize(
+    "top, options", [({}, ["--requests"]), ({"replicate_until": {"attainment": "3%", "max": 7}}, [])]
+)
 def test_threads_and_shards_give_the_same_bytes(fleetcast, top, options):
     content = night("3m", **top)
     expected = whole(fleetcast, content, *options)
@@ -110,7 +112,8 @@ def test_show_says_that_a_study_is_partial(fleetcast):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_keeps_what_has_finished_and_a_second_command_is_turned_away(fleetcast, stop):
-    fleetcast.scenario(swept({"workloads.main.arrivals.rate": ["1/d", "1000/s"]}, duration="1y", top={"interval": "30d"}))
+    rates = {"workloads.main.arrivals.rate": ["1/d", "1000/s"]}
+    fleetcast.scenario(swept(rates, duration="1y", top={"interval": "30d"}))
     with start(fleetcast, *RUN, "-j", 2) as process:
         try:
             wait_until(lambda: start(fleetcast, "show", "out.h5").communicate()[1] == b"", pause=0.02)

@@ -51,6 +51,8 @@ def test_a_difference_that_is_noise_is_too_close_to_call(fleetcast):
     assert rival["extra_cost"] == approx(abs((costs[0] - costs[1]).mean()))
     assert rival["extra_cost_ci95"] == approx(half_width(costs[0] - costs[1]))
     assert f"too close to call: {rival['name']} costs" in results.stdout
+    prices = "sweep.defaults.instance.spot_price={from: 1/h, to: 9/h, count: 9}"
+    assert "With spot_price=2/h it is too close to call" in fleetcast.run(content, "--set", prices).stdout
 
 
 def test_a_verdict_within_the_interval_is_marked(fleetcast):

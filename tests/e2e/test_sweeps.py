@@ -56,6 +56,7 @@ def test_a_variant_equals_the_same_settings_run_alone(fleetcast):
     [
         (REPLICAS, {"from": 1, "to": 6, "step": 2}, "1 3 5"),
         (REPLICAS, {"from": 8, "to": 1, "factor": 0.5}, "8 4 2 1"),
+        (REPLICAS, {"from": 1, "to": 6, "factor": 1.4, "round": True}, "1 2 3 4 5"),
         (RATE, {"from": "0.1/s", "to": "0.3/s", "step": "0.1/s"}, "0.1/s 0.2/s 0.3/s"),
         (RATE, {"from": "0.1/s", "to": "10/s", "count": 3, "scale": "log"}, "0.1/s 1/s 10/s"),
         ("workloads.main.timeout", {"from": "1m", "to": "2m", "step": "30s"}, "60s 90s 120s"),
@@ -203,7 +204,8 @@ def test_the_stored_sweep_runs_again_from_anywhere(fleetcast):
     first = fleetcast.run(fleetcast.write("in/sweep.yaml", content))
     assert first.group("summary").requests.values.tolist() == [[2], [3]]
     stored = first.group().attrs["scenario"]
-    assert fleetcast.run(stored).stdout == first.stdout and fleetcast("check", "in/sweep.yaml").stdout.startswith(stored)
+    assert fleetcast.run(stored).stdout == first.stdout
+    assert fleetcast("check", "in/sweep.yaml").stdout.startswith(stored)
     assert "state 'duration'" in fleetcast.refusal(fleetcast.directory / "in/sweep.yaml", "--set", "duration=null")
 
 

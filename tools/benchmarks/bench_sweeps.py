@@ -48,7 +48,8 @@ def sweep(name: str, scratch: Path, threads: int, options: list[str]) -> Sweep:
     ended.set()
     watcher.join()
     output.unlink()
-    print(f"{name:<44}{result.seconds:>8.1f}{cpu_seconds:>8.1f}{megabytes:>9.0f}{result.disk_megabytes:>9.0f}", flush=True)
+    print(f"{name:<44}{result.seconds:>8.1f}{cpu_seconds:>8.1f}{megabytes:>9.0f}{result.disk_megabytes:>9.0f}",
+          flush=True)
     return result
 
 

@@ -1,7 +1,5 @@
 #include "tools/cli/report.h"
 
-#include <stdio.h>
-
 #include "sim/study/merge.h"
 #include "tools/cli/watch.h"
 
@@ -18,11 +16,7 @@ static enum fc_status run(const struct fc_arguments *arguments)
     enum fc_status status = fc_merge_parts(arguments->operands.items, arguments->operands.count, path,
                                            fc_option(arguments, "partial"), &study, arguments->error);
     fc_watch_clear(&watch);
-    if (status == FC_DONE && !fc_show_results(arguments, path, &(struct fc_notes){0}, false))
-        status = FC_FAILED;
-    if (status == FC_DONE && fflush(stdout) == 0)
-        fprintf(stderr, "Wrote %s\n", path);
-    return status;
+    return status == FC_DONE ? fc_show_written(arguments, path, &(struct fc_notes){0}) : status;
 }
 
 static const struct fc_option options[] = {

@@ -27,10 +27,10 @@ void fc_print_footnotes(const struct fc_view *view);
 /* For a view that holds each strategy once. */
 void fc_print_details(const struct fc_view *view);
 
-/* Reads and prints the file as the command's --json and --csv options ask, with the warnings not among
- * `shown`. With `selects`, the command has the options of `show` too. */
-bool fc_show_results(const struct fc_arguments *arguments, const char *path, const struct fc_notes *shown,
-                     bool selects);
+/* Prints a file that the command has just written, as its --json and --csv options ask, with the warnings not
+ * among `shown`. */
+enum fc_status fc_show_written(const struct fc_arguments *arguments, const char *path,
+                               const struct fc_notes *shown);
 
 /* False, with an error, when both --json and --csv are given. */
 bool fc_check_format(const struct fc_arguments *arguments);

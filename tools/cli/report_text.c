@@ -159,6 +159,25 @@ static void print_infeasible(const struct fc_view *view)
         printf("  and %s more; `show --all` lists them.\n", show_count(view, count - shown));
 }
 
+/* For a table that has room only for each demand's winner. The view is ordered by demand. */
+static void print_close_calls(const struct fc_view *view)
+{
+    int count = 0, last = -1;
+    for (int row = 0; row < view->rows.count; row++) {
+        const struct fc_placing *rival = view->rows.placings[row];
+        if (!rival->too_close || rival->extra_cost.error == 0 || rival->demand == last)
+            continue;
+        last = rival->demand;
+        if (count++ < MOST_NAMED)
+            print_difference(view,
+                             fc_arena_printf(view->arena, "With %s it is too close to call:",
+                                             fc_printable(view->arena, view->of->demands.names[last])),
+                             rival);
+    }
+    if (count > MOST_NAMED)
+        printf("So it is with %s more.\n", show_count(view, count - MOST_NAMED));
+}
+
 static void print_sweep(struct fc_view view)
 {
     fc_order_by_demand(view.of, &view.rows);
@@ -172,6 +191,7 @@ static void print_sweep(struct fc_view view)
                view.rows.is_sorted ? "the first"
                                    : "the cheapest that meets the SLA, or else the nearest miss");
         fc_print_main_table(&shown, false);
+        print_close_calls(&view);
     } else {
         int top = view.rows.top ? view.rows.top : FC_MAX(DEFAULT_ROWS / demands, LEAST_ROWS);
         shown.rows = fc_take_top(view.of, &view.rows, top, view.arena);

@@ -63,13 +63,13 @@ static enum fc_status run(const struct fc_arguments *arguments)
     enum fc_status status = fc_run_study(scenario, path, &study, arguments->error);
     fc_watch_clear(&session.watch);
     fc_scenario_free(scenario);
+    if (status != FC_DONE)
+        return status;
     /* A shard may have no runs, and its ranking means little, so it is printed only when asked for. */
-    bool prints = !study.shards || fc_option(arguments, "json") || fc_option(arguments, "csv");
-    if (status == FC_DONE && prints && !fc_show_results(arguments, path, &session.warnings, false))
-        status = FC_FAILED;
-    if (status == FC_DONE && fflush(stdout) == 0)
-        fprintf(stderr, "Wrote %s\n", path);
-    return status;
+    if (!study.shards || fc_option(arguments, "json") || fc_option(arguments, "csv"))
+        return fc_show_written(arguments, path, &session.warnings);
+    fprintf(stderr, "Wrote %s\n", path);
+    return FC_DONE;
 }
 
 static const struct fc_option options[] = {

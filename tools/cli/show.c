@@ -51,8 +51,9 @@ static void print(const struct fc_arguments *arguments, struct fc_view view, con
         fc_print_comparison_csv(&view);
 }
 
-bool fc_show_results(const struct fc_arguments *arguments, const char *path, const struct fc_notes *shown,
-                     bool selects)
+/* With `selects`, the command has the options of `show`. */
+static bool show_results(const struct fc_arguments *arguments, const char *path, const struct fc_notes *shown,
+                         bool selects)
 {
     struct fc_comparison *comparison = fc_comparison_read(path, arguments->error);
     if (!comparison)
@@ -65,10 +66,20 @@ bool fc_show_results(const struct fc_arguments *arguments, const char *path, con
     return selected;
 }
 
+enum fc_status fc_show_written(const struct fc_arguments *arguments, const char *path,
+                               const struct fc_notes *shown)
+{
+    if (!show_results(arguments, path, shown, false))
+        return FC_FAILED;
+    if (fflush(stdout) == 0)
+        fprintf(stderr, "Wrote %s\n", path);
+    return FC_DONE;
+}
+
 static enum fc_status run(const struct fc_arguments *arguments)
 {
     return fc_check_format(arguments) &&
-                   fc_show_results(arguments, arguments->operands.items[0], &(struct fc_notes){0}, true)
+                   show_results(arguments, arguments->operands.items[0], &(struct fc_notes){0}, true)
                ? FC_DONE
                : FC_BAD_INPUT;
 }
