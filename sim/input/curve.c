@@ -28,6 +28,17 @@ static int by_time(const void *a, const void *b)
     return (*(const fc_time *)a > *(const fc_time *)b) - (*(const fc_time *)a < *(const fc_time *)b);
 }
 
+static void drop_page_overlaps(struct fc_samples *samples)
+{
+    size_t kept = 1;
+    for (size_t i = 1; i < samples->count; i++) {
+        const struct fc_sample *sample = &samples->items[i], *before = &samples->items[kept - 1];
+        if (sample->series != before->series || sample->at != before->at || sample->value != before->value)
+            samples->items[kept++] = *sample;
+    }
+    samples->count = kept;
+}
+
 static bool check_repeats(const struct fc_samples *samples)
 {
     for (const struct fc_sample *sample = samples->items + 1; sample < samples->items + samples->count;
@@ -144,6 +155,8 @@ static bool build_curve(struct fc_samples *samples, struct fc_curve *curve)
     struct fc_reader *reader = samples->reader;
     if (samples->count)
         qsort(samples->items, samples->count, sizeof *samples->items, by_series_and_time);
+    if (samples->count && samples->paged)
+        drop_page_overlaps(samples);
     if (!fc_check_series(samples) || !check_repeats(samples))
         return false;
     samples->stamps = settings->stamps ? settings->stamps : samples->stamps;

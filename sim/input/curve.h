@@ -38,6 +38,7 @@ struct fc_samples {
     const char *name; /* of the file */
     struct fc_trace_facts *facts;
     enum fc_curve_stamps stamps;
+    bool paged;                 /* a page may repeat the last sample of the one before */
     fc_time step;               /* 0 unless the file states it */
     double requests, tokens[2]; /* totals, where the file counts tokens */
     struct fc_numbering numbering;
@@ -71,6 +72,16 @@ bool fc_check_series(struct fc_samples *samples);
 /* curve_json.c. The first is given the start of a file. */
 bool fc_is_curve_json(const char *text);
 bool fc_read_curve_json(struct fc_samples *samples);
+
+/* curve_units.c. Of a name such as "RPM" or "requests_per_hour". */
+enum fc_curve_values fc_unit_of_column(const char *name);
+
+/* Applies what follows a number, such as "K req/s". False unless it is a multiple, a rate of requests, or
+ * both. */
+bool fc_read_suffix(const char *suffix, long double *amount, enum fc_curve_values *unit);
+
+/* Whether the series' name is a PromQL query of a rate or an increase; it may then set the values. */
+bool fc_read_query(struct fc_samples *samples, struct fc_series *series);
 
 /* curve_table.c */
 bool fc_read_curve_table(struct fc_samples *samples);

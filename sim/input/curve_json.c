@@ -81,6 +81,10 @@ static bool read_prometheus(struct fc_samples *samples, const struct fc_node *pa
                          "this is the answer to an instant query; save that of /api/v1/query_range");
     samples->facts->format = "Prometheus range query";
     samples->stamps = FC_STAMP_ENDS;
+    samples->paged = true;
+    const struct fc_node *warnings = fc_json_get(page, "warnings");
+    if (warnings && warnings->first)
+        FC_WARN(reader, "%s: Prometheus warned: %.300s", samples->name, warnings->first->text);
     const struct fc_node *results = list_in(reader, data, "result");
     for (const struct fc_node *result = results ? results->first : NULL; result; result = result->next) {
         const struct fc_series *series =

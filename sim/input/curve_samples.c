@@ -70,6 +70,58 @@ static bool looks_like_counter(const struct fc_samples *samples)
     return rises >= FEWEST_RISES && rises > RISES_PER_FALL * falls;
 }
 
+/* The value of a label in a name such as "a=1,b=2", with the rest of the name; "" when there is none. */
+static const char *label_in(const char *name, const char *label)
+{
+    size_t length = strlen(label);
+    for (const char *part = name; part; part = strchr(part + 1, ',')) {
+        const char *start = part + (*part == ',');
+        if (strncasecmp(start, label, length) == 0 && start[length] == '=')
+            return start + length + 1;
+        if (!*part)
+            break;
+    }
+    return "";
+}
+
+static bool differ_in(const char *a, const char *b, const char *label)
+{
+    a = label_in(a, label);
+    b = label_in(b, label);
+    return strcspn(a, ",") != strcspn(b, ",") || strncmp(a, b, strcspn(a, ",")) != 0;
+}
+
+static bool is_total(const char *name)
+{
+    return names_series("total", name) || names_series("overall", name) ||
+           strncasecmp(name, "total ", 6) == 0;
+}
+
+/* Unless the user lists them, the series that are added must be parts of one load. */
+static bool check_sum(const struct fc_samples *samples)
+{
+    const struct fc_node *listed = samples->settings->series;
+    const char *first = samples->series[samples->items->series].name;
+    if (listed && strcmp(listed->text, "all") != 0)
+        return true;
+    for (const struct fc_sample *sample = samples->items + 1; sample < samples->items + samples->count;
+         sample++) {
+        const char *name = samples->series[sample->series].name;
+        if (sample->series == sample[-1].series)
+            continue;
+        if (is_total(name) != is_total(first) || differ_in(name, first, "le") ||
+            differ_in(name, first, "quantile"))
+            return FC_FAIL(samples->reader->error, FC_IN_FILE(samples->name),
+                           "adding '%.80s' to '%.80s' would count requests twice; choose with `series`", name,
+                           first);
+        if (!listed && (differ_in(name, first, "metric") || differ_in(name, first, "__name__")))
+            FC_WARN(samples->reader,
+                    "%s: different metrics are added up; choose with `series`, or set it to all",
+                    samples->name);
+    }
+    return true;
+}
+
 bool fc_check_series(struct fc_samples *samples)
 {
     const struct fc_curve_settings *settings = samples->settings;
@@ -82,6 +134,9 @@ bool fc_check_series(struct fc_samples *samples)
             return false;
     if (samples->count == samples->facts->missing)
         return FC_FAIL(reader->error, FC_IN_FILE(samples->name), "the curve has no values");
+
+    if (!check_sum(samples))
+        return false;
 
     bool rising = looks_like_counter(samples);
     for (const struct fc_sample *sample = samples->items; sample < samples->items + samples->count;

@@ -2,7 +2,6 @@
  * or one of values beside columns that name the series. */
 #include "sim/input/curve.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,6 +15,11 @@ struct table {
     struct fc_records records;
     struct fc_cells cells;
     int *values, *labels, tokens[2];
+    struct value_column {
+        bool counts, repeats_name; /* Grafana may give several series one name */
+        bool seen;
+        size_t series;
+    } * columns; /* beside `values` */
     size_t value_count, label_count;
     bool grafana;
 };
@@ -30,79 +34,36 @@ static bool is_one_of(const struct fc_csv_cell *column, const char *const *names
     return fc_find_column(column, 1, names) == 0;
 }
 
-/* Of a column's name, or of the text after a number: "req/s", "RPM", "requests_per_hour". */
-static enum fc_curve_values rate_unit(const char *text)
-{
-    static const char *const endings[][10] = {
-        [FC_PER_SECOND] = {"/s", "/sec", "/second", "persec", "persecond", "pers", "rps", "qps", "reqps",
-                           NULL},
-        [FC_PER_MINUTE] = {"/m", "/min", "/minute", "permin", "perminute", "rpm", "qpm", "reqpm", NULL},
-        [FC_PER_HOUR] = {"/h", "/hr", "/hour", "perhour", "rph", NULL}};
-    char plain[LONGEST_NAME];
-    size_t length = 0;
-    for (; *text && length + 1 < sizeof plain; text++)
-        if (isalnum((unsigned char)*text) || *text == '/')
-            plain[length++] = (char)tolower((unsigned char)*text);
-    plain[length] = '\0';
-    for (int unit = FC_PER_SECOND; unit <= FC_PER_HOUR && !strstr(plain, "tok"); unit++)
-        for (const char *const *ending = endings[unit]; *ending; ending++)
-            if (length >= strlen(*ending) && strcmp(plain + length - strlen(*ending), *ending) == 0)
-                return (enum fc_curve_values)unit;
-    return FC_VALUES_UNKNOWN;
-}
-
-/* A PromQL expression tells its unit, unless arithmetic follows or it counts something else. */
-static void read_query(struct table *table, const char *query, struct fc_series *series)
-{
-    bool rate = strcasestr(query, "rate("), increase = strcasestr(query, "increase("),
-         plain = !strcasestr(query, "token") && !strcasestr(query, "_bucket") && !strcasestr(query, "_sum");
-    table->grafana |= rate || increase;
-    int depth = 0;
-    for (const char *c = query; *c; c++) {
-        depth += (*c == '{') - (*c == '}');
-        plain &= depth || (*c != '*' && *c != '/');
-    }
-    char window[32];
-    long double seconds;
-    const char *bracket = strrchr(query, '[');
-    if (plain && rate && !increase) {
-        series->values = FC_PER_SECOND;
-    } else if (plain && increase && !rate && bracket && sscanf(bracket, "[%31[^]]", window) == 1 &&
-               fc_parse_seconds(window, &seconds) && seconds > 0) {
-        series->values = FC_COUNTS;
-        series->count_window = fc_time_from_ns((double)seconds * FC_SECOND);
-    }
-}
-
-static struct fc_series *series_of(struct table *table, int column)
+/* Of the `index`-th column of values. With no labels, it is the same in every row. */
+static struct fc_series *series_of(struct table *table, size_t index)
 {
     const struct fc_csv *csv = &table->records.csv;
+    struct value_column *value = &table->columns[index];
+    if (value->seen && !table->label_count)
+        return &table->samples->series[value->series];
+    const struct fc_csv_cell *header = &csv->header[table->values[index]];
     char name[LONGEST_NAME];
-    size_t used = (size_t)snprintf(name, sizeof name, "%s", csv->header[column].text);
-    /* Grafana may give several series one name. */
-    if (fc_csv_column(csv, csv->header[column].text) != column && used < sizeof name)
-        used += (size_t)snprintf(name + used, sizeof name - used, ",column=%d", column + 1);
+    size_t used = (size_t)snprintf(name, sizeof name, "%s", header->text);
+    if (value->repeats_name && used < sizeof name)
+        used += (size_t)snprintf(name + used, sizeof name - used, ",column=%d", table->values[index] + 1);
     for (size_t i = 0; i < table->label_count && used < sizeof name; i++)
         used += (size_t)snprintf(name + used, sizeof name - used, ",%s=%s",
                                  csv->header[table->labels[i]].text, csv->cells[table->labels[i]].text);
     size_t known = table->samples->numbering.count;
     struct fc_series *series = fc_find_series(table->samples, name);
     if (table->samples->numbering.count > known) {
-        series->values = rate_unit(csv->header[column].text);
-        if (!series->values && is_one_of(&csv->header[column], fc_count_columns))
-            series->values = FC_COUNTS;
-        read_query(table, name, series);
+        series->values = value->counts ? FC_COUNTS : fc_unit_of_column(header->text);
+        table->grafana |= fc_read_query(table->samples, series);
     }
+    value->seen = true;
+    value->series = (size_t)(series - table->samples->series);
     return series;
 }
 
 /* Grafana's formatted values look like "1.2K req/s". `unit` is left alone unless the cell has one. */
-static bool read_value(struct table *table, int column, double *value, enum fc_curve_values *unit)
+static bool read_value(struct table *table, int column, bool is_count, double *value,
+                       enum fc_curve_values *unit)
 {
-    static const struct {
-        const char *name;
-        double size;
-    } multiples[] = {{"K", 1e3}, {"k", 1e3}, {"M", 1e6}, {"Mil", 1e6}, {"B", 1e9}, {"Bil", 1e9}};
     const struct fc_csv *csv = &table->records.csv;
     const struct fc_csv_cell *cell = &csv->cells[column];
     *value = NAN;
@@ -112,26 +73,23 @@ static bool read_value(struct table *table, int column, double *value, enum fc_c
     char number[64];
     long double amount;
     snprintf(number, sizeof number, "%.*s", (int)(length ? length : sizeof number), cell->text);
-    if (!fc_cell_number(&table->cells, column, number, &amount))
+    if (!fc_cell_number(&table->cells, column, number, is_count && !cell->text[length], &amount))
         return false;
     const char *suffix = cell->text + length + strspn(cell->text + length, " \u00a0");
-    for (size_t i = 0, word = strcspn(suffix, " "); i < FC_COUNT(multiples); i++) {
-        if (strlen(multiples[i].name) == word && strncmp(suffix, multiples[i].name, word) == 0) {
-            amount *= multiples[i].size;
-            suffix += word;
-            break;
-        }
-    }
-    if (amount < 0 || (*suffix && !rate_unit(suffix)))
+    enum fc_curve_values written;
+    if (amount < 0 || !fc_read_suffix(suffix, &amount, &written))
         return FC_FAIL(csv->reader->error, cell->at,
                        "%s must be a number from 0, with no unit or one such as req/s, got '%.80s'",
                        csv->header[column].text, cell->text);
-    if (*suffix && *unit && *unit != rate_unit(suffix) && table->grafana && !table->samples->settings->values)
+    if (written && *unit && *unit != written && table->grafana && !table->samples->settings->values)
         return FC_FAIL(csv->reader->error, cell->at,
                        "'%.80s' is in another unit than its series, which is %s; set `values`", cell->text,
                        fc_curve_value_names[*unit]);
-    *unit = *suffix ? rate_unit(suffix) : *unit;
-    table->grafana |= *suffix != '\0';
+    if (amount > 1e18L)
+        return FC_FAIL(csv->reader->error, cell->at, "%s must be at most 1e18, got '%.80s'",
+                       csv->header[column].text, cell->text);
+    *unit = written ? written : *unit;
+    table->grafana |= written != FC_VALUES_UNKNOWN;
     *value = (double)amount;
     return true;
 }
@@ -140,7 +98,8 @@ static bool add_tokens(struct table *table, double requests)
 {
     double tokens[2];
     for (int i = 0; i < 2; i++)
-        if (!read_value(table, table->tokens[i], &tokens[i], &(enum fc_curve_values){FC_VALUES_UNKNOWN}))
+        if (!read_value(table, table->tokens[i], true, &tokens[i],
+                        &(enum fc_curve_values){FC_VALUES_UNKNOWN}))
             return false;
     if (!isnan(requests + tokens[0] + tokens[1])) {
         table->samples->requests += requests;
@@ -156,13 +115,15 @@ static bool read_row(struct table *table)
     if (!fc_cell_time(&table->cells, &at))
         return false;
     for (size_t i = 0; i < table->value_count; i++) {
-        struct fc_series *series = series_of(table, table->values[i]);
+        struct fc_series *series = series_of(table, i);
         double value;
         if (!series->wanted)
             continue;
         bool has_tokens = table->tokens[0] >= 0 && table->tokens[1] >= 0 && table->value_count == 1 &&
                           series->values == FC_COUNTS;
-        if (!read_value(table, table->values[i], &value, &series->values) ||
+        enum fc_curve_values stated = table->samples->settings->values;
+        bool is_count = table->columns[i].counts && (!stated || stated >= FC_COUNTS);
+        if (!read_value(table, table->values[i], is_count, &value, &series->values) ||
             (has_tokens && !add_tokens(table, value)))
             return false;
         fc_add_sample(table->samples, series, at, value, table->records.csv.cells[0].at.line);
@@ -175,14 +136,14 @@ static int rank_column(const struct table *table, int column)
 {
     const struct fc_csv_cell *header = &table->records.csv.header[column];
     const struct fc_node *listed = table->samples->settings->series;
-    if (column == table->cells.time_column || column == table->cells.date_column ||
+    if (fc_is_time_column(&table->cells, column) ||
         is_one_of(header, FC_NAMES("", "index", "id", "Unnamed: 0", "start_time", "end_time")))
         return 0;
     if (listed && strcmp(listed->text, "all") != 0 && fc_series_is_listed(listed, header->text))
         return 3;
     if (is_one_of(header, label_columns))
         return 0;
-    return rate_unit(header->text) || is_one_of(header, fc_count_columns) ||
+    return fc_unit_of_column(header->text) || is_one_of(header, fc_count_columns) ||
                    is_one_of(header, FC_NAMES("value", "rate", "request_rate", "count"))
                ? 2
                : 1;
@@ -207,6 +168,13 @@ static bool choose_columns(struct table *table)
     for (int i = 0; (size_t)i < csv->column_count; i++)
         if (rank_column(table, i) >= (all ? 1 : best))
             table->values[table->value_count++] = i;
+    table->columns = FC_NEW(reader->arena, struct value_column, table->value_count);
+    for (size_t i = 0; i < table->value_count; i++) {
+        const struct fc_csv_cell *header = &csv->header[table->values[i]];
+        table->columns[i] =
+            (struct value_column){!fc_unit_of_column(header->text) && is_one_of(header, fc_count_columns),
+                                  fc_csv_column(csv, header->text) != table->values[i]};
+    }
     table->cells.number_columns = table->values;
     table->cells.number_column_count = table->value_count;
     table->cells.distinct = !table->label_count;

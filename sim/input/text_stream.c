@@ -67,7 +67,8 @@ static bool is_not_text(struct fc_text *text)
     for (const char *c = text->cursor; *c; c++)
         line += *c == '\n';
     fc_error_set(text->reader->error, (struct fc_location){text->name, line, 0},
-                 "this is not text: it holds a NUL byte or broken UTF-16; save it as UTF-8");
+                 "this is not text: it holds a NUL byte or broken UTF-16; save it as UTF-8 (a workbook, zip "
+                 "or Parquet file as CSV)");
     return fc_text_give_up(text);
 }
 

@@ -101,6 +101,22 @@ static void warn_of_clumps(struct fc_reader *reader, const struct fc_selection *
                 fc_format_duration((closest + tenth / 2) / tenth * tenth).text);
 }
 
+/* Usage reports give a row of tokens for each day or hour, often with no count of requests. */
+static void warn_of_totals(struct fc_reader *reader, const struct fc_selection *selection)
+{
+    const struct fc_request_log *log = selection->whole;
+    bool on_the_hour =
+        log->facts.date != FC_NEVER && log->distinct_times > 1 && !fc_node_get(selection->settings, "spread");
+    for (size_t i = 0; on_the_hour && i < log->count; i++)
+        on_the_hour = log->rows[i].at % FC_HOUR == 0;
+    if (on_the_hour)
+        FC_WARN(
+            reader,
+            "%s: its rows are whole hours or days apart, and each is replayed as one request; if they are "
+            "totals, they go under `arrivals.curve`, and otherwise set `spread`",
+            selection->parsing.file.path);
+}
+
 bool fc_read_replay(struct fc_reader *reader, struct fc_node *node, const char *name,
                     struct fc_traffic *traffic, struct fc_recording *recording)
 {
@@ -117,6 +133,7 @@ bool fc_read_replay(struct fc_reader *reader, struct fc_node *node, const char *
         (settings.replay.window.loop || settings.replay.random_start || traffic->scale > 1))
         return FC_REJECT(reader, node, "the trace spans more than 30 years; check its timestamps");
     warn_of_clumps(reader, &settings.selection);
+    warn_of_totals(reader, &settings.selection);
     recording->facts = &settings.selection.whole->facts;
     traffic->process = FC_TRACE;
     traffic->trace = log.rows;

@@ -1,5 +1,6 @@
 #include "sim/input/trace_cells.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,33 +12,22 @@
 #define LATEST_UNIX_TIME (7000000000 * FC_SECOND)
 
 /* A spreadsheet saves a date as days since 1900. */
-enum { SHEET_DAY_OF_1970 = 25569, SHEET_DAY_OF_2000 = 36526, SHEET_DAY_OF_2100 = 73051, LONGEST_CELL = 100 };
+enum { SHEET_DAY_OF_1970 = 25569, SHEET_DAY_OF_2000 = 36526, SHEET_DAY_OF_2100 = 73051 };
 
 static const fc_time unit_lengths[] = {0, FC_SECOND, FC_MILLISECOND, 1000, 1, FC_MINUTE, FC_HOUR, FC_DAY};
 
 bool fc_cells_open(struct fc_cells *cells, struct fc_records *records, int time_column)
 {
     const struct fc_trace_file *file = records->file;
-    int date_column = fc_records_column(records, FC_NAMES("date", "day"));
     *cells = (struct fc_cells){.records = records,
                                .time_column = time_column,
-                               .date_column = date_column == time_column ? -1 : date_column,
                                .unit = file->time_unit,
                                .order = file->date_order,
                                .mark = file->decimal};
+    fc_find_time_parts(cells);
     return fc_zone_clock(records->reader, file->timezone, 0, LATEST_UNIX_TIME + 10 * FC_YEAR,
                          &cells->clock) ||
            FC_FAIL(records->reader->error, file->at, "%s", records->reader->error->text);
-}
-
-static const char *time_text(const struct fc_cells *cells, const struct fc_csv_cell *row,
-                             char joined[LONGEST_CELL])
-{
-    const char *text = row[cells->time_column].text;
-    if (cells->date_column < 0 || text[strspn(text, "0123456789")] != ':')
-        return text;
-    snprintf(joined, LONGEST_CELL, "%s %s", row[cells->date_column].text, text);
-    return joined;
 }
 
 size_t fc_number_length(const char *text)
@@ -75,8 +65,8 @@ static void survey(struct fc_cells *cells)
     while (row <= FC_BAD_ROW && !(cells->order && cells->mark)) {
         if ((row = fc_records_next(&again)) != FC_GOOD_ROW)
             continue;
-        char joined[LONGEST_CELL];
-        const char *time = cells->time_column >= 0 ? time_text(cells, again.csv.cells, joined) : "";
+        char joined[FC_LONGEST_TIME];
+        const char *time = cells->time_column >= 0 ? fc_time_text(cells, again.csv.cells, joined) : "";
         cells->order = cells->order ? cells->order : implied_order(time);
         if (!cells->mark && !time[fc_number_length(time)])
             cells->mark = implied_mark(time);
@@ -90,7 +80,10 @@ static void survey(struct fc_cells *cells)
     FC_FAIL((cells)->records->reader->error, (cells)->records->csv.cells[column].at, "%s " format,           \
             (cells)->records->csv.header[column].text, __VA_ARGS__)
 
-static bool read_number(struct fc_cells *cells, int column, const char *text, bool whole, long double *value)
+enum number_kind { TIME, RATE, COUNT, TOKENS };
+
+static bool read_number(struct fc_cells *cells, int column, const char *text, enum number_kind kind,
+                        long double *value)
 {
     const struct fc_records *records = cells->records;
     enum fc_decimal_mark stated = records->file->decimal;
@@ -102,14 +95,14 @@ static bool read_number(struct fc_cells *cells, int column, const char *text, bo
     if (point && comma && *value != other) {
         bool has_comma = strchr(text, ','), english = records->json || records->csv.delimiter == ',';
         long double fraction = has_comma ? other : *value;
-        if (english && !has_comma && !whole)
+        if (english && !has_comma && kind < COUNT)
             return true;
         if (!cells->mark)
             survey(cells);
-        /* A count has no fraction, so unless other cells say otherwise this is a group of thousands. */
-        if (!cells->mark && whole && fraction != floorl(fraction) && (has_comma || !english))
+        /* A length has no fraction, so unless other cells say otherwise this is a group of thousands. */
+        if (!cells->mark && kind == TOKENS && fraction != floorl(fraction) && (has_comma || !english))
             cells->mark = has_comma ? FC_DECIMAL_POINT : FC_DECIMAL_COMMA;
-        cells->ambiguous = !cells->mark && (has_comma ? !english : whole);
+        cells->ambiguous = !cells->mark && (has_comma ? !english : kind != TIME);
         if (cells->ambiguous)
             return REFUSE(cells, column, "'%.80s' could be %Lg or %Lg; set `decimal` to point or comma", text,
                           *value, other);
@@ -119,9 +112,9 @@ static bool read_number(struct fc_cells *cells, int column, const char *text, bo
     return true;
 }
 
-bool fc_cell_number(struct fc_cells *cells, int column, const char *text, long double *value)
+bool fc_cell_number(struct fc_cells *cells, int column, const char *text, bool is_count, long double *value)
 {
-    return read_number(cells, column, text, false, value);
+    return read_number(cells, column, text, is_count ? COUNT : RATE, value);
 }
 
 bool fc_cell_tokens(struct fc_cells *cells, int column, int32_t *tokens)
@@ -135,7 +128,7 @@ bool fc_cell_tokens(struct fc_cells *cells, int column, int32_t *tokens)
         return true;
     }
     long double value;
-    if (!read_number(cells, column, text, true, &value))
+    if (!read_number(cells, column, text, TOKENS, &value))
         return false;
     if (value < 0 || value >= FC_MAX_TOKENS || value != floorl(value))
         return REFUSE(
@@ -161,10 +154,16 @@ static void choose_unit(struct fc_cells *cells, long double first)
     cells->unit_assumed = !named && first < 1e9L && !cells->usual_unit;
 }
 
+/* A spreadsheet saves a long number as it shows it, to six digits. */
+static bool is_rounded(const char *number)
+{
+    return strcspn(number, "Ee") <= strlen("1.23456") && strpbrk(number, "Ee");
+}
+
 static bool read_numeric_time(struct fc_cells *cells, const char *text, fc_time *at)
 {
     long double value;
-    if (!read_number(cells, cells->time_column, text, false, &value))
+    if (!read_number(cells, cells->time_column, text, TIME, &value))
         return false;
     if (!cells->unit && value >= 0)
         choose_unit(cells, value);
@@ -174,6 +173,7 @@ static bool read_numeric_time(struct fc_cells *cells, const char *text, fc_time 
         return REFUSE(cells, cells->time_column, "must be %s from 0, got %.80s%s",
                       cells->unit > FC_IN_S ? fc_time_unit_names[cells->unit] : "seconds", text,
                       value > 0 ? "; if it is in another unit, set `time_unit`" : "");
+    cells->precise = cells->precise || !is_rounded(text);
     /* A spreadsheet keeps milliseconds. */
     *at = sheet ? llroundl(ns / FC_MILLISECOND) * FC_MILLISECOND : llroundl(ns);
     return true;
@@ -193,10 +193,26 @@ static bool read_unordered_date(struct fc_cells *cells, const char *text, struct
     return fc_parse_moment(text, cells->order, moment);
 }
 
-bool fc_cell_time(struct fc_cells *cells, fc_time *at)
+static void learn_from_first(struct fc_cells *cells)
 {
-    char joined[LONGEST_CELL];
-    const char *text = time_text(cells, cells->records->csv.cells, joined);
+    const struct fc_csv *csv = &cells->records->csv;
+    const char *text = csv->cells[cells->time_column].text;
+    char spelt[FC_LONGEST_TIME];
+    enum fc_time_unit named = fc_unit_in_name(csv->header[cells->time_column].text);
+    bool spelt_out =
+        !cells->records->file->time_unit && (!named || named > FC_IN_NS) && fc_spell_out_date(text, spelt);
+    /* Eight digits are seconds too, 230 days into a recording. */
+    cells->like_dates = spelt_out && cells->usual_unit && strspn(text, "0123456789") == 8 && text[8] != 'T';
+    cells->run_together = spelt_out && !cells->like_dates;
+    int length = 0;
+    sscanf(fc_time_text(cells, csv->cells, spelt), "%*2[0-9]%*1[./]%*2[0-9]%*1[./]%*[0-9]%n", &length);
+    cells->short_year = length == (int)strlen("26/03/02");
+}
+
+static bool read_time(struct fc_cells *cells, fc_time *at)
+{
+    char joined[FC_LONGEST_TIME];
+    const char *text = fc_time_text(cells, cells->records->csv.cells, joined);
     int column = cells->time_column;
     if (cells->times == FC_NUMBERS && !text[strspn(text, "0123456789.")])
         return read_numeric_time(cells, text, at);
@@ -231,6 +247,61 @@ bool fc_cell_time(struct fc_cells *cells, fc_time *at)
     return true;
 }
 
+/* The rows after another header would be read under the wrong names, so it cannot be skipped. */
+static bool is_another_header(const struct fc_csv *csv)
+{
+    size_t names = 0;
+    for (size_t i = 0; i < csv->column_count; i++)
+        names += isalpha((unsigned char)csv->cells[i].text[0]) && fc_csv_column(csv, csv->cells[i].text) >= 0;
+    return names >= 2;
+}
+
+bool fc_cell_time(struct fc_cells *cells, fc_time *at)
+{
+    const struct fc_csv *csv = &cells->records->csv;
+    if (!cells->times)
+        learn_from_first(cells);
+    if (read_time(cells, at))
+        return true;
+    if (cells->records->json || !is_another_header(csv))
+        return false;
+    cells->ambiguous = true;
+    return FC_FAIL(
+        csv->reader->error, csv->cells[0].at,
+        "this header differs from that on line %d; files can be joined only if their columns are the same",
+        csv->header[0].at.line);
+}
+
+/* Where the file has lost its times, or they could as well be read another way. */
+static bool check_times(const struct fc_cells *cells, fc_time first, fc_time last)
+{
+    const struct fc_trace_file *file = cells->records->file;
+    struct fc_reader *reader = cells->records->reader;
+    const char *name = cells->records->csv.path;
+    if (cells->times == FC_NUMBERS && !cells->precise && first >= EARLIEST_UNIX_TIME && !file->time_unit)
+        return FC_FAIL(
+            reader->error, FC_IN_FILE(name),
+            "its times are written like 1.77241E+12, as a spreadsheet rounds them, and so are hours "
+            "off; export them in full, or set `time_unit` if they are exact");
+    if (cells->times == FC_NUMBERS && cells->split && first < EARLIEST_UNIX_TIME)
+        return FC_FAIL(
+            reader->error, FC_IN_FILE(name),
+            "its times seem to be split over several columns; join them, or name the one that holds "
+            "all of it with `columns.time`");
+    if (cells->short_year && !file->date_order && last - first > 360 * FC_DAY)
+        return FC_FAIL(
+            reader->error, FC_IN_FILE(name),
+            "its dates seem to run from %.10s to %.10s; if the year comes first, write it in full, "
+            "and otherwise set `date_order`",
+            fc_format_date(first).text, fc_format_date(last).text);
+    if (cells->like_dates)
+        FC_WARN(reader,
+                "%s: its times are read as numbers, but look like dates such as 20260302; write those "
+                "as 2026-03-02, or set `time_unit`",
+                name);
+    return true;
+}
+
 bool fc_describe_times(const struct fc_cells *cells, fc_time first, fc_time last,
                        struct fc_trace_facts *facts)
 {
@@ -260,5 +331,5 @@ bool fc_describe_times(const struct fc_cells *cells, fc_time first, fc_time last
                 "%s: nothing gives the unit of its times, so they are read as seconds; set `time_unit` to be "
                 "sure",
                 name);
-    return true;
+    return check_times(cells, first, last);
 }

@@ -20,6 +20,8 @@ static const struct format {
     {"request log"},
 };
 
+static const char *const status_columns[] = {"status", "status_code", "http_status", "response_code", NULL};
+
 static bool has(const struct fc_records *records, const char *name)
 {
     return !name || fc_csv_column(&records->csv, name) >= 0;
@@ -67,6 +69,50 @@ static bool check_hashes(const struct fc_records *records, const struct fc_log_s
     return true;
 }
 
+/* Anthropic leaves cached tokens out of input_tokens, and Gemini thoughts out of its candidates. */
+static void find_addends(const struct fc_records *records, const struct fc_column_names *stated,
+                         struct fc_log_layout *layout)
+{
+    static const char *const names[FC_ADDENDS][2] = {{"input_tokens", "cache_read_input_tokens"},
+                                                     {"input_tokens", "cache_creation_input_tokens"},
+                                                     {"candidates_token_count", "thoughts_token_count"}};
+    for (int i = 0; i < FC_ADDENDS; i++) {
+        bool output = i == FC_ADDENDS - 1;
+        const struct fc_csv_cell *base = &records->csv.header[layout->lengths[output]];
+        bool applies = !(output ? stated->output_tokens : stated->input_tokens) &&
+                       fc_find_column(base, 1, FC_NAMES(names[i][0])) == 0;
+        layout->addends[i] = applies ? fc_records_column(records, FC_NAMES(names[i][1])) : -1;
+        if (layout->addends[i] >= 0)
+            FC_WARN(records->reader, "%s: %s is added to %s; if that holds it already, name it in `columns`",
+                    records->csv.path, records->csv.header[layout->addends[i]].text, base->text);
+    }
+}
+
+static void warn_of_unused(const struct fc_records *records, const char *const *names,
+                           const char *consequence)
+{
+    int column = fc_records_column(records, names);
+    if (column >= 0)
+        FC_WARN(records->reader, "%s: the column %s is not used, so %s", records->csv.path,
+                records->csv.header[column].text, consequence);
+}
+
+static void warn_of_unused_columns(const struct fc_records *records, const struct fc_log_settings *settings,
+                                   const struct fc_log_layout *layout)
+{
+    if (layout->status < 0)
+        warn_of_unused(records, status_columns,
+                       "failed requests are replayed too; name it in `columns.status` to leave them out");
+    if (layout->cache_hit < 0 && !settings->label_column_count &&
+        fc_csv_column(&records->csv, "cache_hit") >= 0)
+        warn_of_unused(records, FC_NAMES("cache_hit"),
+                       "cached answers are replayed too; leave them out with `exclude`");
+    if (!settings->file.columns.input_tokens && !settings->lengths_only && !records->json)
+        warn_of_unused(
+            records, FC_NAMES("count", "rps", "qps", "rpm", "rate", "request_rate"),
+            "each row is one request; a table of rates or counts over time goes under `arrivals.curve`");
+}
+
 bool fc_detect_layout(const struct fc_records *records, const struct fc_log_settings *settings,
                       struct fc_log_layout *layout, struct fc_trace_facts *facts)
 {
@@ -82,8 +128,7 @@ bool fc_detect_layout(const struct fc_records *records, const struct fc_log_sett
         .block_tokens = settings->block_tokens ? settings->block_tokens : format->block_tokens,
         .usual_unit = stated->time ? FC_UNIT_UNKNOWN : format->unit,
         .cache_hit = only_these ? -1 : fc_csv_column(&records->csv, "cache_hit")};
-    const char *const *statuses =
-        only_these ? FC_NAMES(NULL) : FC_NAMES("status", "status_code", "http_status", "response_code");
+    const char *const *statuses = only_these ? FC_NAMES(NULL) : status_columns;
     if (!fc_records_choose(records, either(stated->time, format->time), fc_time_columns, &layout->time) ||
         !fc_records_choose(records, either(stated->input_tokens, format->input), fc_input_columns,
                            &layout->lengths[0]) ||
@@ -105,7 +150,9 @@ bool fc_detect_layout(const struct fc_records *records, const struct fc_log_sett
         return FC_FAIL(records->reader->error, records->csv.header[0].at,
                        "with its column %s, each row seems to total many requests%s. If each row is one "
                        "request, set `columns.input_tokens`",
-                       records->csv.header[fc_records_column(records, fc_count_columns)].text, curve);
+                       records->csv.header[fc_column_of_totals(records)].text, curve);
+    find_addends(records, stated, layout);
+    warn_of_unused_columns(records, settings, layout);
     note_columns(records, layout, facts);
     return true;
 }

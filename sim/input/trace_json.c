@@ -16,7 +16,8 @@ enum { DEEPEST_RECORD = 1000 };
 struct fc_json_records {
     struct fc_records *records;
     yajl_handle parser;
-    bool wrapped, learning, one_per_line, complete;
+    const char *wrapper;
+    bool in_wrapper, learning, one_per_line, complete, warned;
     int depth;   /* of brackets and braces */
     int levels;  /* of objects open within a record, itself included */
     int ignored; /* of arrays, and of anything in them or nested too deep */
@@ -36,6 +37,18 @@ static void append(struct fc_json_records *self, const char *text, size_t length
     self->values[self->used++] = '\0';
 }
 
+static void warn_if_missed(struct fc_json_records *self)
+{
+    const struct fc_csv *csv = &self->records->csv;
+    for (const char *const *key = FC_NAMES("status", "status_code", "cache_hit"); *key && !self->warned;
+         key++)
+        if ((self->warned = strcmp(self->path, *key) == 0))
+            FC_WARN(
+                csv->reader,
+                "%s:%d: `%s` is not used, since it is not among the first %d keys of the first %d objects",
+                csv->path, self->line, *key, MOST_COLUMNS, OPENING_RECORDS);
+}
+
 /* Keys mostly come in the same order, so the search starts after the last one found. */
 static int find_column(struct fc_json_records *self)
 {
@@ -45,8 +58,10 @@ static int find_column(struct fc_json_records *self)
         if (strcmp(csv->header[column].text, self->path) == 0)
             return (int)column;
     }
-    if (!self->learning || csv->column_count == MOST_COLUMNS)
+    if (!self->learning || csv->column_count == MOST_COLUMNS) {
+        warn_if_missed(self);
         return -1;
+    }
     csv->header[csv->column_count] = (struct fc_csv_cell){
         fc_arena_printf(csv->reader->arena, "%s", self->path), {csv->path, self->line, 0}};
     return (int)csv->column_count++;
@@ -67,13 +82,13 @@ static int on_number(void *context, const char *text, size_t length)
     if (self->levels && !self->ignored) {
         start_value(self, text, length);
     } else if (self->ignored == 1 && self->column >= 0) {
-        if (self->used - 1 > self->starts[self->column])
+        if (self->used - 2 > self->starts[self->column])
             self->values[self->used - 1] = ',';
         else
             self->used--;
         append(self, text, length);
     }
-    return self->levels || self->wrapped;
+    return self->levels || self->wrapper;
 }
 
 static int on_string(void *context, const unsigned char *text, size_t length)
@@ -94,6 +109,8 @@ static int on_null(void *context)
 static int on_key(void *context, const unsigned char *key, size_t length)
 {
     struct fc_json_records *self = context;
+    if (self->wrapper && self->depth == 1)
+        self->in_wrapper = strlen(self->wrapper) == length && memcmp(self->wrapper, key, length) == 0;
     if (self->levels && !self->ignored) {
         size_t start = self->path_starts[self->levels];
         *(char *)mempcpy(self->path + start, key, FC_MIN(length, LONGEST_PATH - start)) = '\0';
@@ -111,7 +128,7 @@ static int on_object(void *context)
     } else if (self->levels) {
         self->path[length] = '.';
         self->path_starts[++self->levels] = length + 1;
-    } else if (!self->wrapped || self->depth == 2) {
+    } else if (!self->wrapper || (self->in_wrapper && self->depth == 2)) {
         self->levels = 1;
         self->line = self->records->csv.text.line + 1;
         self->used = 0;
@@ -126,7 +143,7 @@ static int on_array(void *context)
 {
     struct fc_json_records *self = context;
     if (self->levels && !self->ignored++)
-        start_value(self, "", 0);
+        start_value(self, "[", 1);
     self->depth++;
     return 1;
 }
@@ -246,15 +263,15 @@ static bool rewind_file(struct fc_json_records *self)
     return fc_text_open(&records->csv.text, records->reader, records->file->path, records->file->at);
 }
 
-bool fc_json_records_open(struct fc_records *records, bool wrapped)
+bool fc_json_records_open(struct fc_records *records, const char *wrapper, int *objects)
 {
     struct fc_csv *csv = &records->csv;
     fc_json_records_close(records);
     struct fc_json_records *self = records->json = fc_alloc(1, sizeof *self);
     *self = (struct fc_json_records){.records = records,
-                                     .wrapped = wrapped,
+                                     .wrapper = wrapper,
                                      .learning = true,
-                                     .one_per_line = !wrapped && has_one_per_line(csv->text.cursor)};
+                                     .one_per_line = !wrapper && has_one_per_line(csv->text.cursor)};
     csv->reader = records->reader;
     csv->path = csv->text.name;
     csv->cells = fc_reserve(csv->cells, &csv->cell_capacity, MOST_COLUMNS, sizeof *csv->cells);
@@ -263,7 +280,7 @@ bool fc_json_records_open(struct fc_records *records, bool wrapped)
     if (!rewind_file(self))
         return false;
     enum fc_row row = FC_GOOD_ROW;
-    for (int i = 0; i < OPENING_RECORDS && row <= FC_BAD_ROW; i++)
+    for (*objects = 0; *objects < OPENING_RECORDS && row <= FC_BAD_ROW; *objects += row <= FC_BAD_ROW)
         row = fc_json_records_next(records);
     self->learning = false;
     return row != FC_UNREADABLE && rewind_file(self);

@@ -29,8 +29,17 @@ static bool is_among(const char *text, const char *const *words)
 
 static bool has_failed(const char *status)
 {
-    return ((status[0] == '4' || status[0] == '5') && strspn(status, "0123456789") == 3) ||
-           is_among(status, FC_NAMES("failure", "failed", "fail", "error", "timeout", "rejected"));
+    status += strncasecmp(status, "HTTP ", 5) == 0 ? 5 : 0;
+    if (strspn(status, "0123456789") == 3)
+        return status[0] == '4' || status[0] == '5';
+    if (is_among(status, FC_NAMES("success", "ok")) || strncasecmp(status, "no", 2) == 0)
+        return false;
+    for (const char *const *word = FC_NAMES("fail", "error", "timeout", "timed", "reject", "throttl",
+                                            "denied", "rate_limit", "rate limit", "rate-limit", "ratelimit");
+         *word; word++)
+        if (strcasestr(status, *word))
+            return true;
+    return false;
 }
 
 /* Unlike fc_reserve this leaves the new part untouched, so that it takes no memory until it is used. */
@@ -88,6 +97,26 @@ static bool read_hashes(struct parse *parse, int32_t input)
                                                         (int)count, input, size);
 }
 
+static bool read_lengths(struct parse *parse, int32_t lengths[2])
+{
+    const struct fc_log_layout *layout = &parse->layout;
+    const struct fc_csv_cell *cells = parse->records.csv.cells;
+    bool read = fc_cell_tokens(&parse->cells, layout->lengths[0], &lengths[0]) &&
+                fc_cell_tokens(&parse->cells, layout->lengths[1], &lengths[1]);
+    for (int i = 0; read && i < FC_ADDENDS; i++) {
+        int column = layout->addends[i];
+        int32_t more = 0, *length = &lengths[i == FC_ADDENDS - 1];
+        if (column < 0 || !cells[column].text[0])
+            continue;
+        read = fc_cell_tokens(&parse->cells, column, &more) &&
+               (*length + more < FC_MAX_TOKENS ||
+                FC_FAIL(parse->reader->error, cells[column].at, "with these there are more than %d tokens",
+                        FC_MAX_TOKENS - 1));
+        *length += read ? more : 0;
+    }
+    return read;
+}
+
 /* False for a malformed row. */
 static bool read_row(struct parse *parse)
 {
@@ -104,10 +133,8 @@ static bool read_row(struct parse *parse)
     int32_t lengths[2] = {0};
     if (layout->time >= 0 && !fc_cell_time(&parse->cells, &at))
         return false;
-    for (int i = 0; i < 2; i++)
-        if (!fc_cell_tokens(&parse->cells, layout->lengths[i], &lengths[i]) &&
-            (!failed || parse->cells.ambiguous))
-            return false;
+    if (!read_lengths(parse, lengths) && (!failed || parse->cells.ambiguous))
+        return false;
     failed |= !lengths[0] || !lengths[1];
     if (!failed || parse->settings->replay_failed) {
         log->rows[log->count] = (struct fc_arrival){at, FC_MAX(lengths[0], 1), FC_MAX(lengths[1], 1)};

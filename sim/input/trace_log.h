@@ -28,8 +28,11 @@ struct fc_request_log {
 const void *fc_load_request_log(struct fc_reader *reader, const void *context);
 
 /* trace_formats.c. Columns that are absent are -1. */
+enum { FC_ADDENDS = 3 };
 struct fc_log_layout {
     int time, lengths[2], hashes, status, cache_hit;
+    int addends[FC_ADDENDS]; /* tokens that a provider counts apart: two of the input, and one of the output
+                              */
     int block_tokens;
     enum fc_time_unit usual_unit;
 };

@@ -74,9 +74,19 @@ const char *const fc_output_columns[] = {"output_tokens",
                                          "eval_count",
                                          "osl",
                                          NULL};
-const char *const fc_count_columns[] = {"num_model_requests", "requests",    "request_count",
-                                        "num_requests",       "n_requests",  "api_requests",
-                                        "total_requests",     "invocations", NULL};
+const char *const fc_count_columns[] = {"num_model_requests",
+                                        "requests",
+                                        "request_count",
+                                        "num_requests",
+                                        "n_requests",
+                                        "api_requests",
+                                        "total_requests",
+                                        "invocations",
+                                        "calls",
+                                        "call_count",
+                                        "num_calls",
+                                        "api_calls",
+                                        NULL};
 
 enum { LONGEST_NAME = 256 };
 
@@ -138,28 +148,40 @@ enum fc_time_unit fc_unit_in_name(const char *name)
     return word ? word->unit : FC_UNIT_UNKNOWN;
 }
 
-static bool is_named(const char *column, const char *name, bool loosely)
+static bool is_named(const char *column, const char *name)
 {
-    char wanted[LONGEST_NAME], found[LONGEST_NAME], part[LONGEST_NAME];
-    if (strcmp(simplify(column, found), simplify(name, wanted)) == 0)
-        return true;
-    if (!loosely)
+    char wanted[LONGEST_NAME], found[LONGEST_NAME];
+    return strcmp(simplify(column, found), simplify(name, wanted)) == 0;
+}
+
+/* Nested keys hold all sorts of things, such as a user's created_at or a limit on input_tokens. */
+enum place { OUTERMOST, UNDER_USAGE, ANYWHERE, PLACES };
+
+static bool ends_in_name(const char *column, const char *name, enum place place)
+{
+    const char *dot = strrchr(column, '.'), *usage = strcasestr(column, "usage");
+    if (dot && place < (usage && usage < dot ? UNDER_USAGE : ANYWHERE))
         return false;
-    const char *dot = strrchr(column, '.');
+    char part[LONGEST_NAME];
     snprintf(part, sizeof part, "%s", dot ? dot + 1 : column);
     size_t start;
     if (last_word(part, &start) && start)
         part[start] = '\0';
-    return strcmp(simplify(part, found), wanted) == 0;
+    return is_named(part, name);
 }
 
 int fc_find_column(const struct fc_csv_cell *header, size_t count, const char *const *names)
 {
-    for (; *names; names++)
-        for (int loosely = 0; loosely < 2; loosely++)
-            for (size_t i = 0; i < count; i++)
-                if (is_named(header[i].text, *names, loosely))
-                    return (int)i;
+    bool nested = false;
+    for (size_t i = 0; i < count; i++)
+        nested = nested || strchr(header[i].text, '.');
+    for (enum place place = nested ? OUTERMOST : ANYWHERE; place < PLACES; place++)
+        for (const char *const *name = names; *name; name++)
+            for (int loosely = 0; loosely < 2; loosely++)
+                for (size_t i = 0; i < count; i++)
+                    if (loosely ? ends_in_name(header[i].text, *name, place)
+                                : is_named(header[i].text, *name))
+                        return (int)i;
     return -1;
 }
 
@@ -181,7 +203,7 @@ bool fc_records_choose(const struct fc_records *records, const char *stated, con
                FC_FAIL(records->reader->error, csv->header[0].at, "no column is named '%.80s'; there are: %s",
                        stated, fc_list_columns(records));
     for (size_t i = (size_t)*column + 1; i < csv->column_count; i++)
-        if (is_named(csv->header[i].text, csv->header[*column].text, false))
+        if (is_named(csv->header[i].text, csv->header[*column].text))
             return FC_FAIL(records->reader->error, csv->header[i].at,
                            "two columns are named '%.80s'; keep one", csv->header[i].text);
     return true;
@@ -213,25 +235,40 @@ static bool is_header(const struct fc_csv_cell *cells, size_t count, const void 
     return names_tokens(cells, count, stated) || names_role(cells, count, stated->time, fc_time_columns);
 }
 
+int fc_column_of_totals(const struct fc_records *records)
+{
+    int column = fc_records_column(records, fc_count_columns),
+        tokens = fc_records_column(records, fc_input_columns);
+    /* Such as prompt_tokens/s. */
+    return column < 0 && tokens >= 0 && fc_unit_in_name(records->csv.header[tokens].text) ? tokens : column;
+}
+
 bool fc_records_are_requests(const struct fc_records *records)
 {
     const struct fc_column_names *stated = &records->file->columns;
     return stated->input_tokens || stated->output_tokens ||
            (names_tokens(records->csv.header, records->csv.column_count, stated) &&
-            fc_records_column(records, fc_count_columns) < 0);
+            fc_column_of_totals(records) < 0);
 }
 
+/* An object that wraps the rows may have a time and totals of its own, but then it is alone. */
 static bool open_json(struct fc_records *records)
 {
     const struct fc_csv *csv = &records->csv;
     const struct fc_column_names *stated = &records->file->columns;
-    if (!fc_json_records_open(records, false))
+    int objects;
+    if (!fc_json_records_open(records, NULL, &objects))
         return false;
-    if (!is_header(csv->header, csv->column_count, stated) &&
-        fc_records_column(records,
-                          FC_NAMES("data", "results", "logs", "records", "items", "rows", "requests")) >= 0 &&
-        !fc_json_records_open(records, true))
-        return false;
+    bool are_rows = is_header(csv->header, csv->column_count, stated);
+    int key = fc_records_column(records,
+                                FC_NAMES("data", "results", "logs", "records", "items", "rows", "requests"));
+    if (key >= 0 && (!are_rows || objects == 1)) {
+        if (!fc_json_records_open(records, csv->header[key].text, &objects))
+            return false;
+        if (are_rows && !is_header(csv->header, csv->column_count, stated) &&
+            !fc_json_records_open(records, NULL, &objects))
+            return false;
+    }
     return csv->column_count ||
            FC_FAIL(records->reader->error, FC_IN_FILE(csv->text.name), "found no JSON objects");
 }

@@ -106,6 +106,10 @@ def two_rows(first, second, header=HEADER):
         (f'Date:,2026-04-01\n\n,{HEADER}0,{MONDAY},"1,000",5.0\n,{HEADER}1,{MONDAY + 2},24.0,7\n', []),
         (f"sep=;\n{HEADER.replace(',', ';')}{MONDAY};1.000;5\n{MONDAY + 2},5;24;7\n".encode("utf-16"), []),
         (gzip.compress(f"{HEADER}{MONDAY + 2},24,7\n{MONDAY},1\u202f000,5".replace(",", "|").encode()), []),
+        (two_rows(20260302000000, "20260302T000002Z"), []),
+        ("date,hour,minute,second,tokens_in,tokens_out\n20260302,0,0,0,1000,5\n20260302,0,0,2,24,7\n", []),
+        (lines(*[{"user": {"created_at": 1}, "cap": {"input_tokens": 9}, **c} for c in calls(MONDAY, MONDAY + 2)]), []),
+        (json.dumps({"created": MONDAY, "data": calls(MONDAY, MONDAY + 2), "errors": calls(MONDAY)}), []),
         (json.dumps(calls(MONDAY, MONDAY + 2), indent=2), []),
         (json.dumps({"total": 2, "data": calls(MONDAY, MONDAY + 2), "page": 1}), []),
     ],
@@ -162,11 +166,65 @@ def prometheus(*series):
         ("time,rate\n0,1\n60,2\n", "values"),
         ("time,requests\n" + "".join(f"{60 * i},{100 * i}\n" for i in range(9)), "values"),
         ("time,a,b\n0,1,2\n60,2,3\n", "series"),
+        ("time,total,errors/s\n0,100,2\n60,200,3\n", "series"),
+        ("time,model,requests\n0,a,1\n0,b,2\n0,Total,3\n60,a,1\n", "series"),
+        (prometheus([1, 1], [2, 2]).replace("pod", "le"), "series"),
+        ("time,krps\n0,1\n60,2\n", "values"),
+        ("time;rpm\n0;1.200\n60;900\n", "decimal"),
+        (two_rows("1.77241E+12", "1.77242E+12"), "time_unit"),
+        (two_rows("26/03/02 10:00", "26/03/03 10:00"), "date_order"),
+        ("year,month,day,requests\n2026,2,28,5\n2026,3,1,20\n", "columns.time"),
     ],
     ids=lambda value: value if len(value) < 12 else "",
 )
 def test_what_is_ambiguous_is_never_skipped_and_names_its_key(fleetcast, content, key):
     assert f"`{key}`" in describe(fleetcast, content, "skip_bad_rows=true", status=2)
+
+
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        (two_rows(0, 2) + "timestamp,output_tokens,input_tokens\n3,5,1000\n", "file:4:1: this header differs"),
+        (json.dumps({"timestamp": [1, 200], "input_tokens": [100, 200], "output_tokens": [5, 600]}), "got '[1,200"),
+        ("time,api\n0,1.5 MB/s\n60,2 B/s\n", "the curve has no values"),
+        ("time,prompt_tokens/s,generation_tokens/s\n0,900,50\n10,800,60\n", "which column holds the load"),
+    ],
+    ids=["joined", "columns", "bytes", "token rates"],
+)
+def test_what_is_no_log_or_rate_of_requests_is_not_read_as_one(fleetcast, content, cause):
+    assert cause in describe(fleetcast, content, "skip_bad_rows=true", status=2)
+
+
+@pytest.mark.parametrize(
+    "content, doubt",
+    [
+        (two_rows("2026-03-02", "2026-03-03"), "each is replayed as one request"),
+        (two_rows(20260302, 20260303), "look like dates"),
+        (HEADER.strip() + ",status\n0,1,1,429\n", "status is not used"),
+        ("time,rps,input_tokens,output_tokens\n0,9,1,1\n", "rps is not used"),
+        ('time,"avg(rate(requests_total[5m]))"\n0,1\n60,2\n', "the load is their sum"),
+        (lines(*calls(MONDAY) * 2000, {"status": "failure", **calls(MONDAY)[0]}), "file:2001: `status` is not used"),
+    ],
+    ids=lambda value: "",
+)
+def test_a_doubtful_reading_is_warned_of(fleetcast, content, doubt):
+    assert doubt in str(describe(fleetcast, content)["warnings"])
+
+
+def test_tokens_that_a_provider_counts_apart_are_added(fleetcast):
+    cached = {"input_tokens": 4, "cache_creation_input_tokens": 20, "cache_read_input_tokens": 1000, "output_tokens": 5}
+    content = lines({"timestamp": MONDAY, "usage": cached})
+    assert totals(describe(fleetcast, content))[2:] == [1024, 5]
+    assert totals(describe(fleetcast, content, "columns.input_tokens=usage.input_tokens"))[2:] == [4, 5]
+    thought = {"promptTokenCount": 4, "candidatesTokenCount": 10, "thoughtsTokenCount": 200}
+    assert totals(describe(fleetcast, lines({"timestamp": MONDAY, "usageMetadata": thought})))[2:] == [4, 210]
+
+
+def test_failures_are_known_by_their_usual_words(fleetcast):
+    statuses = ["200", "success", "cancelled", "no_error", "429.0", "HTTP 503", "rate_limited", "Timed Out", "APIError"]
+    content = "created,tokens_in,tokens_out,status\n" + "".join(f"0,1,1,{status}\n" for status in statuses)
+    rows = describe(fleetcast, content)["rows"]
+    assert (rows["used"], rows["failed"]) == (4, 5)
 
 
 def buckets(*results):
@@ -192,6 +250,9 @@ RAW = "".join(f"{(MONDAY + 60 * i) * 1000},{value}\r\n" for i, value in enumerat
         ("\ufeff" + GRAFANA + RAW, []),
         (("sep=,\r\n" + GRAFANA + RAW), []),
         ("Time\tapi\r\n" + FORMATTED.format("1K req/s", "2.00K req/s", "1.5 K req/s").replace(",", "\t"), []),
+        ("Time,api\n" + FORMATTED.format("1 kreq/s", "2000000 mreq/s", "1.5Kreq/s"), []),
+        ("date,hour,minute,calls\n2026-03-02,0,0,60000\n2026-03-02,0,1,120000\n2026-03-02,0,2,90000\n", []),
+        (prometheus([7, 1000]) + prometheus([7, 1000, 2000, 1500]), ["values=per-second", "from=1m"]),
         ("Time,increase(x[2m])\n" + FORMATTED.format(12e4, 24e4, 18e4), []),
         ("Time,a rps,b rps\n" + FORMATTED.format("999,1", "2000,", "1e3,500"), ["series=all", "stamps=end"]),
         (

@@ -1,26 +1,17 @@
 /* Describes a request log or a rate curve, or fits a synthetic workload to it. */
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "sim/input/scenario_read.h"
-#include "sim/output/staged_file.h"
 #include "sim/study/traffic_fit.h"
 #include "tools/cli/command.h"
+#include "tools/cli/output_file.h"
 #include "tools/cli/trace_report.h"
 
-static enum fc_status save(struct fc_reader *reader, const char *path, const char *text)
+static enum fc_status write_fit(FILE *stream, void *fit)
 {
-    struct fc_staged_file staged;
-    if (!fc_stage_file(&staged, path, &reader->inputs, reader->arena, reader->error))
-        return FC_BAD_INPUT;
-    FILE *file = fopen(staged.temporary, "w");
-    bool written = file && fputs(text, file) >= 0;
-    if (file && fclose(file) == 0 && written)
-        return fc_commit_file(&staged, reader->error) ? FC_DONE : FC_FAILED;
-    fc_error_set(reader->error, FC_NOWHERE, "cannot write %s: %s", path, strerror(errno));
-    fc_discard_file(&staged);
-    return FC_FAILED;
+    fputs(((const struct fc_traffic_fit *)fit)->yaml, stream);
+    return FC_DONE;
 }
 
 static bool summarize(const struct fc_arguments *arguments, struct fc_reader *reader,
@@ -56,14 +47,15 @@ static enum fc_status run(const struct fc_arguments *arguments)
         (fitting && !fc_fit_traffic(&reader, &summary, stated, &fit)))
         return FC_BAD_INPUT;
     fc_print_warnings(&reader.warnings);
-    enum fc_status status = fitting && output ? save(&reader, output, fit.yaml) : FC_DONE;
+    bool json = fc_option(arguments, "json");
+    enum fc_status status = fitting && (output || !json)
+                                ? fc_write_output(arguments, output ? output : "-", write_fit, &fit)
+                                : FC_DONE;
     if (status != FC_DONE)
         return status;
-    if (fc_option(arguments, "json"))
+    if (json)
         fc_print_traffic_json(&summary, fitting ? &fit : NULL, &reader.warnings);
-    else if (fitting && !output)
-        fputs(fit.yaml, stdout);
-    else
+    else if (!fitting || (output && strcmp(output, "-") != 0))
         fc_print_traffic(reader.arena, &summary);
     return FC_DONE;
 }
