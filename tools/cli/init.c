@@ -1,5 +1,6 @@
 /* A commented starter scenario, with fleets sized roughly for its traffic so that it runs as it is. */
 #include <assert.h>
+#include <libgen.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,7 +60,18 @@ static const char *quote(struct fc_arena *arena, const char *text)
     return fc_arena_adopt(arena, quoted);
 }
 
-static bool describe_recorded(struct fc_reader *reader, const char *path, struct starter *starter)
+/* A trace beside the scenario moves with it. Any other is named absolutely, which holds wherever that is saved. */
+static const char *path_from(struct fc_arena *arena, const char *output, const char *path)
+{
+    const char *absolute = fc_arena_adopt(arena, realpath(path, NULL));
+    if (!absolute)
+        return path;
+    const char *folder = output && strcmp(output, "-") != 0 ? fc_arena_adopt(arena, realpath(dirname(fc_arena_printf(arena, "%s", output)), NULL)) : NULL;
+    size_t length = folder ? strlen(folder) : 0;
+    return folder && !strncmp(absolute, folder, length) && absolute[length] == '/' ? absolute + length + 1 : absolute;
+}
+
+static bool describe_recorded(struct fc_reader *reader, const char *path, const char *output, struct starter *starter)
 {
     struct fc_arena *arena = reader->arena;
     struct fc_traffic_summary summary;
@@ -68,9 +80,7 @@ static bool describe_recorded(struct fc_reader *reader, const char *path, struct
                        "fleetcast init: the scenario must name its trace; give a file");
     if (!fc_summarize_file(reader, path, &summary))
         return false;
-    /* An absolute path holds wherever the scenario is saved. */
-    const char *absolute = fc_arena_adopt(arena, realpath(path, NULL));
-    const char *quoted = quote(arena, absolute ? absolute : path);
+    const char *quoted = quote(arena, path_from(arena, output, path));
     starter->header = "";
     starter->peak_rate = summary.peak_rate;
     const char *remark = fc_arena_printf(
@@ -157,7 +167,7 @@ static enum fc_status run(const struct fc_arguments *arguments)
     }
     if (!arguments->operands.count)
         describe_synthetic(reader.arena, &starter);
-    else if (!describe_recorded(&reader, arguments->operands.items[0], &starter))
+    else if (!describe_recorded(&reader, arguments->operands.items[0], output, &starter))
         return FC_BAD_INPUT;
     if (!size_fleet(&reader, &starter))
         return FC_FAILED;
