@@ -11,7 +11,7 @@
 #include "sim/input/limits.h"
 #include "sim/input/numbering.h"
 
-enum { TEXT_PER_VALUE = 100, FEW_KEYS = 50 };
+enum { TEXT_PER_VALUE = 100, FEW_KEYS = 50, MOST_COMMA_WARNINGS = 10 };
 
 struct parse {
     struct fc_reader *reader;
@@ -21,7 +21,7 @@ struct parse {
     struct fc_numbering labels, keys;
     const struct fc_node **anchors; /* by the number of their label */
     size_t anchor_capacity, aliased_values;
-    int values, most_values;
+    int values, most_values, comma_warnings;
 };
 
 static struct fc_location locate(const struct parse *parse, yaml_mark_t mark)
@@ -29,14 +29,28 @@ static struct fc_location locate(const struct parse *parse, yaml_mark_t mark)
     return (struct fc_location){parse->name, (int)mark.line + 1, (int)mark.column + 1};
 }
 
-static bool line_holds_tab(const char *text, int line)
+static bool line_holds(const char *text, int line, const char *part)
 {
     for (; *text && line > 0; text++) {
-        if (line == 1 && *text == '\t')
+        if (line == 1 && strncmp(text, part, strlen(part)) == 0)
             return true;
         line -= *text == '\n';
     }
     return false;
+}
+
+/* What pasting from a page or a chat brings along, and libyaml's message does not name. */
+static const char *likely_cause(const char *text, int line)
+{
+    if (line_holds(text, line, "\t"))
+        return "this line holds a tab, and YAML indents with spaces";
+    if (line_holds(text, line, "```"))
+        return "remove the ``` lines around the text";
+    if (line_holds(text, line, "\u00a0") || line_holds(text, line - 1, "\u00a0"))
+        return "this line or the one before holds a no-break space; type a plain one";
+    if (strncmp(text + strspn(text, "{[ \r\n"), "//", 2) == 0)
+        return "comments begin with #, not //";
+    return NULL;
 }
 
 static bool report_syntax(struct parse *parse)
@@ -51,9 +65,9 @@ static bool report_syntax(struct parse *parse)
         }
         return FC_FAIL(parse->reader->error, at, "%s; save the file as UTF-8", problem);
     }
-    if (line_holds_tab(parse->text, at.line))
-        return FC_FAIL(parse->reader->error, at, "%s; this line holds a tab, and YAML indents with spaces",
-                       problem);
+    const char *cause = likely_cause(parse->text, at.line);
+    if (cause)
+        return FC_FAIL(parse->reader->error, at, "%s; %s", problem, cause);
     if (parser->context)
         return FC_FAIL(parse->reader->error, at, "%s %s that starts on line %zu", problem, parser->context,
                        parser->context_mark.line + 1);
@@ -155,6 +169,28 @@ static bool read_entry(struct parse *parse, struct fc_node *map, const struct fc
     return true;
 }
 
+/* In [0,5, 1,5] or [500, 1,000], some commas were probably meant as part of a number. */
+static void warn_of_commas(struct parse *parse, const struct fc_node *list)
+{
+    const struct fc_node *tight = NULL;
+    bool spaced = false;
+    for (const struct fc_node *item = list->first; item && item->next; item = item->next) {
+        const struct fc_node *next = item->next;
+        if (item->kind != FC_SCALAR || next->at.line != item->at.line)
+            continue;
+        size_t length = strlen(item->text);
+        bool joined = next->at.column == item->at.column + (int)length + 1;
+        spaced |= !joined;
+        if (joined && !tight && length && strspn(item->text, "0123456789") == length &&
+            strspn(next->text, "0123456789"))
+            tight = item;
+    }
+    if (tight && spaced && parse->comma_warnings++ < MOST_COMMA_WARNINGS)
+        fc_warn_at(parse->reader, tight->at,
+                   "%.20s,%.20s is read as two values; a number has a decimal point and no commas",
+                   tight->text, tight->next->text);
+}
+
 static bool read_children(struct parse *parse, struct fc_node *parent, int depth)
 {
     while (advance(parse)) {
@@ -203,6 +239,8 @@ static bool read_node(struct parse *parse, int depth, struct fc_node **out)
         *out = fc_node_new(arena, event->type == YAML_MAPPING_START_EVENT ? FC_MAP : FC_LIST, at);
         if (!read_children(parse, *out, depth))
             return false;
+        if ((*out)->kind == FC_LIST)
+            warn_of_commas(parse, *out);
     }
     if (label)
         *anchor_named(parse, label) = *out;

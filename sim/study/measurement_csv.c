@@ -37,12 +37,18 @@ static const char *text_in(const struct fc_csv *csv, const char *const *names)
     return column < 0 ? "" : csv->cells[column].text;
 }
 
+static bool is_missing(const char *text)
+{
+    return !text[0] || strcasecmp(text, "nan") == 0 || strcasecmp(text, "na") == 0 ||
+           strcasecmp(text, "n/a") == 0 || strcasecmp(text, "null") == 0;
+}
+
 /* These are NaN for an absent or empty cell, and once the table has failed. */
 static long double within(struct fc_csv *csv, const char *const *names, double min, double max)
 {
     int column = find_column(csv, names);
     long double value;
-    if (csv->failed || !text_in(csv, names)[0] || !fc_csv_number(csv, column, &value))
+    if (csv->failed || is_missing(text_in(csv, names)) || !fc_csv_number(csv, column, &value))
         return NAN;
     if (value >= min && value <= max)
         return value;

@@ -28,5 +28,8 @@ void fuzz_save(const char *bytes, size_t size);
  * NULL when the text is no tree. */
 const char *fuzz_mutate_tree(struct fc_arena *arena, const char *text, const char *donor, unsigned seed);
 
+/* saved_runs.c. Changes a field in place; false when it finds none. */
+bool fuzz_mutate_record(uint8_t *data, size_t size, unsigned seed);
+
 /* libFuzzer's own. */
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);

@@ -107,6 +107,8 @@ static size_t mutate_tree(const uint8_t *data, size_t size, const uint8_t *donor
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
 {
+    if (chosen_target()->run == fuzz_saved_runs && seed % 5 && fuzz_mutate_record(data, size, seed))
+        return size;
     size_t length =
         chosen_target()->reads_tree && seed % 5 ? mutate_tree(data, size, NULL, 0, data, room, seed) : 0;
     return length ? length : LLVMFuzzerMutate(data, size, room);
