@@ -143,6 +143,27 @@ def test_a_penalty_can_make_a_larger_fleet_cheaper(fleetcast):
     assert plan(fleetcast, scenario)["winner"] == best != "fleet[replicas=3]"
 
 
+def test_always_on_is_said_to_be_cheaper_only_once_confirmed(fleetcast):
+    # As below: one replica attains 70%, and passes many a single run at 70.7%, as with this seed.
+    scenario = fixed([2], plan={"stress": False})
+    scenario["workloads"]["main"] |= {"arrivals": {"rate": "0.3/s"}, "sla": {"ttft": "1s", "target": "70.7%"}}
+    assert plan(fleetcast, scenario, "seed=2")["always_on"]["name"] == "always-on, fixed 2"
+    loose = plan(fleetcast, scenario, "workloads.main.sla.target=50%")
+    assert any("100% more than the 730.00" in line and "add that" in line for line in loose["verdict"])
+
+
+def test_a_cheaper_close_call_is_pointed_out(fleetcast):
+    scenario = fixed([1, 3], plan={"stress": False})
+    scenario["workloads"]["main"] |= {"arrivals": {"rate": "0.3/s"}, "sla": {"ttft": "1s", "target": "69.5%"}}
+    assert plan(fleetcast, scenario)["cautions"][0].startswith("fleet[replicas=1] costs 67% less")
+
+
+def test_a_condition_that_no_finalist_can_meet_is_no_regret(fleetcast):
+    answer = plan(fleetcast, fixed([3, 4, 5]))
+    assert answer["stress"][1]["finalists"][0]["resized_to"] is None
+    assert (answer["finalists"][0]["worst_regret"], answer["finalists"][0]["worst_case"]) == (0, "traffic halved")
+
+
 def test_a_strategy_that_just_misses_is_seldom_called_safe(fleetcast):
     # In M/D/1 at a load of 0.3, 70% of requests do not wait. Four runs in ten attain 70.7% by luck.
     scenario = fixed([1, 3], plan={"stress": False, "finalists": 1})

@@ -1,6 +1,7 @@
 """`fleetcast plan` on the catalog, and its budgets, files and refusals."""
 
 import json
+import math
 import signal
 import subprocess
 import time
@@ -41,6 +42,39 @@ def test_precisions_and_models_are_tried_only_when_allowed(fleetcast):
     assert "does not fit" in plan(fleetcast, scenario, status=3)["verdict"][0]
     assert "70b at fp8" in plan(fleetcast, scenario, "plan.precisions=[bf16, fp8]")["verdict"][1]
     assert "llama-3.1-8b at bf16" in plan(fleetcast, scenario, "plan.models=llama-3.1-8b")["verdict"][1]
+
+
+def test_a_fleet_is_sized_for_what_its_cache_leaves_to_compute(fleetcast):
+    # One replica could compute under ten of these prompts a second, were they not cached.
+    scenario = chat(rate="60/s", instances="runpod/h100-sxm", stress=False) | {"duration": "3m"}
+    scenario["workloads"]["chat"] |= {"shared_prefix": 8000, "input_tokens": 20, "output_tokens": 3}
+    scenario["defaults"] = {"router": "prefix-affinity", "engine": {"max_num_seqs": 64, "max_num_batched_tokens": 8192}}
+    answer = plan(fleetcast, scenario)
+    assert answer["winner"] == "runpod/h100-sxm, fixed 1"
+    assert answer["oracle"]["monthly_cost"] == approx(answer["finalists"][0]["monthly_cost"])
+    assert answer["settings"][0]["relies_on"] == "router"
+
+
+@pytest.mark.parametrize(
+    "row, model, accelerator",
+    [
+        ("GPU left out, dense", "llama-3.1-8b", "l40s"),
+        ("GPU left out, experts", "gpt-oss-120b", "a100-80gb-sxm"),
+        ("Catalog, dense", "llama-3.1-70b", "mi300x"),
+        ("Catalog, experts", "gpt-oss-120b", "mi300x"),
+        ("Calibrated", "llama-3.1-8b", None),
+    ],
+)
+def test_step_times_are_stressed_by_their_published_error(fleetcast, root, row, model, accelerator):
+    line = next(each for each in (root / "docs" / "accuracy.md").read_text().splitlines() if each.startswith(f"| {row} |"))
+    error = math.ceil(float(line.split("|")[3].split("/")[1]))
+    profile = root / "tests" / "formats" / "v1" / "profile.yaml"
+    engine = {"precision": "fp8", "kv_precision": "fp8"} if model == "llama-3.1-70b" else {} if accelerator else {"profile": str(profile)}
+    accelerator = accelerator or yaml.safe_load(profile.read_text())["accelerator"]
+    only = {"instance": {"accelerator": accelerator, "gpus": 1, "price": "1/h"}, "engine": engine}
+    scenario = chat(model, "1/min") | {"plan": {}, "strategies": {"only": only | {"scaling": {"policy": "fixed", "replicas": 1}}}}
+    scenario["workloads"]["chat"]["sla"] = {"target": "50%"}
+    assert f"{accelerator} steps {error}% slower" in [each["condition"] for each in plan(fleetcast, scenario)["stress"]]
 
 
 def test_a_profile_is_used_for_its_own_accelerator(fleetcast, root):

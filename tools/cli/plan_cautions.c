@@ -4,6 +4,7 @@
 #include "models/catalog/accelerator.h"
 #include "sim/input/units.h"
 #include "sim/output/study_info.h"
+#include "sim/study/plan/climb.h"
 #include "tools/cli/plan_words.h"
 #include "tools/cli/table.h"
 
@@ -18,7 +19,8 @@ const struct fc_stress *fc_worst_case(const struct fc_plan *plan, int finalist)
     const struct fc_stress *worst = NULL;
     for (const struct fc_stress *stress = plan->stresses;
          stress && stress < plan->stresses + plan->stress_count; stress++)
-        if (!worst || stress->cells[finalist].regret > worst->cells[finalist].regret)
+        if (!isnan(stress->cells[finalist].regret) &&
+            (!worst || stress->cells[finalist].regret > worst->cells[finalist].regret))
             worst = stress;
     return worst;
 }
@@ -84,8 +86,8 @@ static const char *benchmark_for(const struct fc_plan *plan, const struct fc_poo
         output += demand->sample[i].output / (double)demand->sample_size;
     }
     int most = (int)fmin(fmax(64, 2 * sequences), pool->hardware.engine.max_num_seqs);
-    return TEXT("# on %s\n%s --no-enable-prefix-caching &\n"
-"until curl -sf localhost:8000/health; do sleep 5; done\n"
+    return TEXT("# on %s\n%s &\n"
+                "until curl -sf localhost:8000/health; do sleep 5; done\n"
                 "for clients in 1 4 %d %d; do for input in %.0f %.0f; do\n"
                 "  vllm bench serve --model \"$MODEL\" --dataset-name random --ignore-eos \\\n"
                 "    --random-input-len $input --random-output-len %.0f --random-range-ratio 0.2 \\\n"
@@ -96,7 +98,7 @@ static const char *benchmark_for(const struct fc_plan *plan, const struct fc_poo
                 "--length-spread 20%% \\\n"
                 "  --set engine.max_num_seqs=%d --set engine.max_num_batched_tokens=%d -o %s.yaml\n",
                 fc_printable(plan->planner.arena, pool->hardware.instance.name),
-                fc_vllm_command(plan->planner.arena, &pool->hardware, false), FC_MAX(most / 4, 8),
+                fc_vllm_command(plan->planner.arena, &pool->hardware, "false"), FC_MAX(most / 4, 8),
                 FC_MAX(most, 16), ceil(input / 2), ceil(2 * input), fmax(output, 2), accelerator, accelerator,
                 fc_plain_name(plan->planner.arena, fc_model_name(sharding->model)), accelerator,
                 sharding->tensor_parallel, sharding->pipeline_parallel,
@@ -134,9 +136,12 @@ const char *fc_tell_thin_margin(const struct fc_plan *plan)
     const struct fc_stress *slow = extreme(plan, 0, true);
     if (!slow || holds(slow->cells))
         return NULL;
-    return TEXT("That takes the step times as exact. With %s, which is within their known error, it would attain only %s%s.", slow->condition.name,
-                fc_plan_attainment(plan, slow->cells->as_planned),
-                slow->cells->resized ? TEXT("; %s would hold, for %s a month", slow->cells->resized->name, fc_plan_money(plan, slow->cells->resized_cost)) : "");
+    return TEXT("That takes the step times as exact. With %s, which is within their known error, it would "
+                "attain only %s%s.",
+                slow->condition.name, fc_plan_attainment(plan, slow->cells->as_planned),
+                slow->cells->resized ? TEXT("; %s would hold, for %s a month", slow->cells->resized->name,
+                                            fc_plan_money(plan, slow->cells->resized_cost))
+                                     : "");
 }
 
 static void warn_of_stress(const struct fc_plan *plan, struct fc_notes *notes)
@@ -153,8 +158,61 @@ static void warn_of_stress(const struct fc_plan *plan, struct fc_notes *notes)
     }
     for (int rival = 1; rival < plan->finalist_count; rival++)
         if (flipping_case(plan, rival))
-            SAY("Error in the step times could flip the choice: with %s, %s costs less.",
+            SAY("Error in the step times could flip the choice: with %s, %s costs less once each is resized.",
                 flipping_case(plan, rival), plan->finalists[rival].candidate->name);
+}
+
+static void warn_of_close_calls(const struct fc_plan *plan, struct fc_notes *notes)
+{
+    const struct fc_candidate *cheapest = NULL;
+    double winners = fc_best_known(plan, plan->finalists->candidate)->cost, least = winners / MATTERS;
+    FC_EACH_LADDER(ladder, &plan->planner)
+    {
+        FC_EACH_RUNG(rung, ladder)
+        {
+            if (rung->judgement == FC_TOO_CLOSE && fc_best_known(plan, rung)->cost < least) {
+                cheapest = rung;
+                least = fc_best_known(plan, rung)->cost;
+            }
+        }
+    }
+    if (!cheapest)
+        return;
+    const struct fc_standing *standing = fc_best_known(plan, cheapest);
+    SAY("%s costs %s less and attained %s, but that is too near its target to confirm in %d runs. A higher "
+        "`replications` may settle it.",
+        cheapest->name, fc_plan_percent(plan, 1 - least / winners), fc_plan_attainment(plan, standing),
+        standing->runs);
+}
+
+static void warn_of_hardware(const struct fc_plan *plan, const struct fc_pool *pool, struct fc_notes *notes)
+{
+    const struct fc_instance *instance = &pool->hardware.instance;
+    if (fc_step_time_error(pool) > 0 && strcmp(pool->hardware.engine.basis, "estimated") == 0) {
+        const char *vendor = instance->accelerator->vendor;
+        if (!vendor || strcasecmp(vendor, "NVIDIA") == 0 || strcasecmp(vendor, "AMD") == 0)
+            SAY("Step times on %s are estimates that no measurement has checked.",
+                instance->accelerator->name);
+        else
+            SAY("Step times on %s are a rough guess from constants fitted on GPUs, and its serving software "
+                "may not take this model, precision or parallelism. plan.vendors can leave it out.",
+                instance->accelerator->name);
+    }
+    if (pool->nodes_per_replica > 1)
+        SAY("Each replica spans %d nodes, which must be started and networked together. "
+            "plan.nodes_per_replica can rule that out.",
+            pool->nodes_per_replica);
+    if (instance->origin.date)
+        SAY("The price of %s is a list price (%s); check it, and that the nodes can be had.", instance->name,
+            instance->origin.date);
+}
+
+static bool is_told(const struct fc_notes *notes, const char *text)
+{
+    const struct fc_note *note = notes->first;
+    while (note && !strstr(note->text, text))
+        note = note->next;
+    return note != NULL;
 }
 
 static void warn_of_assumptions(const struct fc_plan *plan, struct fc_notes *notes)
@@ -162,18 +220,17 @@ static void warn_of_assumptions(const struct fc_plan *plan, struct fc_notes *not
     const struct fc_scenario *scenario = plan->finalists->scenario;
     const struct fc_standing *standing = fc_best_known(plan, plan->finalists->candidate);
     FC_EACH_POOL (at, scenario->strategies) {
-        const struct fc_instance *instance = &at.pool->hardware.instance;
         if (at.pool->spot.assumption)
             SAY("The %s. State your own market under defaults.spot.", at.pool->spot.assumption);
         if (at.pool->purchase == FC_SPOT && at.pool->spot.zones->recorded)
             SAY("Every seed replays the same spot recording, so the confidence is for that recording alone.");
-        if (fc_step_time_error(at.pool) > 0 && strcmp(at.pool->hardware.engine.basis, "estimated") == 0)
-            SAY("Step times on %s are estimates that no measurement has checked.",
-                instance->accelerator->name);
-        if (instance->origin.date)
-            SAY("The price of %s is a list price (%s); check it, and that the nodes can be had.",
-                instance->name, instance->origin.date);
+        warn_of_hardware(plan, at.pool, notes);
     }
+    double interruptions = standing->runs * fc_standing_mean(standing, FC_VAR_INTERRUPTIONS);
+    if (plan->finalists->candidate->traits.uses_spot && interruptions < FC_FEWEST_UPSETS)
+        SAY("Its runs lost only %.0f spot nodes in all, which is few to judge the risk by; raise "
+            "`replications`.",
+            interruptions);
     if (plan->planner.demand.replayed)
         SAY("Every seed replays the same recorded requests, so the confidence is for that traffic alone.");
     if (standing->runs && standing->trials[0]->terms.longest > scenario->duration)
@@ -184,13 +241,16 @@ static void warn_of_assumptions(const struct fc_plan *plan, struct fc_notes *not
     const char *lines = standing->runs ? fc_trial_notes(standing->trials[0]) : "";
     for (const struct fc_note *note = fc_split_lines(lines, plan->planner.arena).first; note;
          note = note->next)
-        SAY("%s", note->text);
+        if (!is_told(notes, note->text))
+            SAY("%s", note->text);
 }
 
 struct fc_notes fc_plan_cautions(const struct fc_plan *plan)
 {
     struct fc_notes notes = {0};
     warn_of_stress(plan, &notes);
+    if (plan->finding <= FC_OVER_BUDGET)
+        warn_of_close_calls(plan, &notes);
     if (plan->finalist_count)
         warn_of_assumptions(plan, &notes);
     return notes;

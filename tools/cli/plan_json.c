@@ -35,7 +35,7 @@ static void write_finalist(const struct fc_plan *plan, struct fc_json *json, int
     fc_json_open(json, NULL, '{');
     write_figures(plan, json, candidate);
     fc_json_text(json, "description", fc_describe_finalist(plan, &plan->finalists[index]));
-    fc_json_number(json, "monthly_cost_error", fc_plan_cost(plan, fresh).error);
+    fc_json_number(json, "monthly_cost_error", fc_standing_cost(fresh).error);
     fc_json_number(json, "obligation", fc_best_known(plan, candidate)->trials[0]->terms.obligation);
     fc_json_number(json, "attainment_bound", candidate->risk > 0 ? candidate->attainment_bound : NAN);
     fc_json_number(json, "replications", fresh->runs);
@@ -57,7 +57,7 @@ static void write_stress(const struct fc_plan *plan, struct fc_json *json, const
         fc_json_text(json, "name", plan->finalists[i].candidate->name);
         fc_json_number(json, "attainment", cell->as_planned->attainment);
         fc_json_bool(json, "meets_sla", cell->as_planned->strain <= 1);
-        fc_json_number(json, "monthly_cost", cell->as_planned->cost);
+        fc_json_number(json, "monthly_cost", cell->planned_cost);
         fc_json_text(json, "resized_to", cell->resized ? cell->resized->name : NULL);
         fc_json_number(json, "resized_monthly_cost", cell->resized_cost);
         fc_json_number(json, "regret", cell->regret);
@@ -140,6 +140,7 @@ const char *fc_plan_json(const struct fc_plan *plan)
         fc_json_text(&json, "deployment", recipe->deployment);
         fc_json_text(&json, "vllm", recipe->vllm);
         fc_json_text(&json, "autoscaler", recipe->autoscaler);
+        fc_json_text(&json, "relies_on", recipe->relies_on);
         fc_json_close(&json, '}');
     }
     fc_json_close(&json, ']');

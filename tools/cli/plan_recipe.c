@@ -18,7 +18,7 @@ const char *fc_plain_name(struct fc_arena *arena, const char *name)
     return plain;
 }
 
-const char *fc_vllm_command(struct fc_arena *arena, const struct fc_hardware *hardware, bool with_caching)
+const char *fc_vllm_command(struct fc_arena *arena, const struct fc_hardware *hardware, const char *caching)
 {
     const struct fc_sharding *sharding = &hardware->sharding;
     const struct fc_engine *engine = &hardware->engine;
@@ -40,7 +40,10 @@ const char *fc_vllm_command(struct fc_arena *arena, const struct fc_hardware *ha
         format, sharding->kv_precision == FC_KV_FP8 ? " --kv-cache-dtype fp8" : "", engine->max_num_seqs,
         engine->max_num_batched_tokens, engine->max_model_len, engine->kv.block_size,
         sharding->gpu_memory_utilization > 0 ? sharding->gpu_memory_utilization : 0.9,
-        engine->enforce_eager ? " --enforce-eager" : "", with_caching ? " --enable-prefix-caching" : "");
+        engine->enforce_eager ? " --enforce-eager" : "",
+        !caching                       ? ""
+        : strcmp(caching, "true") == 0 ? " --enable-prefix-caching"
+                                       : " --no-enable-prefix-caching");
 }
 
 static bool open_plain_week(struct fc_scaler_setup *setup, const char *zone, struct fc_clock *clock)
@@ -167,6 +170,60 @@ static const char *autoscaler(struct fc_arena *arena, const struct fc_deployment
               : "");
 }
 
+/* One for each pool that differs from those before it. NULL without a model. */
+static const char *vllm_commands(struct fc_arena *arena, const struct fc_deployment *deployment,
+                                 const struct fc_node *node)
+{
+    const struct fc_pool *pool = deployment->pools;
+    const char *text = "";
+    if (!pool->hardware.sharding.model)
+        return NULL;
+    FC_EACH_CHILD (settings, fc_node_get(node, "pools")) {
+        bool stated = fc_node_get(fc_node_get(settings, "engine"), "enable_prefix_caching");
+        const char *command =
+            TEXT("%s\n", fc_vllm_command(arena, &pool->hardware,
+                                         !stated                                 ? NULL
+                                         : pool->hardware.engine.caches_prefixes ? "true"
+                                                                                 : "false"));
+        if (!strstr(text, command))
+            text = text[0] ? TEXT("%s# in pool %s\n%s", text, fc_plain_name(arena, pool->name), command)
+                           : command;
+        pool++;
+    }
+    return text;
+}
+
+static const char *add_key(struct fc_arena *arena, const char *list, bool applies, const char *key)
+{
+    return !applies || (list && strstr(list, key)) ? list : list ? TEXT("%s, %s", list, key) : key;
+}
+
+static const char *other_keys(struct fc_arena *arena, const struct fc_deployment *deployment,
+                              const struct fc_node *node)
+{
+    static const char *const of_deployment[] = {"kv_transfer", "kv_tiers", "resize", "max_queue", "failback"};
+    static const char *const of_pool[][2] = {{NULL, "shared_nodes"},     {NULL, "warm_pool"},
+                                             {"engine", "gpu_fraction"}, {"cold_start", "compile_cache"},
+                                             {"cold_start", "snapshot"}, {"cold_start", "sleep"}};
+    const struct fc_pool *pool = deployment->pools;
+    const char *list = add_key(arena, NULL, deployment->pool_count > 1, "pools");
+    list =
+        add_key(arena, list, !states(fc_node_get(node, "router"), "policy", "least-outstanding"), "router");
+    for (size_t i = 0; i < FC_COUNT(of_deployment); i++)
+        list = add_key(arena, list, fc_node_get(node, of_deployment[i]), of_deployment[i]);
+    FC_EACH_CHILD (settings, fc_node_get(node, "pools")) {
+        const struct fc_engine *engine = &pool->hardware.engine;
+        list = add_key(arena, list, engine->batching.policy, "batching");
+        list = add_key(arena, list, pool++->max_concurrency < engine->max_num_seqs, "max_concurrency");
+        for (size_t i = 0; i < FC_COUNT(of_pool); i++)
+            list = add_key(
+                arena, list,
+                fc_node_get(of_pool[i][0] ? fc_node_get(settings, of_pool[i][0]) : settings, of_pool[i][1]),
+                of_pool[i][1]);
+    }
+    return list;
+}
+
 const struct fc_recipe *fc_plan_recipes(const struct fc_plan *plan)
 {
     struct fc_arena *arena = plan->planner.arena;
@@ -179,16 +236,10 @@ const struct fc_recipe *fc_plan_recipes(const struct fc_plan *plan)
                      *next = recipes;
     for (const struct fc_node *node = fc_node_get(fc_only_strategy(scenario->resolved), "deployments")->first;
          node; node = node->next, deployment++) {
-        const struct fc_hardware *hardware = &deployment->pools->hardware;
-        if (deployment->api || deployment->job)
-            continue;
-        const struct fc_node *engine = fc_node_get(fc_node_get(node, "pools")->first, "engine");
-        *next++ = (struct fc_recipe){
-            deployment->name,
-            hardware->sharding.model
-                ? fc_vllm_command(arena, hardware, states(engine, "enable_prefix_caching", "true"))
-                : NULL,
-            autoscaler(arena, deployment, node)};
+        if (!deployment->api && !deployment->job)
+            *next++ =
+                (struct fc_recipe){deployment->name, vllm_commands(arena, deployment, node),
+                                   autoscaler(arena, deployment, node), other_keys(arena, deployment, node)};
     }
     return recipes;
 }

@@ -129,12 +129,14 @@ static void print_stresses(const struct fc_plan *plan)
     }
     fc_table_add(&table, "worst regret");
     for (int i = 0; i < plan->finalist_count; i++) {
-        double regret = fc_worst_case(plan, i)->cells[i].regret;
-        fc_table_add(&table, isinf(regret) ? "fails" : fc_plan_percent(plan, regret));
+        const struct fc_stress *worst = fc_worst_case(plan, i);
+        fc_table_add(&table, !worst                          ? "-"
+                             : isinf(worst->cells[i].regret) ? "fails"
+                                                             : fc_plan_percent(plan, worst->cells[i].regret));
     }
     fc_table_end_row(&table);
     puts("\nDoes it hold? Monthly cost once resized to meet the SLA, with commitments kept; * misses it "
-         "until then");
+         "until then,\nand one fails if no size that could be tried meets it");
     fc_table_print(&table);
 }
 
@@ -164,6 +166,11 @@ void fc_print_plan(const struct fc_plan *plan)
         printf("\nSettings for %s\n", fc_printable(plan->planner.arena, recipe->deployment));
         print_block(recipe->vllm ? recipe->vllm : "");
         print_block(recipe->autoscaler);
+        if (recipe->relies_on)
+            print_wrapped(
+                plan, "  ",
+                TEXT("Its figures also rest on these keys of the winner, which you must set up yourself: %s.",
+                     recipe->relies_on));
     }
     print_notes(plan, "Not searched", "  - ", plan->not_searched);
     const struct fc_condition *plain = plan->planner.plain;

@@ -4,7 +4,7 @@
 
 #include "models/catalog/accelerator.h"
 #include "sim/input/units.h"
-#include "sim/study/plan/confirm.h"
+#include "sim/study/plan/climb.h"
 #include "tools/cli/table.h"
 
 #define TEXT(...) fc_arena_printf(plan->planner.arena, __VA_ARGS__)
@@ -32,17 +32,10 @@ const char *fc_plan_attainment(const struct fc_plan *plan, const struct fc_stand
                               fc_plan_target(plan, standing->weakest));
 }
 
-static double *costs_of(const struct fc_plan *plan, const struct fc_standing *standing)
+static const char *share_of_replica(const struct fc_plan *plan, const struct fc_pool *pool)
 {
-    double *costs = FC_NEW(plan->planner.arena, double, (size_t)standing->runs + 1);
-    for (int i = 0; i < standing->runs; i++)
-        costs[i] = standing->trials[i]->cost;
-    return costs;
-}
-
-struct fc_interval fc_plan_cost(const struct fc_plan *plan, const struct fc_standing *standing)
-{
-    return fc_mean_interval(costs_of(plan, standing), standing->runs, 1);
+    return pool->nodes_per_replica > 1 ? TEXT("%d nodes", pool->nodes_per_replica)
+                                       : TEXT("%g", (double)pool->replica_parts / pool->gpu_parts);
 }
 
 static const char *describe_pools(const struct fc_plan *plan, const struct fc_deployment *deployment)
@@ -53,9 +46,9 @@ static const char *describe_pools(const struct fc_plan *plan, const struct fc_de
          pool++) {
         const struct fc_instance *instance = &pool->hardware.instance;
         const char *hardware =
-            TEXT("%s (%d x %s, %d to a replica) ",
+            TEXT("%s (%d x %s, %s to a replica) ",
                  strcmp(instance->name, "custom") != 0 ? instance->name : "your instance", instance->gpus,
-                 instance->accelerator ? instance->accelerator->name : "GPU", pool->hardware.engine.gpus);
+                 instance->accelerator ? instance->accelerator->name : "GPU", share_of_replica(plan, pool));
         text = TEXT("%s%s%s%s", text, text[0] ? ", then " : "",
                     strcmp(hardware, previous) != 0 ? hardware : "", purchases[pool->purchase]);
         if (pool + 1 < deployment->pools + deployment->pool_count && pool->max < 1000000)
@@ -93,6 +86,8 @@ const char *fc_describe_finalist(const struct fc_plan *plan, const struct fc_fin
                 ? TEXT("%s at %s", fc_model_name(sharding->model), fc_precision_names[sharding->precision])
             : strategy->deployment_count > 1 ? deployment->name
                                              : "the service";
+        if (sharding->model && (deployment->decoder || deployment->prefiller))
+            what = TEXT("%s of %s", deployment->decoder ? "prefill" : "decoding", what);
         double replicas = 0;
         for (int run = 0; run < standing->runs; run++)
             replicas += fc_trial_deployments(standing->trials[run])[i].replicas / standing->runs;
@@ -165,21 +160,21 @@ const char *fc_plan_remark(const struct fc_plan *plan, const struct fc_candidate
         return fault ? fault : plan->finding == FC_OVER_BUDGET ? "over the budget" : "";
     const struct fc_standing *own = fc_best_known(plan, candidate),
                              *best = fc_best_known(plan, plan->finalists->candidate);
-    struct fc_interval gap =
-        fc_paired_interval(costs_of(plan, own), costs_of(plan, best), FC_MIN(own->runs, best->runs), 1);
-    if (own->cost < best->cost && !fc_too_close(gap))
-        return "cheaper, but not confirmed as strictly as a winner must be";
+    struct fc_interval gap = fc_cost_gap(own, best);
     if (fc_too_close(gap))
         return own->cost == best->cost ? "costs the same" : "too close in cost to call";
-    return TEXT("costs %s more (%s)", fc_plan_money(plan, own->cost - best->cost),
-                fc_plan_percent(plan, own->cost / best->cost - 1));
+    if (gap.mean < 0)
+        return "cheaper, but not confirmed as strictly as a winner must be";
+    return TEXT("costs %s more (%s)%s", fc_plan_money(plan, gap.mean),
+                fc_plan_percent(plan, gap.mean / best->cost),
+                fabs(own->cost - best->cost - gap.mean) < 0.5 ? "" : " on the same seeds");
 }
 
 static void tell_cost(const struct fc_plan *plan, struct fc_notes *notes)
 {
     const struct fc_scenario *scenario = plan->planner.scenario;
     const struct fc_standing *standing = fc_best_known(plan, plan->finalists->candidate);
-    struct fc_interval cost = fc_plan_cost(plan, standing);
+    struct fc_interval cost = fc_standing_cost(standing);
     const struct fc_terms *terms = &standing->trials[0]->terms;
     SAY("It costs %s a month, ± %s at 95%%%s%s.", fc_plan_money(plan, cost.mean),
         fc_plan_money(plan, cost.error < 0.005 ? 0 : cost.error),
@@ -220,13 +215,15 @@ static void tell_yardsticks(const struct fc_plan *plan, struct fc_notes *notes)
         SAY("The winner costs the same as always-on sized for the peak, on demand.");
     else if (plan->always_on)
         SAY("The winner costs %s %s than the %s of always-on sized for the peak, on demand on the same "
-            "hardware.",
+            "hardware%s.",
             fc_plan_percent(plan, fabs(1 - cost / always)), cost < always ? "less" : "more",
-            fc_plan_money(plan, always));
+            fc_plan_money(plan, always),
+            cost < always ? "" : TEXT(" (%s), so add that to the candidates", plan->always_on->name));
     else if (!plan->lab.spent)
         SAY("No always-on fleet of the same hardware, on demand, was found to compare it with.");
     if (oracle < cost)
-        SAY("An oracle that knew every request in advance would cost %s, so it is %s above that bound.",
+        SAY("An oracle that knew every request in advance would cost %s, so the winner is %s above that "
+            "bound.",
             fc_plan_money(plan, oracle), fc_plan_percent(plan, cost / oracle - 1));
     else if (plan->oracle)
         SAY("An oracle that follows each minute's demand would cost %s, so foresight has nothing to add.",

@@ -1,7 +1,6 @@
 /* A plan's answer in sentences, for the terminal, the JSON and the report alike. */
 #pragma once
 
-#include "sim/output/statistics.h"
 #include "sim/study/plan/plan.h"
 
 /* plan_words.c */
@@ -10,7 +9,6 @@ struct fc_notes fc_plan_verdict(const struct fc_plan *plan);
 const char *fc_describe_finalist(const struct fc_plan *plan, const struct fc_finalist *finalist);
 /* Why it is not the winner; "" for the winner. */
 const char *fc_plan_remark(const struct fc_plan *plan, const struct fc_candidate *candidate);
-struct fc_interval fc_plan_cost(const struct fc_plan *plan, const struct fc_standing *standing);
 double fc_plan_target(const struct fc_plan *plan, int workload);
 const char *fc_plan_money(const struct fc_plan *plan, double amount);
 const char *fc_plan_attainment(const struct fc_plan *plan, const struct fc_standing *standing);
@@ -23,7 +21,7 @@ const char *fc_tell_thin_margin(const struct fc_plan *plan);
 /* The commands that would calibrate the accelerators in doubt; NULL when none is. */
 const char *fc_plan_benchmark(const struct fc_plan *plan);
 const char *fc_tell_break_even(const struct fc_plan *plan, const struct fc_break_even *found);
-/* NULL when there was no stress test. */
+/* NULL when no test told the finalists apart. */
 const struct fc_stress *fc_worst_case(const struct fc_plan *plan, int finalist);
 
 /* plan_recipe.c. Text to paste. */
@@ -31,11 +29,13 @@ struct fc_recipe {
     const char *deployment;
     const char *vllm; /* NULL without a model */
     const char *autoscaler;
+    const char *relies_on; /* keys that neither carries out; may be NULL */
 };
 
 /* Ends with one whose deployment is NULL. */
 const struct fc_recipe *fc_plan_recipes(const struct fc_plan *plan);
-const char *fc_vllm_command(struct fc_arena *arena, const struct fc_hardware *hardware, bool with_caching);
+/* `caching` is "true" or "false", or NULL for vLLM's default. */
+const char *fc_vllm_command(struct fc_arena *arena, const struct fc_hardware *hardware, const char *caching);
 /* With nothing in it that a shell or a manifest would read as more than a name. */
 const char *fc_plain_name(struct fc_arena *arena, const char *name);
 

@@ -42,9 +42,10 @@ static bool goes_to_zero(const struct fc_traits *traits)
     return traits->scales_to_zero && !traits->uses_spot;
 }
 
-static bool stays_on(const struct fc_traits *traits)
+static bool stays_on(const struct fc_ladder *ladder, const void *context)
 {
-    return traits->is_constant && !traits->uses_spot;
+    (void)context;
+    return ladder->traits.is_constant && !ladder->traits.uses_spot;
 }
 
 static bool rents(const struct fc_traits *traits)
@@ -77,11 +78,14 @@ static bool always_on_wins(struct duel *duel, double factor)
 
 static void find_traffic(struct fc_plan *plan)
 {
-    const struct fc_planner *planner = &plan->planner;
-    struct duel duel = {plan, best_of_kind(plan, goes_to_zero), best_of_kind(plan, stays_on), true};
-    if (!duel.always_on || fc_best_known(plan, duel.always_on)->strain > 1)
+    struct fc_planner *planner = &plan->planner;
+    struct duel duel = {plan, best_of_kind(plan, goes_to_zero), .settled = true};
+    if (!duel.to_zero)
+        return;
+    duel.always_on = fc_search(planner, (struct fc_quest){1, stays_on});
+    if (!duel.always_on)
         duel.always_on = (struct fc_candidate *)plan->always_on;
-    if (!duel.to_zero || !duel.always_on || !fc_standing_of(duel.always_on, planner->plain)->runs)
+    if (!duel.always_on)
         return;
     double requests = fc_standing_mean(fc_standing_of(duel.always_on, planner->plain), FC_VAR_REQUESTS);
     /* These runs may cost about as much as a quarter of those so far. */

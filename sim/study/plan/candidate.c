@@ -1,6 +1,7 @@
 #include "sim/study/plan/candidate.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "models/catalog/accelerator.h"
@@ -21,6 +22,27 @@ double fc_standing_mean(const struct fc_standing *standing, enum fc_variable var
     for (int i = 0; i < standing->runs; i++)
         total += standing->trials[i]->summary[variable];
     return fc_ratio(total, standing->runs);
+}
+
+static struct fc_interval cost_over(const struct fc_standing *standing, const struct fc_standing *other,
+                                    int runs)
+{
+    double *costs = fc_alloc((size_t)runs + 1, sizeof *costs);
+    for (int i = 0; i < runs; i++)
+        costs[i] = standing->trials[i]->cost - (other ? other->trials[i]->cost : 0);
+    struct fc_interval interval = fc_mean_interval(costs, runs, 1);
+    free(costs);
+    return interval;
+}
+
+struct fc_interval fc_standing_cost(const struct fc_standing *standing)
+{
+    return cost_over(standing, NULL, standing->runs);
+}
+
+struct fc_interval fc_cost_gap(const struct fc_standing *standing, const struct fc_standing *other)
+{
+    return cost_over(standing, other, FC_MIN(standing->runs, other->runs));
 }
 
 struct fc_workload_tally fc_standing_tally(const struct fc_standing *standing, int workload)

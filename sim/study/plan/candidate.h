@@ -1,6 +1,7 @@
 /* The strategies that a plan weighs, and what runs have shown of them. Costs are per month. */
 #pragma once
 
+#include "sim/output/statistics.h"
 #include "sim/study/plan/trial.h"
 
 /* A change to the world in which candidates run. Zeroed members change nothing. */
@@ -87,6 +88,11 @@ const struct fc_standing *fc_standing_of(const struct fc_candidate *candidate,
 
 /* The mean over its runs of one of /summary's figures. */
 double fc_standing_mean(const struct fc_standing *standing, enum fc_variable variable);
+
+struct fc_interval fc_standing_cost(const struct fc_standing *standing);
+
+/* How much more the first costs, over the seeds that both have run on. */
+struct fc_interval fc_cost_gap(const struct fc_standing *standing, const struct fc_standing *other);
 
 /* Sums over its runs. */
 struct fc_workload_tally fc_standing_tally(const struct fc_standing *standing, int workload);

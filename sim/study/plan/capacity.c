@@ -21,6 +21,7 @@ struct probe {
     struct fc_hardware hardware;
     struct fc_arrival *arrivals;
     size_t count;
+    bool cached;               /* prompts leave out what a cache could have */
     bool evenly;               /* else arrivals are Poisson */
     double mean_stay, seconds; /* of the last run */
 };
@@ -62,7 +63,8 @@ static double strain_at(struct probe *probe, double rate)
     double at = 0;
     for (size_t i = 0; i < probe->count; i++) {
         probe->arrivals[i] = (struct fc_arrival){.at = fc_time_from_ns(at),
-                                                 .input = sampled(probe, i)->input,
+                                                 .input = sampled(probe, i)->input -
+                                                          (probe->cached ? sampled(probe, i)->seen : 0),
                                                  .output = sampled(probe, i)->output};
         at += rate == 0       ? FC_HOUR
               : probe->evenly ? FC_SECOND / rate
@@ -150,6 +152,13 @@ static void try_limits(struct probe *probe, struct fc_capacity trial, struct fc_
     *best = trial;
 }
 
+static double factor_without_hits(struct probe *probe, double saturation)
+{
+    probe->cached = false;
+    strain_at(probe, INFINITY);
+    return isfinite(probe->seconds) ? fmax(saturation * probe->seconds / (double)probe->count, 1) : 1;
+}
+
 static size_t requests_to_send(const struct fc_scenario *scenario)
 {
     double count = FEWEST_REQUESTS;
@@ -167,6 +176,8 @@ struct fc_capacity fc_measure_capacity(const struct fc_capacity_request *request
     struct fc_capacity best = {.idle_strain = INFINITY};
     const struct fc_node *engine = fc_node_get(request->pool, "engine");
     probe.arrivals = FC_NEW(&probe.arena, struct fc_arrival, probe.count);
+    probe.cached = request->demand->shares_prefixes && build_engine(&probe, &best) &&
+                   (probe.hardware.engine.caches_prefixes || fc_node_get(request->pool, "kv_tiers"));
     try_limits(&probe, best, &best);
     const struct fc_engine usual = probe.hardware.engine;
     for (size_t i = 0; i < FC_COUNT(token_limits) && !fc_node_get(engine, "max_num_batched_tokens"); i++) {
@@ -183,6 +194,7 @@ struct fc_capacity fc_measure_capacity(const struct fc_capacity_request *request
     }
     if (best.holds && build_engine(&probe, &best))
         allow_for_pooling(&probe, &best);
+    best.cold_factor = probe.cached && best.rate > 0 ? factor_without_hits(&probe, best.saturation) : 1;
     fc_load_test_close(&probe.test);
     fc_arena_free(&probe.arena);
     return best;

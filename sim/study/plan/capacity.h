@@ -10,6 +10,8 @@ struct fc_capacity {
     double idle_strain;      /* its breaches then, over those allowed */
     double rate, saturation; /* requests a second: hopefully within the SLAs in a fleet, and flat out */
     double concurrency;      /* requests in flight at `rate` */
+    double cold_factor;      /* all those hope for every cache hit; with none, a fleet must be this many times
+                                larger */
     int max_num_batched_tokens, max_num_seqs; /* 0 where the default does as well */
 };
 

@@ -89,7 +89,7 @@ static bool suits(const struct fc_design *design)
                                                               FC_PLAN_SCALE_TO_ZERO, FC_PLAN_SCALE_TO_ZERO};
     const struct fc_planner *planner = design->planner;
     const struct fc_demand *demand = &planner->demand;
-    double need = fc_replicas_for(design->rig, demand, demand->peak);
+    double need = fc_most_replicas(design->rig, demand);
     bool idles = fc_demand_idle_share(demand) > IDLE_ENOUGH;
     if (!fc_plan_allows(planner->limits->policies, fc_plan_policy_names[policies[design->family]]))
         return false;
@@ -129,8 +129,7 @@ static bool can_buy(const struct fc_design *design)
     return design->buying == FC_ALL_ON_DEMAND ||
            (planner->limits->spot && instance->spot_price < instance->price &&
             (design->buying == FC_ALL_SPOT ||
-             fc_replicas_for(design->rig, &planner->demand, planner->demand.peak) >
-                 fc_rig_step(design->rig)));
+             fc_most_replicas(design->rig, &planner->demand) > fc_rig_step(design->rig)));
 }
 
 static void add_design(struct fc_planner *planner, struct fc_design design)
@@ -212,11 +211,9 @@ static bool add_ladders(struct fc_planner *planner, const char **why_none)
         if (holding ? rig->capacity.holds : is_among_nearest(rigs, rig))
             add_designs(planner, rig, week);
     if (failing)
-        FC_LEFT_OUT(
-            planner,
-            "%d of %d ways to place the model, which miss the SLA even with one request at a time and no "
-            "cached prefix.",
-            failing, failing + holding);
+        FC_LEFT_OUT(planner,
+                    "%d of %d ways to place the model, which miss the SLA even with one request at a time.",
+                    failing, failing + holding);
     note_what_is_not_tried(planner, week);
     *why_none = "no policy and way of buying that the limits allow suits this traffic and has a price";
     return planner->ladder_count;
@@ -287,7 +284,8 @@ struct fc_candidate *fc_search_catalog(struct fc_planner *planner, const char **
     if (((const struct fc_design *)ladder->design)->doomed)
         FC_LEFT_OUT(
             planner,
-            "Those spot designs in which the wait for a fallback in each outage would use up most of the breaches allowed. "
+            "Those spot designs in which the wait for a fallback in each outage would use up most of the "
+            "breaches allowed. "
             "Unless defaults.spot states a market, it is taken to be one zone of the v100-calm preset.");
     return best;
 }

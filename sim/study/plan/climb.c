@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Of a candidate with outages, under a condition that tests it. */
+/* The most of a candidate with outages, under a condition that tests it. */
 enum { CHANCY_RUNS = 3 };
 
 enum showing { UNTRIED, UNUSABLE, FAILS, PASSES };
@@ -14,6 +14,8 @@ enum showing { UNTRIED, UNUSABLE, FAILS, PASSES };
 #define CHANCY_PATIENCE 5.0
 /* A lean autoscaler may cost this much more than an ampler one, through its starts. */
 #define WASTE 1.25
+/* After n runs with outages, the strain is taken to be known within a factor of 1 + this / n. */
+#define CHANCY_SPREAD 1.5
 
 static enum showing showing(const struct fc_climb *climb, int rung)
 {
@@ -44,6 +46,25 @@ static double cost_of(const struct fc_climb *climb, const struct fc_candidate *c
     return fc_standing_of(candidate, climb->condition)->cost;
 }
 
+/* Gallops away from the start, but never past the middle of the rungs that are left between `low`, which
+ * fails, and `high`, which passes. Either may be just off the ladder. */
+static int next_guess(const struct fc_climb *climb, int low, int high)
+{
+    const struct fc_ladder *ladder = climb->ladder;
+    /* On a long ladder the steps are small, so the gallop sets out faster. */
+    int pace = ladder->count > 24 ? 2 : 1, start = climb->start, middle = (low + high) / 2;
+    bool any_passes = high < ladder->count;
+    if (low < start && start < high)
+        return start;
+    if (high <= start && any_passes)
+        return FC_MAX(high - pace * (start - high) - 1, low < 0 ? 0 : middle);
+    int wanted = low + pace * (low - start) + pace;
+    if (any_passes)
+        return FC_MIN(wanted, middle);
+    /* A few more replicas are no help against outages. */
+    return low == start && fc_is_chancy(ladder->rungs) ? low + ladder->count / 4 + 1 : wanted;
+}
+
 struct fc_foothold fc_foothold(const struct fc_climb *climb)
 {
     const struct fc_ladder *ladder = climb->ladder;
@@ -62,16 +83,7 @@ struct fc_foothold fc_foothold(const struct fc_climb *climb)
             top = rung + 1;
     }
     found.below = low >= 0 ? &ladder->rungs[low] : NULL;
-    /* On a long ladder the steps are small, so the gallop sets out faster. */
-    int pace = ladder->count > 24 ? 2 : 1, wanted = (low + high) / 2;
-    if (low < 0 && !found.best)
-        wanted = climb->start;
-    else if (!found.best && fc_is_chancy(found.below) && low == climb->start)
-        wanted = low + ladder->count / 4 + 1; /* a few more replicas are no help against outages */
-    else if (!found.best)
-        wanted = low + pace * FC_MAX(low - climb->start, 0) + pace;
-    else if (low < 0)
-        wanted = high - pace * FC_MAX(climb->start - high, 0) - 1;
+    int wanted = next_guess(climb, low, high);
     /* Once a rung that fails costs more than the ceiling, those above it are no use. */
     if (!(found.below && !ladder->traits.has_penalty &&
           cost_of(climb, found.below) > (ladder->cost_rises ? 1 : WASTE) * climb->ceiling))
@@ -85,11 +97,54 @@ struct fc_foothold fc_foothold(const struct fc_climb *climb)
     return found;
 }
 
+double fc_runs_to_span_upsets(const struct fc_candidate *candidate, const struct fc_condition *condition,
+                              fc_time span)
+{
+    double replicas = fc_standing_mean(fc_standing_of(candidate, condition), FC_VAR_REPLICAS_READY);
+    double every = fmax(candidate->traits.outage_every, candidate->traits.loss_every / fmax(replicas, 1));
+    return ceil(FC_FEWEST_UPSETS * every / (double)span);
+}
+
+bool fc_may_yet_pass(const struct fc_climb *climb, const struct fc_candidate *candidate)
+{
+    const struct fc_standing *standing = fc_standing_of(candidate, climb->condition);
+    return standing->runs && standing->strain < climb->allowance * (1 + CHANCY_SPREAD / standing->runs);
+}
+
+bool fc_may_yet_fail(const struct fc_lab *lab, const struct fc_climb *climb,
+                     const struct fc_candidate *candidate)
+{
+    const struct fc_condition *condition = climb->condition;
+    const struct fc_standing *standing = fc_standing_of(candidate, condition);
+    fc_time span = (condition->duration ? condition->duration : lab->loaded->duration) - lab->loaded->burn_in;
+    return standing->runs < fc_runs_to_span_upsets(candidate, condition, span) ||
+           standing->strain * (1 + CHANCY_SPREAD / standing->runs) > climb->allowance;
+}
+
 struct fc_order fc_first_order(const struct fc_climb *climb, struct fc_candidate *candidate)
 {
-    bool chancy = fc_is_chancy(candidate);
-    return (struct fc_order){candidate, climb->condition, chancy && climb->condition->name ? CHANCY_RUNS : 1,
-                             climb->allowance * (chancy ? CHANCY_PATIENCE : PATIENCE)};
+    return (struct fc_order){candidate, climb->condition, 1,
+                             climb->allowance * (fc_is_chancy(candidate) ? CHANCY_PATIENCE : PATIENCE)};
+}
+
+/* Has no candidate once the climb is over. Only the rungs that its answer rests on are run again. */
+static struct fc_order next_order(const struct fc_lab *lab, const struct fc_climb *climb)
+{
+    struct fc_foothold foothold = fc_foothold(climb);
+    if (!foothold.next && climb->ladder->traits.has_penalty)
+        foothold.next = foothold.above;
+    if (foothold.next)
+        return fc_first_order(climb, foothold.next);
+    struct fc_candidate *deciding[] = {foothold.best, foothold.below, climb->planned};
+    for (size_t i = 0; i < FC_COUNT(deciding); i++) {
+        if (!deciding[i] || !fc_is_chancy(deciding[i]))
+            continue;
+        const struct fc_standing *standing = fc_standing_of(deciding[i], climb->condition);
+        if (standing->runs < CHANCY_RUNS && !standing->problem && fc_may_yet_pass(climb, deciding[i]) &&
+            fc_may_yet_fail(lab, climb, deciding[i]))
+            return (struct fc_order){deciding[i], climb->condition, standing->runs + 1, INFINITY};
+    }
+    return (struct fc_order){0};
 }
 
 bool fc_finish_climbs(struct fc_lab *lab, const struct fc_climb *climbs, size_t count)
@@ -99,11 +154,8 @@ bool fc_finish_climbs(struct fc_lab *lab, const struct fc_climb *climbs, size_t 
     do {
         ordered = 0;
         for (size_t i = 0; i < count; i++) {
-            struct fc_foothold foothold = fc_foothold(&climbs[i]);
-            if (!foothold.next && climbs[i].ladder->traits.has_penalty)
-                foothold.next = foothold.above;
-            if (foothold.next)
-                orders[ordered++] = fc_first_order(&climbs[i], foothold.next);
+            orders[ordered] = next_order(lab, &climbs[i]);
+            ordered += orders[ordered].candidate != NULL;
         }
     } while (ordered && fc_lab_run(lab, orders, ordered));
     free(orders);

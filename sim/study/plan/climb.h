@@ -8,8 +8,9 @@ struct fc_climb {
     struct fc_ladder *ladder;
     const struct fc_condition *condition;
     int start;
-    double allowance; /* the strain that passes: 1 for the SLA as stated */
-    double ceiling;   /* rungs that are known to cost more are not tried */
+    double allowance;             /* the strain that passes: 1 for the SLA as stated */
+    double ceiling;               /* rungs that are known to cost more are not tried */
+    struct fc_candidate *planned; /* optional: a rung whose own verdict is wanted too */
 };
 
 struct fc_foothold {
@@ -27,7 +28,19 @@ static inline bool fc_is_chancy(const struct fc_candidate *candidate)
     return candidate->ladder->traits.loss_every > 0 || candidate->ladder->traits.uses_spot;
 }
 
-/* The first runs of a candidate, given up once it is plainly lost. */
+/* Runs must span this many of a strategy's outages before they are taken to show its risk. */
+enum { FC_FEWEST_UPSETS = 10 };
+
+/* For a candidate that has run under the condition. */
+double fc_runs_to_span_upsets(const struct fc_candidate *candidate, const struct fc_condition *condition,
+                              fc_time span);
+
+/* For a chancy candidate: whether further runs could well reverse what its runs so far show. */
+bool fc_may_yet_pass(const struct fc_climb *climb, const struct fc_candidate *candidate);
+bool fc_may_yet_fail(const struct fc_lab *lab, const struct fc_climb *climb,
+                     const struct fc_candidate *candidate);
+
+/* The first run of a candidate, given up once it is plainly lost. */
 struct fc_order fc_first_order(const struct fc_climb *climb, struct fc_candidate *candidate);
 
 /* Takes all the climbs to their ends, side by side. False when the lab closed first. */

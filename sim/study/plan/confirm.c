@@ -8,10 +8,12 @@
 
 enum { USUAL_RUNS = 5, FEWEST_RUNS = 3, MOST_FIRST_RUNS = 1000, MOST_RUNS_FOR_UPSETS = 200 };
 
-/* A close call gets this many times the first runs. */
-enum { GROWTH = 6, LONG_GROWTH = 3 };
+/* A close call gets this many times the first runs. Outages make breaches so clumpy that a third look is
+ * often needed, which is taken where its runs come to no more than THIRD_LOOK_REQUESTS. */
+enum { GROWTH = 6, LONG_GROWTH = 3, THIRD_GROWTH = 18 };
 
 #define LONG_RUN_REQUESTS 5e6
+#define THIRD_LOOK_REQUESTS 5e7
 #define CLEAR_STRAIN 0.5
 #define STILL_HOPEFUL 1.1
 
@@ -24,10 +26,8 @@ static bool is_counted(const struct fc_workload *workload)
 
 static double runs_to_span_upsets(const struct fc_planner *planner, const struct fc_candidate *candidate)
 {
-    double replicas = fc_standing_mean(fc_standing_of(candidate, planner->plain), FC_VAR_REPLICAS_READY);
-    double every = fmax(candidate->traits.outage_every, candidate->traits.loss_every / fmax(replicas, 1));
-    return ceil(FC_FEWEST_UPSETS * every /
-                (double)(planner->scenario->duration - planner->scenario->burn_in));
+    return fc_runs_to_span_upsets(candidate, planner->plain,
+                                  planner->scenario->duration - planner->scenario->burn_in);
 }
 
 /* If so, that is its judgement. */
@@ -45,7 +45,12 @@ static int first_runs(const struct fc_planner *planner, const struct fc_candidat
     const struct fc_scenario *scenario = planner->scenario;
     const struct fc_standing *searched = fc_standing_of(candidate, planner->plain);
     double runs = planner->demand.requests > LONG_RUN_REQUESTS ? FEWEST_RUNS : USUAL_RUNS;
-    runs = fmax(runs, runs_to_span_upsets(planner, candidate));
+    double to_span = runs_to_span_upsets(planner, candidate),
+           lost = fc_standing_mean(searched, FC_VAR_INTERRUPTIONS);
+    /* Spot that is used for part of the day meets only some of the outages. */
+    if (lost > 0)
+        to_span = fmin(fmax(to_span, ceil(FC_FEWEST_UPSETS / lost)), fmax(to_span, GROWTH * runs));
+    runs = fmax(runs, to_span);
     for (int i = 0; i < scenario->workload_count && !planner->plain->duration; i++) {
         double requests = fc_standing_tally(searched, i).requests / searched->runs;
         if (is_counted(&scenario->workloads[i]) && requests > 0)
@@ -108,30 +113,47 @@ static struct fc_order first_order(const struct fc_jury *jury, struct fc_candida
     return (struct fc_order){candidate, jury->fresh, first_runs(jury->planner, candidate, risk), INFINITY};
 }
 
+/* The bound that it could expect after `runs` in all. The search's runs may help to say whether to go on,
+ * since giving up cannot confirm anything. */
+static double expected_bound(const struct fc_jury *jury, const struct fc_candidate *candidate, double risk,
+                             int runs)
+{
+    const struct fc_standing *fresh = fc_standing_of(candidate, jury->fresh),
+                             *searched = fc_standing_of(candidate, jury->planner->plain);
+    double pooled =
+        (fresh->strain * fresh->runs + searched->strain * searched->runs) / (fresh->runs + searched->runs);
+    int weakest = 0;
+    return fresh->problem ? INFINITY
+                          : strain_bound(jury, candidate, risk, runs, &weakest) *
+                                (fresh->strain > 0 ? pooled / fresh->strain : 1);
+}
+
 bool fc_judge_contender(struct fc_jury *jury, struct fc_candidate *candidate)
 {
     const struct fc_planner *planner = jury->planner;
     if (is_beyond_judging(planner, candidate))
         return true;
     double risk = fc_risk_of_look(planner->limits->confidence, ++jury->looks);
-    /* The search's runs say which of the two looks is likely to decide, and that one gets most of the risk.
+    /* The search's runs say whether the first look is likely to decide; if so it gets most of the risk.
      */
     double first_risk = risk * (fc_standing_of(candidate, planner->plain)->strain < CLEAR_STRAIN ? 0.8 : 0.2);
     struct fc_order order = first_order(jury, candidate, first_risk);
-    int step = order.runs, weakest = 0;
-    int most = step * (planner->demand.requests > LONG_RUN_REQUESTS ? LONG_GROWTH : GROWTH);
+    int step = order.runs,
+        second = step * (planner->demand.requests > LONG_RUN_REQUESTS ? LONG_GROWTH : GROWTH);
+    bool has_third =
+        fc_is_chancy(candidate) && THIRD_GROWTH * planner->demand.requests * step <= THIRD_LOOK_REQUESTS;
+    int last = has_third ? step * THIRD_GROWTH : second;
+    double later_risk = (risk - first_risk) / (has_third ? 2 : 1);
     if (!fc_lab_run(planner->lab, &order, 1))
         return false;
     look(jury, candidate, first_risk);
-    /* Giving up between the looks cannot confirm anything, so it takes no risk. */
-    while (candidate->judgement == FC_TOO_CLOSE && order.runs < most &&
-           strain_bound(jury, candidate, risk - first_risk, most, &weakest) <=
-               (order.runs == step ? STILL_HOPEFUL : 1)) {
+    while (candidate->judgement != FC_CONFIRMED && order.runs < last &&
+           expected_bound(jury, candidate, later_risk, last) <= (order.runs == step ? STILL_HOPEFUL : 1)) {
         order.runs += step;
         if (!fc_lab_run(planner->lab, &order, 1))
             return false;
-        look(jury, candidate, risk - first_risk);
-        if (order.runs < most && candidate->judgement == FC_CONFIRMED)
+        look(jury, candidate, later_risk);
+        if (order.runs != second && order.runs != last && candidate->judgement == FC_CONFIRMED)
             candidate->judgement = FC_TOO_CLOSE;
     }
     return true;

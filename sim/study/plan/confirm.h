@@ -3,9 +3,6 @@
 
 #include "sim/study/plan/planner.h"
 
-/* Fresh runs must span this many of a strategy's outages before they are taken to show its risk. */
-enum { FC_FEWEST_UPSETS = 10 };
-
 struct fc_jury {
     struct fc_planner *planner;
     const struct fc_condition *fresh;

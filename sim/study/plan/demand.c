@@ -5,9 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "models/serving/prefix_cache.h"
 #include "sim/study/plan/trial.h"
 
 enum { SAMPLE_SIZE = 16384, PROFILE_REPLICATION = 999999, HOUR_SLOTS = 12, FEWEST_IN_WINDOW = 300000 };
+
+enum { BLOCK_TOKENS = 16, REMEMBERED_BLOCKS = 1 << 23 };
 
 /* Only to weigh workloads against each other. */
 #define PROMPT_TOKENS_PER_OUTPUT_TOKEN 5.0
@@ -16,17 +19,34 @@ struct walk {
     struct fc_demand *demand;
     struct fc_random random;
     double seen, work;
+    struct fc_prefix_cache prompts;
 };
 
-/* Reservoir sampling. */
-static void consider(struct walk *walk, struct fc_arrival arrival, int workload)
+static int32_t tokens_seen(struct walk *walk, struct fc_prefix prefix, struct fc_arrival arrival)
 {
+    if (!prefix.stream)
+        return 0;
+    struct fc_path path;
+    fc_path_of(&path, prefix, (int64_t)walk->seen);
+    int32_t blocks = fc_cache_match(&walk->prompts, &path, (arrival.input - 1) / BLOCK_TOKENS).blocks;
+    fc_cache_store(&walk->prompts, &path, fc_shareable_tokens(&prefix, arrival.input + arrival.output - 1),
+                   REMEMBERED_BLOCKS);
+    return blocks * BLOCK_TOKENS;
+}
+
+/* Takes the source's next request, and perhaps keeps it, by reservoir sampling. */
+static struct fc_arrival consider(struct walk *walk, struct fc_source *source, int workload)
+{
+    struct fc_arrival arrival = fc_source_take(source);
+    int32_t seen = tokens_seen(walk, source->prefix, arrival);
     struct fc_demand *demand = walk->demand;
     double place = demand->sample_size < SAMPLE_SIZE ? (double)demand->sample_size++
                                                      : fc_random_uniform(&walk->random) * (walk->seen + 1);
     walk->seen++;
     if (place < SAMPLE_SIZE)
-        demand->sample[(size_t)place] = (struct fc_sampled_request){arrival.input, arrival.output, workload};
+        demand->sample[(size_t)place] =
+            (struct fc_sampled_request){arrival.input, arrival.output, seen, workload};
+    return arrival;
 }
 
 static void walk_closed_loop(struct walk *walk, struct fc_source *source, int workload)
@@ -36,7 +56,7 @@ static void walk_closed_loop(struct walk *walk, struct fc_source *source, int wo
         highest = fmax(highest, fc_traffic_factor(source->traffic, at, &until));
     walk->demand->clients += source->traffic->clients * highest;
     for (int i = 0; i < SAMPLE_SIZE; i++)
-        consider(walk, fc_source_take(source), workload);
+        consider(walk, source, workload);
 }
 
 static void walk_arrivals(struct walk *walk, struct fc_source *source, int workload)
@@ -44,10 +64,9 @@ static void walk_arrivals(struct walk *walk, struct fc_source *source, int workl
     struct fc_demand *demand = walk->demand;
     double *counts = fc_alloc(demand->slots, sizeof *counts), requests = 0, work = 0;
     for (; source->next < source->duration; requests++) {
-        struct fc_arrival arrival = fc_source_take(source);
+        struct fc_arrival arrival = consider(walk, source, workload);
         counts[arrival.at / FC_SLOT]++;
         work += arrival.input + PROMPT_TOKENS_PER_OUTPUT_TOKEN * arrival.output;
-        consider(walk, arrival, workload);
     }
     for (size_t slot = 0; requests > 0 && slot < demand->slots; slot++) {
         demand->counts[slot] += counts[slot];
@@ -80,7 +99,7 @@ static void shuffle_sample(struct walk *walk)
 void fc_profile_demand(struct fc_arena *arena, const struct fc_scenario *scenario, struct fc_demand *demand)
 {
     struct fc_seed seed = {scenario->seed, PROFILE_REPLICATION};
-    struct walk walk = {demand, fc_random_stream(seed, "plan", "sample")};
+    struct walk walk = {demand, fc_random_stream(seed, "plan", "sample"), .prompts.block_size = BLOCK_TOKENS};
     size_t slots = (size_t)fc_ceil_div(scenario->duration, FC_SLOT);
     *demand = (struct fc_demand){.slots = slots,
                                  .counts = FC_NEW(arena, double, slots),
@@ -106,6 +125,8 @@ void fc_profile_demand(struct fc_arena *arena, const struct fc_scenario *scenari
         demand->load[slot] *= demand->requests / walk.work / fc_seconds(length);
         demand->peak = fmax(demand->peak, demand->load[slot]);
     }
+    demand->shares_prefixes = walk.prompts.run_count;
+    fc_prefix_cache_free(&walk.prompts);
     shuffle_sample(&walk);
 }
 

@@ -8,6 +8,7 @@
 
 struct fc_sampled_request {
     int32_t input, output;
+    int32_t seen; /* of its input, what a cache with room to spare would have */
     int workload;
 };
 
@@ -18,6 +19,7 @@ struct fc_demand {
     double requests, peak;
     double clients; /* of closed loops, at their most */
     bool replayed;  /* some of it is the same under every seed */
+    bool shares_prefixes;
 
     struct fc_sampled_request *sample;
     size_t sample_size;

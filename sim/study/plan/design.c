@@ -24,8 +24,9 @@ struct builder {
     struct fc_arena *arena;
     struct fc_ladder *ladder;
     int step;
-    int least, most; /* replicas, from the scenario's defaults */
-    double need;     /* replicas at the peak */
+    int least, most;  /* replicas, from the scenario's defaults */
+    double need;      /* replicas at the peak, hopefully */
+    double cold_need; /* the same with no cache hits */
 };
 
 static struct fc_node *parse(const struct builder *builder, const char *text)
@@ -114,7 +115,7 @@ static struct fc_candidate *add_rung(const struct builder *builder, const char *
 
 static void build_fixed(const struct builder *builder)
 {
-    int top = whole_nodes(builder, fmax(AMPLEST * builder->need, SPARE_STEPS * builder->step));
+    int top = whole_nodes(builder, fmax(AMPLEST * builder->cold_need, SPARE_STEPS * builder->step));
     int replicas = whole_nodes(builder, fmax(LEANEST * builder->need, 1));
     for (;; replicas = whole_nodes(builder, fmax(replicas + 1, floor(replicas * FLEET_STEP)))) {
         struct fc_node *scaling =
@@ -133,7 +134,7 @@ static void build_fixed(const struct builder *builder)
 
 static struct fc_node *autoscaler(const struct builder *builder, double target, int least)
 {
-    int most = FC_MAX(whole_nodes(builder, fmax(ROOM_TO_GROW * builder->need, 1)), least);
+    int most = FC_MAX(whole_nodes(builder, fmax(ROOM_TO_GROW * builder->cold_need, 1)), least);
     int initial = whole_nodes(builder, builder->demand->load[0] / builder->rig->capacity.rate *
                                            builder->rig->capacity.concurrency / target);
     struct fc_node *scaling =
@@ -160,7 +161,7 @@ static void add_timetable(const struct builder *builder, const struct fc_timetab
     if (as_floor) {
         scaling = autoscaler(builder, round_target(builder->rig->capacity.concurrency), timetable->least);
         fc_node_take(scaling, "initial");
-        if (timetable->most > ROOM_TO_GROW * builder->need)
+        if (timetable->most > ROOM_TO_GROW * builder->cold_need)
             fc_state(builder->arena, scaling, "max", "%d", timetable->most);
         fc_node_put(scaling, "floor", schedule);
     } else {
@@ -188,7 +189,8 @@ static void build_schedules(const struct builder *builder)
 {
     struct fc_timetable timetable = {0};
     fc_time lead = builder->design->lead;
-    double factor = LEANEST, previous = -1, top = fmax(AMPLEST, SPARE_STEPS * builder->step / builder->need);
+    double factor = LEANEST, previous = -1,
+           top = fmax(AMPLEST * builder->cold_need, SPARE_STEPS * builder->step) / builder->need;
     for (; factor <= top && builder->ladder->count < MOST_RUNGS;
          factor *= factor < AMPLEST ? FLEET_STEP : TARGET_STEP) {
         fc_fill_timetable(builder->design->week, builder->rig->capacity.rate / factor, builder->step,
@@ -270,7 +272,8 @@ void fc_open_design(struct fc_ladder *ladder)
                               fc_rig_step(design->rig),
                               stated_bound(planner, "min", 0),
                               stated_bound(planner, "max", 1000000),
-                              fc_replicas_for(design->rig, &planner->demand, planner->demand.peak)};
+                              fc_replicas_for(design->rig, &planner->demand, planner->demand.peak),
+                              fc_most_replicas(design->rig, &planner->demand)};
     ladder->rungs = FC_NEW(planner->arena, struct fc_candidate, MOST_RUNGS);
     size_up(&builder, design);
     ladder->estimate = fc_design_estimate(design);

@@ -36,6 +36,12 @@ static inline double fc_replicas_for(const struct fc_rig *rig, const struct fc_d
     return load / rig->capacity.rate + demand->clients / rig->capacity.concurrency;
 }
 
+/* At the peak, were no prompt found in a cache. */
+static inline double fc_most_replicas(const struct fc_rig *rig, const struct fc_demand *demand)
+{
+    return rig->capacity.cold_factor * fc_replicas_for(rig, demand, demand->peak);
+}
+
 /* The least that a month could cost with this many replicas in each of `count` equal spells: each node at its
  * best rate for the share of the time that it is there. */
 double fc_fleet_floor(const struct fc_design *design, const int *replicas, size_t count);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "sim/study/plan/confirm.h"
 #include "sim/study/plan/search.h"
 #include "sim/study/plan/space.h"
 
@@ -64,6 +63,13 @@ static struct fc_candidate *confirm_cheapest(struct fc_jury *jury, struct fc_can
     return NULL;
 }
 
+static bool clearly_undercuts(const struct fc_plan *plan, const struct fc_candidate *rival,
+                              const struct fc_candidate *winner)
+{
+    struct fc_interval gap = fc_cost_gap(fc_best_known(plan, rival), fc_best_known(plan, winner));
+    return rival->judgement == FC_CONFIRMED && gap.mean < 0 && !fc_too_close(gap);
+}
+
 /* A rival that turns out cheaper must pass a look as strict as the winner's would have been. */
 static void rank_finalists(struct fc_plan *plan, struct fc_jury *jury, struct fc_candidate **picks, int count)
 {
@@ -71,14 +77,10 @@ static void rank_finalists(struct fc_plan *plan, struct fc_jury *jury, struct fc
         for (int j = i;
              j > 1 && fc_best_known(plan, picks[j])->cost < fc_best_known(plan, picks[j - 1])->cost; j--)
             fc_swap_candidates(&picks[j], &picks[j - 1]);
-    for (int i = 1; i < count; i++) {
-        if (picks[i]->judgement != FC_CONFIRMED ||
-            fc_best_known(plan, picks[i])->cost >= fc_best_known(plan, picks[0])->cost)
-            continue;
-        if (fc_judge_contender(jury, picks[i]) && picks[i]->judgement == FC_CONFIRMED &&
-            fc_best_known(plan, picks[i])->cost < fc_best_known(plan, picks[0])->cost)
+    for (int i = 1; i < count; i++)
+        if (clearly_undercuts(plan, picks[i], picks[0]) && fc_judge_contender(jury, picks[i]) &&
+            clearly_undercuts(plan, picks[i], picks[0]))
             fc_swap_candidates(&picks[0], &picks[i]);
-    }
 }
 
 static void seat_finalists(struct fc_plan *plan, struct fc_candidate *const *picks, int count)
@@ -113,7 +115,7 @@ static void build_on_winner(struct fc_plan *plan, struct fc_jury *jury, struct f
 
     plan->lab.stage = "comparing";
     plan->miss_count = fc_find_misses(plan, cost, plan->misses, FC_COUNT(plan->misses));
-    fc_measure_against_yardsticks(plan);
+    fc_measure_against_yardsticks(plan, jury);
     if (plan->finding == FC_FOUND && plan->limits.stress) {
         plan->lab.stage = "testing the decision";
         fc_stress_finalists(plan);

@@ -2,13 +2,14 @@
  * docs/plan.md describes the stages. Costs are per month. */
 #pragma once
 
-#include "sim/study/plan/planner.h"
+#include "sim/study/plan/confirm.h"
 
 /* One finalist under one condition. */
 struct fc_stress_cell {
     const struct fc_standing *as_planned;
     const struct fc_candidate *resized; /* the cheapest rung of its ladder that passes there; may be NULL */
-    double resized_cost, regret;        /* infinite without one */
+    double planned_cost, resized_cost;  /* the second is infinite without one */
+    double regret;                      /* likewise, but NaN where no finalist has one */
 };
 
 struct fc_stress {
@@ -76,7 +77,7 @@ void fc_close_plan(struct fc_plan *plan, bool finished);
 const struct fc_standing *fc_best_known(const struct fc_plan *plan, const struct fc_candidate *candidate);
 
 /* yardsticks.c: always-on, the oracle, the price of other targets and the frontier. */
-void fc_measure_against_yardsticks(struct fc_plan *plan);
+void fc_measure_against_yardsticks(struct fc_plan *plan, const struct fc_jury *jury);
 void fc_find_frontier(struct fc_plan *plan);
 
 /* misses.c. Those that came nearest to passing, of the ones under `cost`, each run to its end. */

@@ -9,8 +9,8 @@ enum { NARROWEST = 4, WIDEST = 64, LADDERS_PER_LANE = 16, CLOSE_RUNS = 3, CHANCY
 /* A candidate this near the best in cost is a contender, and one this near its target is in doubt. */
 #define CONTENDING 1.05
 #define CLOSE_STRAIN 2.0
-#define CHANCY_STRAIN 1.5
-/* A runner-up need not be the very cheapest of its kind. */
+/* A runner-up need not be the very cheapest of its kind, unless it is a fixed fleet, which is quickly tried.
+ */
 #define RIVALS_SLACK 1.05
 
 struct round {
@@ -42,6 +42,16 @@ static bool reacts(const struct fc_ladder *ladder)
     return ladder->design && !ladder->cost_rises && !ladder->traits.scales_to_zero;
 }
 
+/* A commitment can give two strategies one price; the safer is then the better. */
+static bool beats_best(const struct round *round, const struct fc_candidate *candidate)
+{
+    const struct fc_condition *plain = round->planner->plain;
+    const struct fc_standing *own = fc_standing_of(candidate, plain);
+    if (round->best && fabs(own->cost - round->ceiling) <= 1e-9 * round->ceiling)
+        return own->strain < fc_standing_of(round->best, plain)->strain;
+    return own->cost < round->ceiling;
+}
+
 static void survey(struct round *round)
 {
     round->best = NULL;
@@ -59,7 +69,7 @@ static void survey(struct round *round)
             round->hope = cost / ladder->estimate;
         if (reacts(ladder) && !foothold.next && ladder->estimate > 0)
             round->reactive_hope = fmin(round->reactive_hope, cost / ladder->estimate);
-        if (cost < round->ceiling && admitted(round, ladder)) {
+        if (best && admitted(round, ladder) && beats_best(round, best)) {
             round->best = best;
             round->ceiling = cost;
         }
@@ -72,20 +82,24 @@ static bool promising(const struct round *round, const struct fc_ladder *ladder)
                       ? sqrt(round->reactive_hope)
                       : round->hope;
     return admitted(round, ladder) &&
-           ladder->estimate * hope * (round->quest.admits ? RIVALS_SLACK : 1) < round->ceiling;
+           ladder->estimate * hope * (round->quest.admits && !ladder->traits.is_constant ? RIVALS_SLACK : 1) <
+               round->ceiling;
 }
 
-/* Replications go only to a contender whose verdict or cost one more run could change. */
+/* Replications go only to a contender whose verdict or cost one more run could change. A runner-up's cost can
+ * wait for its fresh runs. */
 static void replicate_if_in_doubt(struct round *round, struct fc_candidate *candidate)
 {
     if (!candidate || candidate->judgement)
         return;
     const struct fc_standing *standing = fc_standing_of(candidate, round->planner->plain);
+    struct fc_climb climb = climb_of(round, candidate->ladder);
     double strain = standing->strain / round->quest.allowance;
-    bool chancy = fc_is_chancy(candidate);
-    bool in_doubt = chancy
-                        ? standing->runs < CHANCY_RUNS && strain < 1 + CHANCY_STRAIN / standing->runs
-                        : standing->runs < CLOSE_RUNS && strain < CLOSE_STRAIN && strain > 1 / CLOSE_STRAIN;
+    bool in_doubt =
+        fc_is_chancy(candidate)
+            ? standing->runs < CHANCY_RUNS && fc_may_yet_pass(&climb, candidate) &&
+                  (!round->quest.admits || fc_may_yet_fail(round->planner->lab, &climb, candidate))
+            : standing->runs < CLOSE_RUNS && strain < CLOSE_STRAIN && strain > 1 / CLOSE_STRAIN;
     if (standing->runs && in_doubt && standing->cost < (strain > 1 ? 1 : CONTENDING) * round->ceiling)
         round->orders[round->count++] =
             (struct fc_order){candidate, round->planner->plain, standing->runs + 1, INFINITY};
@@ -101,6 +115,48 @@ static void advance(struct round *round, struct fc_ladder *ladder)
         foothold.next = foothold.above;
     if (foothold.next && promising(round, ladder))
         round->orders[round->count++] = fc_first_order(&climb, foothold.next);
+}
+
+static bool hides_cheaper_rungs(const struct round *round, const struct fc_climb *climb,
+                                const struct fc_candidate *failed)
+{
+    for (const struct fc_candidate *rung = failed; rung > climb->ladder->rungs;) {
+        const struct fc_standing *standing = fc_standing_of(--rung, climb->condition);
+        if (!standing->condition)
+            return true;
+        if (rung->judgement || !fc_may_yet_pass(climb, rung))
+            return false;
+        if (standing->cost < round->ceiling)
+            return true;
+    }
+    return false;
+}
+
+/* Outages hurt a large fleet nearly as much as a lean one, so one unlucky run of a dear rung can write off
+ * cheap ones that were never tried. All candidates meet the same luck, so the nearest to passing speaks for
+ * the rest. */
+static void reopen_written_off(struct round *round)
+{
+    const struct fc_condition *plain = round->planner->plain;
+    struct fc_candidate *nearest = NULL;
+    double least = INFINITY;
+    FC_EACH_LADDER(ladder, round->planner)
+    {
+        struct fc_climb climb = climb_of(round, ladder);
+        struct fc_candidate *below =
+            ladder->opened && admitted(round, ladder) ? fc_foothold(&climb).below : NULL;
+        if (below && fc_is_chancy(below) && !below->judgement && hides_cheaper_rungs(round, &climb, below) &&
+            ladder->estimate < round->ceiling && fc_standing_of(below, plain)->strain < least) {
+            nearest = below;
+            least = fc_standing_of(below, plain)->strain;
+        }
+    }
+    if (!nearest)
+        return;
+    struct fc_climb climb = climb_of(round, nearest->ladder);
+    int runs = fc_standing_of(nearest, plain)->runs;
+    if (runs < CHANCY_RUNS && fc_may_yet_pass(&climb, nearest))
+        round->orders[round->count++] = (struct fc_order){nearest, plain, runs + 1, INFINITY};
 }
 
 /* Only once every climb has ended is it known who contends. A runner-up gets no second chance. */
@@ -180,6 +236,8 @@ static void plan_round(struct round *round)
     }
     if (!round->count && round->quest.allowance == 1)
         replicate(round);
+    if (!round->count && round->quest.allowance == 1 && !round->quest.admits)
+        reopen_written_off(round);
 }
 
 struct fc_candidate *fc_search(struct fc_planner *planner, struct fc_quest quest)

@@ -7,7 +7,8 @@
 #include "sim/study/plan/plan.h"
 #include "sim/study/plan/search.h"
 
-/* The 90th percentiles of the error in time per token, from the summary in docs/accuracy.md. */
+/* The 90th percentiles of the error in time per token, from the summary in docs/accuracy.md, rounded up. A
+ * test holds the two together. */
 double fc_step_time_error(const struct fc_pool *pool)
 {
     const struct fc_hardware *hardware = &pool->hardware;
@@ -100,32 +101,49 @@ static bool affects(const struct fc_condition *condition, const struct fc_finali
 }
 
 static struct fc_climb climb_under(const struct fc_plan *plan, const struct fc_condition *condition,
-                                   const struct fc_candidate *candidate)
+                                   struct fc_candidate *candidate)
 {
     double work = (condition->traffic > 0 ? condition->traffic : 1) *
                   (condition->accelerator ? condition->step_factor : 1) *
                   exp(fastest_growth(plan->planner.scenario) * fc_seconds(condition->ahead));
-    return (struct fc_climb){candidate->ladder, condition, fc_rung_for(candidate, work), 1, INFINITY};
+    return (struct fc_climb){candidate->ladder, condition, fc_rung_for(candidate, work), 1,
+                             INFINITY,          candidate};
+}
+
+/* A few of the search's seeds may be cheap or dear ones, as with spot. So a cost is taken as a change from
+ * the finalist's own on the same seeds, and applied to its fresh one. */
+static double monthly_cost(const struct fc_plan *plan, const struct fc_candidate *finalist,
+                           const struct fc_standing *standing)
+{
+    const struct fc_standing *plain = fc_standing_of(finalist, plan->planner.plain);
+    double changed = 0, usual = 0;
+    for (int i = 0; i < FC_MIN(standing->runs, plain->runs); i++) {
+        changed += standing->trials[i]->cost;
+        usual += plain->trials[i]->cost;
+    }
+    return usual > 0 ? changed / usual * fc_best_known(plan, finalist)->cost : standing->cost;
 }
 
 static void fill_cells(const struct fc_plan *plan, struct fc_stress *stress)
 {
     double least = INFINITY;
     for (int i = 0; i < plan->finalist_count; i++) {
-        const struct fc_candidate *candidate = plan->finalists[i].candidate, *resized = candidate;
+        struct fc_candidate *candidate = plan->finalists[i].candidate, *resized = candidate;
         const struct fc_condition *condition = plan->planner.plain;
         if (affects(&stress->condition, &plan->finalists[i])) {
             condition = &stress->condition;
             struct fc_climb climb = climb_under(plan, condition, candidate);
             resized = fc_foothold(&climb).best;
         }
-        stress->cells[i] =
-            (struct fc_stress_cell){fc_standing_of(candidate, condition), resized,
-                                    resized ? fc_standing_of(resized, condition)->cost : INFINITY};
+        const struct fc_standing *planned = fc_standing_of(candidate, condition);
+        stress->cells[i] = (struct fc_stress_cell){
+            planned, resized, monthly_cost(plan, candidate, planned),
+            resized ? monthly_cost(plan, candidate, fc_standing_of(resized, condition)) : INFINITY};
         least = fmin(least, stress->cells[i].resized_cost);
     }
     for (struct fc_stress_cell *cell = stress->cells; cell < stress->cells + plan->finalist_count; cell++)
-        cell->regret = !cell->resized               ? INFINITY
+        cell->regret = isinf(least)                 ? NAN
+                       : !cell->resized             ? INFINITY
                        : cell->resized_cost > least ? cell->resized_cost / least - 1
                                                     : 0;
 }

@@ -8,6 +8,7 @@
 enum { RUNGS = 160, MIDDLE_RUNG = RUNGS / 2 };
 
 #define RUNG_STEP 1.03
+#define SAME_COST 0.0005
 
 static struct fc_node *replace_scaling(struct fc_arena *arena, struct fc_node *deployment, const char *policy)
 {
@@ -17,16 +18,19 @@ static struct fc_node *replace_scaling(struct fc_arena *arena, struct fc_node *d
     return scaling;
 }
 
-/* Its first pool's hardware, rented on demand with nothing in reserve. */
+/* Its first pool's hardware, or its largest size, rented on demand with nothing in reserve. */
 static void rent_plainly(struct fc_arena *arena, struct fc_node *deployment)
 {
     static const char *const extras[] = {"max", "spot", "ownership", "warm_pool", "launch"};
-    struct fc_node *pool = fc_node_copy(arena, fc_node_get(deployment, "pools")->first);
+    const struct fc_node *pools = fc_node_get(deployment, "pools");
+    struct fc_node *pool =
+        fc_node_copy(arena, fc_node_get(deployment, "resize") ? pools->last : pools->first);
     for (size_t i = 0; i < FC_COUNT(extras); i++)
         fc_node_take(pool, extras[i]);
     fc_state(arena, pool, "purchase", "on-demand");
     fc_node_append(fc_node_put(deployment, "pools", fc_node_new(arena, FC_LIST, FC_NOWHERE)), pool);
     fc_node_take(deployment, "failback");
+    fc_node_take(deployment, "resize");
     if (fc_mentions(fc_node_get(deployment, "router"), "packing"))
         fc_node_take(deployment, "router");
 }
@@ -47,7 +51,15 @@ static const char *resize(const struct fc_plan *plan, struct fc_node *strategy, 
             continue;
         struct fc_node *scaling = replace_scaling(arena, deployment, oracle ? "oracle" : "fixed");
         if (oracle) {
-            fc_state(arena, scaling, "target", "%.3g", fmax(tally->batch_size, 1) / size);
+            const struct fc_demand *demand = &plan->planner.demand;
+            double rate = demand->requests / fc_seconds(plan->planner.scenario->duration);
+            /* Its estimates of work know nothing of cache hits, so there it goes by the rate. */
+            bool by_rate = demand->shares_prefixes && rate > 0;
+            fc_state(arena, scaling, "metric", by_rate ? "rps" : "concurrency");
+            if (by_rate)
+                fc_state(arena, scaling, "target", "%.3g/s", rate / fmax(tally->replicas, 1e-3) / size);
+            else
+                fc_state(arena, scaling, "target", "%.3g", fmax(tally->batch_size, 1) / size);
             fc_state(arena, scaling, "interval", "1m");
         } else {
             int step = spec->pools->replicas_per_node;
@@ -131,12 +143,26 @@ static void price_nines(struct fc_plan *plan)
     }
 }
 
-void fc_measure_against_yardsticks(struct fc_plan *plan)
+/* One lucky run must not make a plain fleet look like the better buy. */
+static struct fc_candidate *settle_always_on(struct fc_plan *plan, const struct fc_jury *jury,
+                                             const struct fc_climb *climb)
+{
+    double winners = fc_best_known(plan, plan->finalists->candidate)->cost;
+    for (;;) {
+        struct fc_candidate *best = fc_foothold(climb).best;
+        if (!best || best->judgement || fc_plain_cost(&plan->planner, best) > (1 - SAME_COST) * winners)
+            return best;
+        if (!fc_judge_others(jury, &best, 1) || !fc_finish_climbs(&plan->lab, climb, 1))
+            return NULL;
+    }
+}
+
+void fc_measure_against_yardsticks(struct fc_plan *plan, const struct fc_jury *jury)
 {
     struct fc_climb climbs[] = {climb_for(plan, false), climb_for(plan, true)};
     if (!fc_finish_climbs(&plan->lab, climbs, FC_COUNT(climbs)))
         return;
-    plan->always_on = fc_foothold(&climbs[0]).best;
+    plan->always_on = settle_always_on(plan, jury, &climbs[0]);
     plan->oracle = fc_foothold(&climbs[1]).best;
     price_nines(plan);
 }
