@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "sim/input/limits.h"
 #include "sim/input/sections.h"
 #include "sim/input/yaml.h"
 
@@ -68,6 +69,9 @@ static bool assign(struct override *self, struct fc_node *parent, const char *pa
     const char *key = fc_arena_printf(arena, "%.*s", (int)length, path);
     bool holds_names =
         depth == 1 && (strcmp(parent->key, "strategies") == 0 || strcmp(parent->key, "workloads") == 0);
+    if (depth == FC_MOST_DEPTH)
+        return FC_FAIL(self->reader->error, ((struct fc_location){self->at.file, self->at.line}),
+                       "a path may have at most %d parts", FC_MOST_DEPTH);
     if (!length)
         return FC_FAIL(self->reader->error, self->at, "the path has an empty part; write it as a.b.c=VALUE");
     if (!child && (parent->kind == FC_LIST || (holds_names && path[length])))

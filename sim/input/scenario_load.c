@@ -66,8 +66,9 @@ static bool read_source(struct fc_scenario_source *source, const char *path,
 static struct fc_scenario *first_working_variant(const struct fc_scenario_source *source,
                                                  struct fc_error *error)
 {
-    enum { MOST_TRIES = 100000, FEW_TRIES = 2003 };
-    int64_t count = source->sweep.variant_count, stride = count <= MOST_TRIES ? 1 : (count / FEW_TRIES) | 1;
+    enum { FEW_TRIES = 2003 };
+    int64_t count = source->sweep.variant_count,
+            stride = count <= FC_MOST_VARIANTS ? 1 : (count / FEW_TRIES) | 1;
     struct fc_error first = {{0}};
     for (int64_t i = 0; i < count; i += stride) {
         struct fc_variant variant = fc_sweep_variant(&source->sweep, i);

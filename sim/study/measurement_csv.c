@@ -189,16 +189,26 @@ static bool read_request(struct table *table)
     return true;
 }
 
-static struct fc_node *row_columns(const struct fc_csv *csv)
+static const char **column_keys(const struct fc_csv *csv)
+{
+    const char **keys = FC_NEW(csv->reader->arena, const char *, csv->column_count);
+    for (size_t i = 0; i < csv->column_count; i++) {
+        char *key = fc_arena_printf(csv->reader->arena, "%s", csv->header[i].text);
+        for (char *c = key; *c; c++)
+            *c = *c == ' ' || *c == '-' ? '_' : (char)tolower((unsigned char)*c);
+        keys[i] = key;
+    }
+    return keys;
+}
+
+static struct fc_node *row_columns(const struct fc_csv *csv, const char *const *keys)
 {
     struct fc_arena *arena = csv->reader->arena;
     struct fc_node *columns = fc_node_new(arena, FC_MAP, csv->cells[0].at);
     for (size_t i = 0; i < csv->column_count; i++) {
-        char *key = fc_arena_printf(arena, "%s", csv->header[i].text);
-        for (char *c = key; *c; c++)
-            *c = *c == ' ' || *c == '-' ? '_' : (char)tolower((unsigned char)*c);
-        const char *text = fc_arena_printf(arena, "%s", csv->cells[i].text);
-        fc_node_append(columns, fc_node_scalar(arena, text, csv->cells[i].at))->key = key;
+        size_t size = strlen(csv->cells[i].text) + 1;
+        const char *text = memcpy(FC_NEW(arena, char, size), csv->cells[i].text, size);
+        fc_node_append(columns, fc_node_scalar(arena, text, csv->cells[i].at))->key = keys[i];
     }
     return columns;
 }
@@ -227,12 +237,13 @@ static bool read_rows(struct table *table, struct fc_measurements *list)
     bool steps = find_column(csv, PREFILL) >= 0 || find_column(csv, DECODE) >= 0;
     const struct fc_node *where = table->options->where;
     struct fc_node *log_columns = NULL;
+    const char **keys = column_keys(csv);
     size_t cells = 0;
     while (fc_csv_next(csv)) {
         if (!log && (cells += csv->column_count) > MOST_CELLS)
             return FC_FAIL(csv->reader->error, csv->cells[0].at,
                            "a table of runs or steps may hold at most %d cells", MOST_CELLS);
-        struct fc_node *columns = log_columns && !where ? log_columns : row_columns(csv);
+        struct fc_node *columns = log_columns && !where ? log_columns : row_columns(csv, keys);
         bool wanted;
         if (!fc_columns_match(csv->reader, columns, where, &wanted))
             return false;

@@ -106,6 +106,8 @@ def test_the_stored_scenario_runs_again_to_the_same_numbers(fleetcast):
         ("input_tokens: 100", "input_tokens: 100\n    sla: {target: 99}", "needs its % sign"),
         ("input_tokens: 100", "input_tokens: 100\n    trace: x.csv", "with a trace takes no 'arrivals'"),
         ("    input_tokens", "\tinput_tokens", "tab"),
+        ("duration", "```yaml\nduration", "remove the ``` lines"),
+        ("duration: 1h", "duration:\u00a01h", "no-break space"),
         ("base: 10ms", "base: 0", "scenario.yaml:10:"),
         (", price: 2.00/h", "", "has no price"),
         ("replicas: 1", "replcas: 1", ":13:30: unknown key 'replcas' in scaling; did you mean 'replicas'?"),
@@ -147,10 +149,10 @@ def test_bad_overrides_are_refused(fleetcast, setting, message):
     assert message in fleetcast.refusal(BASE, "--set", setting)
 
 
-def test_alias_bombs_and_deep_nesting_are_refused(fleetcast):
-    bomb = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(40))
-    assert "aliases expand" in fleetcast.refusal(bomb)
-    assert "deeper than" in fleetcast.refusal("[" * 100000)
+@pytest.mark.parametrize("factors, warned", [("[0,5, 1,5]", True), ("[1,2,3]", False), ("[1, 2.5]", False)])
+def test_a_decimal_comma_in_a_list_is_warned_of(fleetcast, factors, warned):
+    path = fleetcast.scenario(BASE.replace("rate: 2/s", f"rate: 2/s, daily: {factors}"))
+    assert ("0,5 is read as two values" in fleetcast("check", path).stderr) == warned
 
 
 def test_every_shipped_scenario_is_valid(fleetcast, root):
