@@ -10,6 +10,8 @@ static const char *const matchings[] = {"hourly", "concurrent", NULL};
 
 const struct fc_param fc_commitment_params[] = {
     {FIELD(kind, CHOICE), .required = true, .choices = fc_commitment_kinds, .help = "The instrument"},
+    {FIELD(name, TEXT),
+     .help = "What the paths of `sweep` and `--set` call it, as in commitments.base.count"},
     {.name = "instance",
      .help =
          "The instance type that it covers. By default the strategy's, or the only one that its pools rent; "

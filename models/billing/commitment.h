@@ -18,6 +18,7 @@ extern const char *const fc_commitment_kinds[];
 
 struct fc_commitment {
     enum fc_commitment_kind kind;
+    const char *name; /* may be NULL */
     fc_time start, term;
     bool renew;
     double upfront; /* for a term: of each node, or of a whole savings plan */

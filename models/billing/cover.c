@@ -18,11 +18,12 @@ struct hour {
     fc_time start, end;
     int first_bin, bins;
     size_t next_change;
-    fc_time rounding;        /* of the nodes that go with that change */
-    int *nodes, *uncovered;  /* by pool, at this moment */
+    fc_time rounding;       /* of the nodes that go with that change */
+    int *nodes, *uncovered; /* by pool, at this moment */
+    int *uncovered_before;
     double *by_bin;          /* node time that no concurrent commitment covers: by bin, then pool */
     double *left;            /* of that, by pool, what nothing has covered so far */
-    double *share_left;      /* the same as a share, in the last hour that had any */
+    double *left_before;     /* the same in the hour before */
     double *covered, *spent; /* node time and money: by commitment, then pool */
     double *unused;          /* money, by commitment */
     struct layers *layers;   /* by commitment */
@@ -53,10 +54,10 @@ static bool counts_nodes(const struct fc_commitment *commitment)
     return commitment->kind != FC_SAVINGS_PLAN && commitment->kind != FC_SUSTAINED_USE;
 }
 
-/* Sets `uncovered`, and returns how many nodes are covered. */
-static int cover_concurrent(struct hour *hour, fc_time at, fc_time span)
+/* Sets `uncovered`. */
+static void cover_concurrent(struct hour *hour, fc_time at, fc_time span)
 {
-    int pools = hour->cover->pool_count, total = 0;
+    int pools = hour->cover->pool_count;
     memcpy(hour->uncovered, hour->nodes, (size_t)pools * sizeof *hour->nodes);
     for (int c = 0; c < hour->cover->commitment_count; c++) {
         const struct fc_commitment *commitment = &hour->cover->commitments[c];
@@ -68,26 +69,27 @@ static int cover_concurrent(struct hour *hour, fc_time at, fc_time span)
             hour->covered[c * pools + p] += (double)taken * (double)span;
             hour->uncovered[p] -= taken;
             room -= taken;
-            total += taken;
         }
     }
-    return total;
 }
 
-/* Returns the rounding that is billed. A node whose going leaves a concurrent commitment with room was paid
- * for by the term, and not by the lease, so it has none. */
-static double take_change(struct hour *hour, const struct fc_node_change *change)
+/* Rounding is billed where the change leaves fewer nodes on demand. A node whose going leaves a concurrent
+ * commitment with room was paid for by the term, and not by the lease, so it has none. */
+static void take_change(struct hour *hour, const struct fc_node_change *change, double *used)
 {
+    int pools = hour->cover->pool_count;
     hour->rounding += change->rounding;
-    bool settles = hour->rounding && change->nodes < 0;
-    int covered = settles ? cover_concurrent(hour, change->at, 0) : 0;
+    if (!hour->rounding || change->nodes >= 0) {
+        hour->nodes[change->pool] += change->nodes;
+        return;
+    }
+    cover_concurrent(hour, change->at, 0);
+    memcpy(hour->uncovered_before, hour->uncovered, (size_t)pools * sizeof *hour->uncovered);
     hour->nodes[change->pool] += change->nodes;
-    if (!settles)
-        return 0;
-    int gone = -change->nodes, on_demand = gone - (covered - cover_concurrent(hour, change->at, 0));
-    double billed = (double)hour->rounding * on_demand / gone;
+    cover_concurrent(hour, change->at, 0);
+    for (int p = 0; p < pools; p++)
+        used[p] += (double)hour->rounding * (hour->uncovered[p] - hour->uncovered_before[p]) / change->nodes;
     hour->rounding = 0;
-    return billed;
 }
 
 static void credit_sustained_use(struct hour *hour, int c, fc_time at, fc_time span)
@@ -124,11 +126,8 @@ static void meter_hour(struct hour *hour)
     for (fc_time at = hour->start, until; at < hour->end; at = until) {
         int bin = (int)(at / period->interval);
         double *used = &hour->by_bin[(bin - hour->first_bin) * cover->pool_count];
-        for (; hour->next_change < log->count && log->items[hour->next_change].at <= at;
-             hour->next_change++) {
-            const struct fc_node_change *change = &log->items[hour->next_change];
-            used[change->pool] += take_change(hour, change);
-        }
+        while (hour->next_change < log->count && log->items[hour->next_change].at <= at)
+            take_change(hour, &log->items[hour->next_change++], used);
         until = FC_MIN(hour->end, (bin + 1) * period->interval);
         until = FC_MIN(until, fc_month_start(period, fc_month_of(period, at) + 1));
         if (hour->next_change < log->count)
@@ -238,12 +237,12 @@ static void charge_hour(struct hour *hour)
     const struct fc_cover *cover = hour->cover;
     int pools = cover->pool_count;
     for (int p = 0; p < pools; p++) {
-        /* Rounding down may take back time of the hour before, which is worth what was paid for it then. */
-        double total = metered(hour, p);
-        if (total > 0)
-            hour->share_left[p] = hour->left[p] / total;
+        /* Rounding down may reach into the hour before, and gives back only what was paid on demand then. */
+        double total = metered(hour, p), left = FC_MAX(hour->left[p], -hour->left_before[p]);
+        double share_left = total != 0 ? left / total : 0;
+        hour->left_before[p] = FC_MAX(left, 0);
         for (int i = 0; i < hour->bins; i++) {
-            double node_ns = hour->by_bin[i * pools + p] * hour->share_left[p];
+            double node_ns = hour->by_bin[i * pools + p] * share_left;
             if (node_ns != 0)
                 cover->charge(cover->context, (struct fc_cover_charge){hour->first_bin + i, -1, p, node_ns,
                                                                        fc_cost(cover->prices[p], node_ns)});
@@ -267,9 +266,10 @@ void fc_apply_commitments(const struct fc_cover *cover)
         .cover = cover,
         .nodes = FC_NEW(&arena, int, pools),
         .uncovered = FC_NEW(&arena, int, pools),
+        .uncovered_before = FC_NEW(&arena, int, pools),
         .by_bin = FC_NEW(&arena, double, most_bins *pools),
         .left = FC_NEW(&arena, double, pools),
-        .share_left = FC_NEW(&arena, double, pools),
+        .left_before = FC_NEW(&arena, double, pools),
         .covered = FC_NEW(&arena, double, commitments *pools),
         .spent = FC_NEW(&arena, double, commitments *pools),
         .unused = FC_NEW(&arena, double, commitments),

@@ -289,6 +289,11 @@ bool fc_read_commitments(struct fc_scenario_reader *in, struct fc_node *list, co
         entry.commitment->covers = entry.covers;
         if (!read_entry(&entry, settings))
             return false;
+        const char *name = entry.commitment->name;
+        for (const struct fc_commitment *other = commitments; name && other != entry.commitment; other++)
+            if (other->name && strcmp(other->name, name) == 0)
+                return FC_REJECT(in->reader, fc_node_get(node, "name"), "two commitments are named '%s'",
+                                 name);
         for (const struct fc_commitment *other = commitments; other != entry.commitment; other++)
             if (clash(other, entry.commitment, pools) || clash(entry.commitment, other, pools))
                 return FC_REJECT(

@@ -339,3 +339,21 @@ bool fc_link_jobs(struct fc_scenario_reader *in, const struct fc_node *deploymen
     }
     return true;
 }
+
+void fc_warn_if_none_serves(struct fc_scenario_reader *in, const struct fc_node *stated,
+                            const struct fc_strategy *strategy)
+{
+    int apis = 0;
+    for (int d = 0; d < strategy->deployment_count; d++) {
+        if (!strategy->deployments[d].job && !strategy->deployments[d].api)
+            return;
+        apis += strategy->deployments[d].api != NULL;
+    }
+    for (const char *const *key = for_requests; *key; key++) {
+        const struct fc_node *node = fc_node_get(stated, *key);
+        bool is_for_apis = apis && (strcmp(*key, "api") == 0 || strcmp(*key, "router") == 0);
+        if (node && !fc_node_is_null(node) && !is_for_apis)
+            fc_warn_at(in->reader, node->key_at, "`%s` does nothing, since no replicas here serve requests",
+                       *key);
+    }
+}

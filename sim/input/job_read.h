@@ -23,6 +23,9 @@ bool fc_finish_job(struct fc_scenario_reader *in, struct fc_node *resolved, stru
 /* Once all of the strategy's deployments are read. */
 bool fc_link_jobs(struct fc_scenario_reader *in, const struct fc_node *deployments,
                   const struct fc_strategy *strategy);
+/* Likewise. `stated` are the strategy's own keys, some of which only replicas that serve requests take. */
+void fc_warn_if_none_serves(struct fc_scenario_reader *in, const struct fc_node *stated,
+                            const struct fc_strategy *strategy);
 
 extern const struct fc_param fc_job_params[], fc_batch_params[], fc_training_params[], fc_checkpoint_params[],
     fc_job_plan_params[];

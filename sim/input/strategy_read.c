@@ -100,6 +100,7 @@ bool fc_read_strategy(struct fc_scenario_reader *in, const struct fc_node *defau
             return false;
     }
     fc_warn_of_unused_settings(in, &stated, before);
+    fc_warn_if_none_serves(in, &stated, strategy);
     if (commitments)
         fc_node_append(node, commitments);
     if (overhead)

@@ -45,8 +45,8 @@ void fc_pool_charges(const struct fc_strategy *strategy, const struct fc_pool *p
     amounts[FC_ITEM_SPOT_REFUND] -= usage->refunds;
     amounts[FC_ITEM_CPU] += fc_cost(pool->cpu_price, billed);
     amounts[FC_ITEM_MEMORY] += fc_cost(pool->memory_price, billed);
-    amounts[FC_ITEM_BURST_SURPLUS] +=
-        fc_cost(pool->burst.surplus_price, (double)used[FC_BURST_DEBT] / FC_CREDIT_PER_NS);
+    amounts[FC_ITEM_BURST_SURPLUS] += fc_cost(pool->burst.surplus_price * pool->nodes_per_replica,
+                                              (double)used[FC_BURST_DEBT] / FC_CREDIT_PER_NS);
     amounts[FC_ITEM_DISKS] += fc_cost(fc_storage_rate(pool->charges.disk), billed);
     amounts[FC_ITEM_NODE_OVERHEAD] += fc_cost(pool->charges.per_node, billed);
     amounts[FC_ITEM_WEIGHTS_TRANSFER] +=

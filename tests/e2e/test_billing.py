@@ -91,6 +91,12 @@ def test_one_reservation_covers_four_nodes_for_a_quarter_of_an_hour(fleetcast):
     assert bill(fleetcast.run(rented(burst, [reserved(1, kind="committed-use")]))) == approx(concurrent)
 
 
+def test_a_named_commitment_can_be_swept(fleetcast):
+    settings = rented(fixed(2), [reserved(1, name="base")])
+    results = fleetcast.run({**settings, "sweep": {"strategies.only.commitments.base.count": [0, 1, 2, 3]}})
+    assert results.group("summary").cost.values[:, 0] == approx([10, 8, 6, 9])
+
+
 def test_only_the_nodes_beyond_a_concurrent_commitment_are_rounded(fleetcast):
     burst, commitment = windows(("00:10", "00:25", 3)), [reserved(1, kind="committed-use")]
     results = fleetcast.run(rented(burst, commitment, billing={"increment": "1h"}))
@@ -345,8 +351,9 @@ def test_a_burstable_node_is_held_to_its_baseline_once_its_credit_is_spent(fleet
 def test_an_unlimited_node_pays_for_the_debt_that_it_does_not_work_off(fleetcast):
     # 400 s of work at 25% run up 300 s; 150 s of that is over the cap, and 200 s of rest pay back 50 s.
     burstable = {"baseline": "25%", "accrues_for": "10m", "mode": "unlimited", "surplus_price": "36/h"}
-    results = fleetcast.run(scenario(trace(fleetcast, [(0, 40_000)]), "10m", burstable=burstable))
-    assert (bill(results)["burst_surplus"], results.summary().e2e_mean) == (approx(2.5), 400)
+    two_nodes = {"burstable": burstable, "engine": {"tensor_parallel": 2}}
+    results = fleetcast.run(scenario(trace(fleetcast, [(0, 40_000)]), "10m", **two_nodes))
+    assert (bill(results)["burst_surplus"], results.summary().e2e_mean) == (approx(2 * 2.5), 400)
 
 
 @pytest.mark.parametrize(
@@ -363,6 +370,7 @@ def test_an_unlimited_node_pays_for_the_debt_that_it_does_not_work_off(fleetcast
         ({"commitments": [{"kind": "sustained-use"}], "instance": "aws/g5.xlarge"}, "no sustained-use discount at aws"),
         ({"pools": [{"purchase": "owned", "ownership": OWNED, "billing": {}}]}, "takes no 'billing'"),
         ({"instance": "aws/g5.xlarge", "purchase": "owned", "ownership": OWNED, "charges": {"disk": "1TB"}}, "owned"),
+        ({"commitments": [reserved(1, name="a"), reserved(2, name="a")]}, "two commitments are named 'a'"),
         ({"purchase": "capacity-block"}, "has no capacity block"),
         ({"purchase": "spot", "instance": "lambda/gpu_1x_h100_pcie"}, "gpu_1x_h100_pcie has no spot_price"),
         ({"purchase": "owned"}, "needs `ownership`"),

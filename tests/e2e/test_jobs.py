@@ -186,6 +186,11 @@ def test_the_best_checkpoint_interval_is_young_and_dalys(fleetcast):
     assert hours[-1] == approx(hours[:-1].min(), rel=0.001)
 
 
+def test_scaling_is_said_to_play_no_part(fleetcast):
+    settings = scenario(batch(), scaling={"policy": "fixed", "replicas": 4})
+    assert "`scaling` does nothing" in fleetcast("check", fleetcast.scenario(settings)).stderr
+
+
 @pytest.mark.parametrize("deadline", ["8h", "30m"])
 def test_a_job_that_runs_past_the_end_is_reported(fleetcast, deadline):
     results = fleetcast.run(scenario(batch(deadline=deadline), "1h", jobs={"workers": 1}))
