@@ -117,8 +117,5 @@ const struct fc_placing *fc_find_placing(const struct fc_comparison *comparison,
 /* comparison_bill.c. Needs the verdicts' replications. */
 void fc_read_bills(struct fc_results_reader *reader, struct fc_comparison *comparison);
 
-/* ranking.c. Of total cost, a's less b's. */
-struct fc_interval fc_cost_difference(const struct fc_comparison *comparison, int a, int b);
-
-/* Finds each demand's cheapest and frontier among the `eligible` placings; NULL stands for all. */
+/* ranking.c. Finds each demand's cheapest and frontier among the `eligible` placings; NULL stands for all. */
 void fc_rank_strategies(struct fc_comparison *comparison, const bool *eligible);

@@ -9,7 +9,7 @@ struct point {
     double cost, spare;
 };
 
-struct fc_interval fc_cost_difference(const struct fc_comparison *comparison, int a, int b)
+static struct fc_interval cost_difference(const struct fc_comparison *comparison, int a, int b)
 {
     size_t count = (size_t)comparison->replications;
     return fc_paired_interval(comparison->total_costs + (size_t)a * count,
@@ -96,8 +96,8 @@ void fc_rank_strategies(struct fc_comparison *comparison, const bool *eligible)
         struct fc_placing *placing = &comparison->placings[i];
         const struct fc_verdict *verdict = &comparison->verdicts[placing->strategy];
         int best = comparison->cheapest[placing->demand];
-        placing->extra_cost = best < 0 ? (struct fc_interval){NAN, NAN}
-                                       : fc_cost_difference(comparison, placing->strategy, best);
+        placing->extra_cost =
+            best < 0 ? (struct fc_interval){NAN, NAN} : cost_difference(comparison, placing->strategy, best);
         placing->too_close = placing->strategy != best && verdict->meets_sla && !verdict->is_bound &&
                              placing->extra_cost.mean <= placing->extra_cost.error;
     }

@@ -96,16 +96,24 @@ def test_a_sweep_has_a_heat_map_and_a_choice_for_each_demand(show):
     assert page.text("h1 em") == "fixed (replicas=2)"
 
 
+def test_each_price_of_one_strategy_has_its_own_choice(show):
+    page = show(fleets(duration="10m", sweep={"strategies.three.instance.price": ["1.2/h", "3/h"]}))
+    assert page.text("h1 em") == "three" and "two costs 2,628 a month more" in page.text(".checks")
+    Select(page.all("#verdict select")[0]).select_by_visible_text("price=3/h")
+    assert page.text("h1 em") == "two" and "three costs 1,314 a month more" in page.text(".checks")
+    assert page.texts(".heat td.best")[:1] == ["2,628"]
+
+
 def test_two_thousand_strategies_stay_legible_and_any_can_be_charted(show, fleetcast):
     page = show(fleets(duration="1m", interval="30s", strategies={"fixed": {}}, sweep={
         "strategies.fixed.scaling.replicas": list(range(1, 51)),
-        "strategies.fixed.instance.price": [f"{price}/h" for price in range(1, 41)]}))
+        "strategies.fixed.instance": {"values": {f"g{price}": {"price": f"{price}/h"} for price in range(1, 41)}}}))
     shown, frontier, others = page.plotted("frontier")[0]
     assert len(shown) + len(others) == 2000 and len(shown) < 10
-    assert page.text("h1 em") == "fixed (replicas=2, price=1/h)"
+    assert page.text("h1 em") == "fixed (replicas=2, instance=g1)"
     assert len(page.all("#strategies tr")) < 20 and len(page.all(".heat td")) < 400
     assert next(fleetcast.directory.glob("*.html")).stat().st_size < 4e6
-    page.all("#strategies input[type=search]")[0].send_keys("replicas=50 price=40")
+    page.all("#strategies input[type=search]")[0].send_keys("replicas=50 instance=g40")
     page.all("#strategies input[type=checkbox]")[0].click()
     assert max(page.plotted("bill")[0][0]) == approx(50 * 40 * 730)
 

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 // NOLINTBEGIN: it stands in for the C library, with that library's names and with state of its own.
@@ -70,6 +71,8 @@ FILE_CALL("write", ENOSPC, ssize_t, pwrite, (int file, const void *bytes, size_t
 FILE_CALL("write", ENOSPC, ssize_t, pwrite64, (int file, const void *bytes, size_t size, off64_t at), file,
           bytes, size, at)
 FILE_CALL("write", ENOSPC, ssize_t, write, (int file, const void *bytes, size_t size), file, bytes, size)
+FILE_CALL("write", ENOSPC, ssize_t, writev, (int file, const struct iovec *parts, int items), file, parts,
+          items)
 FILE_CALL("write", ENOSPC, int, ftruncate, (int file, off_t size), file, size)
 FILE_CALL("write", ENOSPC, int, fsync, (int file), file)
 FILE_CALL("write", ENOSPC, int, fdatasync, (int file), file)
