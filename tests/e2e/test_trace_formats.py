@@ -296,3 +296,10 @@ def test_the_hour_that_clocks_repeat_is_read_in_order(fleetcast):
     rows = "".join(f"2026-10-25 0{hour}:00,1\n" for hour in (1, 2, 2, 3))
     assert describe(fleetcast, "time,rps\n" + rows, "timezone=Europe/Berlin")["requests"] == approx(4 * 3600)
     assert "`timezone`" in describe(fleetcast, "time,rps\n" + rows, status=2)
+
+
+def test_a_figure_that_was_not_measured_may_be_written_na(fleetcast):
+    table = "concurrency,input_tokens,output_tokens,mean_tpot_ms,mean_ttft_ms\n1,9,9,12,{}\n"
+    reports = [fleetcast.json("calibrate", fleetcast.write("runs.csv", table.format(cell)), "--check", "--model",
+                              "llama-3.1-8b", "--accelerator", "h100-sxm") for cell in ("", "NA")]
+    assert reports[0]["points"] == reports[1]["points"]

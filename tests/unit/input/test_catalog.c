@@ -125,12 +125,15 @@ static void skypilot_prices_are_averaged_within_one_region(void **state)
                        "InstanceType,AcceleratorName,AcceleratorCount,Price,SpotPrice,Region\n"
                        "p5.48xlarge,H100,8.0,50,10,east\np5.48xlarge,H100,8.0,50,20,east\np5.48xlarge,H100,8."
                        "0,50,,east\np5.48xlarge,H100,8.0,70,1,west\n"
-                       "g5.xlarge,A10G,1.0,1.5,,east\ng6f.large,L4,0.25,0.2,,east\nm5.large,,,0.1,,east\n")};
+                       "g5.xlarge,A10G,1.0,1.5,,east\ng6f.large,L4,0.25,0.2,,east\nm5.large,,,0.1,,east\n"
+                       "g6.xlarge,L4,,0.8,,east\nnew.large,,2,3,,east\n")};
     assert_null(fc_import_skypilot(&f->reader, catalog, &import));
     assert_contains(f->error.text, "--region: east, west");
     import.region = "east";
     const char *yaml = fc_yaml_format(&f->arena, fc_import_skypilot(&f->reader, catalog, &import));
-    assert_contains(first_warning(f), "aws/g6f.large (0.25 of a GPU)");
+    assert_contains(first_warning(f), "left out 1 rows that count accelerators but name none");
+    assert_contains(f->reader.warnings.first->next->text,
+                    "aws/g6f.large (0.25 of a GPU), aws/g6.xlarge (L4 with no AcceleratorCount)");
 
     const char *path = write_file(f, ".yaml", yaml);
     engine_of(f,
