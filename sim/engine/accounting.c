@@ -30,13 +30,15 @@ static double node_cost(const struct fc_live_node *node, fc_time from, fc_time t
            fc_cost(fc_price_at(prices, FC_MAX(from, to - 1), &until), (double)rounding);
 }
 
-static void accrue_market_price(struct fc_run *run, struct fc_live_node *node, fc_time rounding)
+double fc_accrue_market_price(struct fc_run *run, struct fc_live_node *node, fc_time rounding)
 {
     if (!node->metered || !run->metering || !node->zone->market.zone->prices.count)
-        return;
-    node->pool->usage->at_market_prices +=
+        return 0;
+    double cost =
         node->pool->spec->nodes_per_replica * node_cost(node, node->priced_until, run->now, rounding);
+    node->pool->usage->at_market_prices += cost;
     node->priced_until = run->now;
+    return cost;
 }
 
 /* The provider stops a node when its notice runs out, however soon it has drained. */
@@ -60,13 +62,19 @@ void fc_close_lease(struct fc_run *run, struct fc_live_node *node)
     double cost = node_cost(node, start, end, rounding);
     node->pool->usage->amounts[FC_ROUNDING_NS] += (fc_wide)rounding * spec->nodes_per_replica;
     fc_log_nodes(run, node->pool, 0, rounding * spec->nodes_per_replica);
-    accrue_market_price(run, node, rounding);
+    if (node->tenancies)
+        fc_share_node_time(run, node->pool->group);
+    struct fc_node_charges charges = {.rounding = rounding,
+                                      .at_market_prices = fc_accrue_market_price(run, node, rounding)};
     if (run->metering && is_refunded(run, node, start)) {
         /* What the burn-in bore is not on the bill, so it cannot come off it. */
         fc_time from = end >= run->scenario->burn_in ? FC_MAX(start, run->scenario->burn_in) : start;
-        node->pool->usage->refunds += node_cost(node, from, end, rounding) * spec->nodes_per_replica;
+        charges.refund = node_cost(node, from, end, rounding) * spec->nodes_per_replica;
+        node->pool->usage->refunds += charges.refund;
         cost = 0;
     }
+    if (node->tenancies)
+        fc_share_lease_end(node, charges);
     fc_uncount_node(run, node);
     if (!node->leased || !run->options->on_lease)
         return;
@@ -120,10 +128,12 @@ static void stop_meter(struct fc_run *run)
 static void close_pool_bin(struct fc_run *run, struct fc_live_pool *pool, fc_time span)
 {
     fc_wide *amounts = pool->usage->amounts;
+    if (pool->group)
+        fc_share_node_time(run, pool->group);
     fc_sum_levels(run, pool);
     if (pool->spec->spot.zones->prices.count)
         FC_EACH_LINK (link, &pool->nodes)
-            accrue_market_price(run, FC_NODE(link), 0);
+            fc_accrue_market_price(run, FC_NODE(link), 0);
     /* A job's worker is let go as soon as it has no work. */
     if (pool->deployment->job) {
         amounts[FC_SERVING_NS] = amounts[FC_REPLICAS_READY];
@@ -179,9 +189,6 @@ void fc_close_bin(struct fc_run *run)
     }
     for (int i = 0; i < run->pool_count; i++)
         close_pool_bin(run, &run->pools[i], span);
-    for (int i = 0; i < run->pool_count; i++)
-        if (run->pools[i].spec->tenant_count)
-            fc_share_node_charges(run, run->pools[i].group);
     deduct_loans(run);
     for (int i = 0; i < deployments; i++)
         fc_sum_queue(run, &run->deployments[i]);

@@ -62,8 +62,10 @@ void fc_open_tenancies(struct fc_live_node *node)
 {
     int count = node->pool->spec->tenant_count;
     node->tenancies = fc_alloc((size_t)count, sizeof *node->tenancies);
+    fc_share_node_time(node->pool->deployment->run, node->pool->group);
     for (int i = 0; i < count; i++)
-        node->tenancies[i].weights_cached_at = node->weights_cached_at;
+        node->tenancies[i] = (struct fc_tenancy){.weights_cached_at = node->weights_cached_at,
+                                                 .share_ns_before = node->pool->group->share_ns[i]};
 }
 
 static bool lacks_replicas(const struct fc_live_deployment *deployment)
@@ -246,6 +248,7 @@ void fc_join_group(struct fc_run *run, struct fc_live_pool *pool)
     if (pool == pool->landlord) {
         pool->group = FC_NEW(&run->arena, struct fc_node_group, 1);
         pool->group->tenants = FC_NEW(&run->arena, struct fc_live_pool *, (size_t)spec->tenant_count);
+        pool->group->share_ns = FC_NEW(&run->arena, double, (size_t)spec->tenant_count);
         pool->group->timer =
             (struct fc_timer){.fire = tend, .late_rank = 1 + run->strategy->deployment_count + pool->index};
     }

@@ -11,12 +11,20 @@ struct fc_node_group {
     struct fc_timer timer; /* after the instant's autoscalers */
     bool someone_waits;
     fc_time shared_until;
+    double *share_ns; /* by tenant: its share of the nodes, summed over time */
 };
 
 /* One tenant's part in one node. */
 struct fc_tenancy {
     int counts[FC_NODE_COUNTS];
     fc_time weights_cached_at;
+    double share_ns_before; /* the group's figure when the node was rented */
+};
+
+struct fc_node_charges {
+    fc_wide time;
+    fc_time rounding;
+    double at_market_prices, refund;
 };
 
 /* sharing.c. The first is for any pool, and the rest are for shared ones. */
@@ -31,9 +39,13 @@ void fc_tend_group(struct fc_run *run, struct fc_node_group *group);
 /* Call when a request has joined the deployment's queue. */
 void fc_consider_swap(struct fc_run *run, struct fc_live_deployment *deployment);
 
-/* sharing_usage.c. Call the first before any count of the group changes, and the second as a bin closes. */
+/* sharing_usage.c. Call it before any count of the group changes, and before a lease or a bin closes. */
 void fc_share_node_time(struct fc_run *run, struct fc_node_group *group);
-void fc_share_node_charges(struct fc_run *run, struct fc_node_group *group);
+/* Passes on what the landlord was charged as the lease closed, by the tenants' shares over its life. */
+void fc_share_lease_end(const struct fc_live_node *node, struct fc_node_charges charges);
+
+/* accounting.c. Charges the node's pool up to now, where prices move, and returns the amount. */
+double fc_accrue_market_price(struct fc_run *run, struct fc_live_node *node, fc_time rounding);
 
 static inline fc_time *fc_weights_cached_at(const struct fc_replica *replica)
 {

@@ -2,31 +2,31 @@
  * none holds any. */
 #include "sim/engine/sharing.h"
 
-/* Moves each tenant's part of an amount from the landlord, which keeps what rounding leaves. */
-static void share_out(const struct fc_node_group *group, enum fc_usage what, fc_wide amount,
-                      fc_wide (*weight)(const struct fc_live_pool *))
+/* Where a tenant's part lies in the whole, from 0 to 1. */
+struct slice {
+    double from, to;
+};
+
+/* The parts add up exactly, and an empty slice gets nothing. */
+static fc_wide part_of(fc_wide amount, struct slice slice)
 {
-    fc_wide total = 0;
-    for (int i = 0; i < group->count; i++)
-        total += weight(group->tenants[i]);
-    for (int i = 1; i < group->count; i++) {
-        fc_wide part =
-            total
-                ? (fc_wide)((long double)amount * (long double)weight(group->tenants[i]) / (long double)total)
-                : amount / group->count;
-        group->tenants[i]->usage->amounts[what] += part;
-        group->tenants[0]->usage->amounts[what] -= part;
-    }
+    return (fc_wide)((long double)amount * slice.to) - (fc_wide)((long double)amount * slice.from);
 }
 
-static fc_wide parts_held(const struct fc_live_pool *pool)
+/* The landlord has been charged the whole. */
+static void pass_on(const struct fc_node_group *group, int tenant, struct slice slice,
+                    struct fc_node_charges charges)
 {
-    return pool->counts[FC_PARTS_METERED];
-}
-
-static fc_wide node_time(const struct fc_live_pool *pool)
-{
-    return pool->usage->amounts[FC_NODES_METERED];
+    struct fc_pool_usage *from = group->tenants[0]->usage, *to = group->tenants[tenant]->usage;
+    double share = slice.to - slice.from;
+    from->amounts[FC_NODES_METERED] -= part_of(charges.time, slice);
+    to->amounts[FC_NODES_METERED] += part_of(charges.time, slice);
+    from->amounts[FC_ROUNDING_NS] -= part_of(charges.rounding, slice);
+    to->amounts[FC_ROUNDING_NS] += part_of(charges.rounding, slice);
+    from->at_market_prices -= share * charges.at_market_prices;
+    to->at_market_prices += share * charges.at_market_prices;
+    from->refunds -= share * charges.refund;
+    to->refunds += share * charges.refund;
 }
 
 void fc_share_node_time(struct fc_run *run, struct fc_node_group *group)
@@ -36,23 +36,35 @@ void fc_share_node_time(struct fc_run *run, struct fc_node_group *group)
     int metered = landlord->counts[FC_NODES_METERED];
     int paid = landlord->spec->purchase == FC_OWNED ? landlord->spec->ownership.nodes : metered;
     group->shared_until = run->now;
-    if (!span)
+    if (!span || !paid)
         return;
     landlord->usage->amounts[FC_NODES_METERED] += (fc_wide)(paid - metered) * span;
-    share_out(group, FC_NODES_METERED, (fc_wide)paid * span, parts_held);
+    struct fc_node_charges charges = {.time = (fc_wide)paid * span};
+    if (landlord->spec->spot.zones->prices.count)
+        FC_EACH_LINK (link, &landlord->nodes)
+            charges.at_market_prices += fc_accrue_market_price(run, FC_NODE(link), 0);
+    double parts = 0, counted = 0;
+    for (int i = 0; i < group->count; i++)
+        parts += group->tenants[i]->counts[FC_PARTS_METERED];
+    struct slice slice = {0};
+    for (int i = 0; i < group->count; i++) {
+        counted += group->tenants[i]->counts[FC_PARTS_METERED];
+        slice = (struct slice){slice.to, parts > 0 ? counted / parts : (i + 1.0) / group->count};
+        group->share_ns[i] += (slice.to - slice.from) * (double)span;
+        pass_on(group, i, slice, charges);
+    }
 }
 
-void fc_share_node_charges(struct fc_run *run, struct fc_node_group *group)
+void fc_share_lease_end(const struct fc_live_node *node, struct fc_node_charges charges)
 {
-    fc_share_node_time(run, group);
-    struct fc_pool_usage *own = group->tenants[0]->usage, all = *own;
-    fc_wide total = 0;
-    share_out(group, FC_ROUNDING_NS, all.amounts[FC_ROUNDING_NS], node_time);
+    const struct fc_node_group *group = node->pool->group;
+    double total = 0, counted = 0;
     for (int i = 0; i < group->count; i++)
-        total += node_time(group->tenants[i]);
+        total += group->share_ns[i] - node->tenancies[i].share_ns_before;
+    struct slice slice = {0};
     for (int i = 0; i < group->count; i++) {
-        double share = total ? (double)node_time(group->tenants[i]) / (double)total : 1.0 / group->count;
-        group->tenants[i]->usage->at_market_prices = share * all.at_market_prices;
-        group->tenants[i]->usage->refunds = share * all.refunds;
+        counted += group->share_ns[i] - node->tenancies[i].share_ns_before;
+        slice = (struct slice){slice.to, total > 0 ? counted / total : (i + 1.0) / group->count};
+        pass_on(group, i, slice, charges);
     }
 }

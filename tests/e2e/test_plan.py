@@ -8,6 +8,7 @@ import xarray as xr
 from pytest import approx
 
 TARGET = "workloads.assistant.sla.target"
+HALF_PRICE = "defaults.billing.multiplier=0.5"
 
 
 def plan(fleetcast, scenario, *settings, status=0, flags=()):
@@ -88,6 +89,8 @@ def test_flat_traffic_gets_a_commitment_within_the_longest_term(fleetcast):
         assert [each["value"] for each in answer["break_evens"]] == [approx(price * months)]
     offered = plan(fleetcast, scenario, "plan.longest_term=1y", "plan.savings_plan.discount=45%")
     assert offered["finalists"][0]["monthly_cost"] == approx(730 * 0.55)
+    halved = plan(fleetcast, scenario, "plan.longest_term=1y", "plan.savings_plan.discount=45%", HALF_PRICE)
+    assert halved["finalists"][0]["monthly_cost"] == approx(730 * 0.55 / 2)
     assert plan(fleetcast, scenario, "plan.longest_term=0")["finalists"][0]["monthly_cost"] == approx(730)
 
 

@@ -155,12 +155,22 @@ def test_it_stops_for_a_signal_or_the_clock_and_holds_its_lock(fleetcast):
         (chat(), "defaults.engine.step_time.base=1ms", "state defaults.instance too"),
         (chat(), "workloads.chat.model=null", "needs a `model`"),
         (chat(precisions="fp8"), "defaults.engine.precision=bf16", "keep one of them"),
+        (fixed(), "sweep={defaults.instance.price: [1/h, 2/h]}", "not a strategy's to choose"),
         (fixed(), "plan.precisions=[fp8]", "this scenario lists its own"),
         (fixed(), "sweep={workloads.main.arrivals.rate: [1/s, 2/s]}", "not a strategy's to choose"),
     ],
 )
 def test_what_it_would_have_to_ignore_is_refused(fleetcast, scenario, setting, message):
     assert message in fleetcast("plan", fleetcast.scenario(scenario), "--set", setting, status=2).stderr
+
+
+def test_a_null_is_as_good_as_no_key(fleetcast):
+    scenario = chat(rate="1/s", instances="runpod/l40s", stress=False, finalists=1, precisions="bf16")
+    scenario["defaults"] = {"engine": {"max_num_seqs": 16, "max_num_batched_tokens": 2048}}
+    plain = plan(fleetcast, scenario)
+    keys = ["instance", "purchase", "ownership", "pools", "scaling.policy", "router", "engine.precision"]
+    assert plan(fleetcast, scenario, "strategies=null", *(f"defaults.{key}=null" for key in keys)) == plain
+    assert plan(fleetcast, fixed([6], plan={"precisions": None, "stress": False}))["feasible"]
 
 
 def test_it_will_not_overwrite_its_scenario(fleetcast):

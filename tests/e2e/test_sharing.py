@@ -30,6 +30,15 @@ def test_deployments_pay_for_a_shared_node_by_the_gpus_that_they_hold(fleetcast)
     assert fleetcast.run(fleet(names, instance={"gpus": 4}, shared_nodes=None)).summary().cost == approx(3.6 + 1.8)
 
 
+def test_what_rounding_adds_is_shared_as_the_node_was(fleetcast):
+    # The node is up for 20 minutes and billed for 40. `a` has it alone for 15, and shares it for 5.
+    until = {name: {"policy": "schedule", "windows": [{"to": to, "replicas": 1}]} for name, to in [("a", "00:20"), ("b", "00:05")]}
+    names = {name: {"scaling": scaling} for name, scaling in until.items()}
+    for interval in "1m", "1h":
+        results = fleetcast.run(fleet(names, interval=interval, instance={"gpus": 2}, billing={"minimum": "40m"}))
+        assert by_deployment(results) == approx([2.4 * 17.5 / 20, 2.4 * 2.5 / 20])
+
+
 def test_a_commitment_is_shared_out_as_its_node_is(fleetcast):
     names = {"large": {"engine": {"tensor_parallel": 3}}, "small": {}}
     reserved = [{"kind": "reserved", "count": 1, "term": "1y", "price": "2/h"}]

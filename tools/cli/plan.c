@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -6,6 +5,7 @@
 #include "sim/output/staged_file.h"
 #include "sim/study/jobs.h"
 #include "tools/cli/command.h"
+#include "tools/cli/output_file.h"
 #include "tools/cli/plan_words.h"
 #include "tools/cli/watch.h"
 
@@ -53,22 +53,12 @@ static bool can_write(const struct fc_arguments *arguments, const struct fc_scen
     return true;
 }
 
-static bool write_winner(const struct fc_arguments *arguments, const struct fc_plan *plan, const char *path)
+static enum fc_status write_winner(FILE *stream, void *context)
 {
-    struct fc_staged_file file;
-    if (!fc_stage_file(&file, path, &plan->planner.scenario->inputs, arguments->arena, arguments->error))
-        return false;
-    FILE *stream = fopen(file.temporary, "w");
-    bool written =
-        stream &&
-        fprintf(stream,
-                "# The winner of `fleetcast plan`. Running it repeats the runs that confirmed it.\n%s",
-                fc_yaml_format(arguments->arena, fc_finalists_tree(plan, 1))) > 0;
-    if (stream && fclose(stream) == 0 && written)
-        return fc_commit_file(&file, arguments->error);
-    fc_error_set(arguments->error, FC_IN_FILE(path), "cannot write: %s", strerror(errno));
-    fc_discard_file(&file);
-    return false;
+    const struct fc_plan *plan = context;
+    fprintf(stream, "# The winner of `fleetcast plan`. Running it repeats the runs that confirmed it.\n%s",
+            fc_yaml_format(plan->planner.arena, fc_finalists_tree(plan, 1)));
+    return FC_DONE;
 }
 
 /* The answer is printed even if a file cannot be written. */
@@ -78,26 +68,21 @@ static enum fc_status deliver(const struct fc_arguments *arguments, struct fc_pl
     const char *winner = plan->finding == FC_FOUND ? fc_option(arguments, "output") : NULL,
                *json = fc_plan_json(plan);
     bool has_runs = plan->finalist_count && fc_standing_of(plan->finalists->candidate, &plan->fresh)->runs;
-    if (!json) {
-        fc_error_set(arguments->error, FC_NOWHERE, "out of memory");
-        return FC_FAILED;
-    }
     enum fc_status status = has_runs ? fc_record_plan(plan, json) : FC_DONE;
     fc_watch_clear(watch);
-    if (status == FC_DONE && winner && !write_winner(arguments, plan, winner))
-        status = FC_FAILED;
     if (fc_option(arguments, "json"))
         fputs(json, stdout);
     else
         fc_print_plan(plan);
     fflush(stdout);
+    if (status == FC_DONE && winner)
+        status = fc_write_output(arguments, winner, write_winner, plan);
     if (status != FC_DONE)
         return status;
     if (plan->lab.resumed)
         fprintf(stderr, "Took over %lld runs from an earlier attempt\n", (long long)plan->lab.resumed);
     if (has_runs)
-        fprintf(stderr, "Wrote %s%s%s\n", plan->lab.options->results, winner ? " and " : "",
-                winner ? winner : "");
+        fprintf(stderr, "Wrote %s\n", plan->lab.options->results);
     if (plan->finding == FC_FOUND)
         return FC_DONE;
     fc_error_set(arguments->error, FC_NOWHERE,

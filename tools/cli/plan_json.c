@@ -117,10 +117,8 @@ const char *fc_plan_json(const struct fc_plan *plan)
 {
     char *text = NULL;
     size_t size;
-    struct fc_json json = {.stream = open_memstream(&text, &size)};
+    struct fc_json json = {.stream = fc_allocated(open_memstream(&text, &size))};
     struct fc_notes verdict = fc_plan_verdict(plan), cautions = fc_plan_cautions(plan);
-    if (!json.stream)
-        return NULL;
     fc_json_open(&json, NULL, '{');
     fc_json_bool(&json, "feasible", plan->finding == FC_FOUND);
     fc_json_text(&json, "winner", plan->finding == FC_FOUND ? plan->finalists->candidate->name : NULL);

@@ -13,18 +13,13 @@ enum { HOPELESS_RIGS_TRIED = 3, DESIGNS_REFINED = 2 };
 #define ROOM_FOR_AUTOSCALING 2.0 /* with headroom, the peak could need a second node */
 #define WORTH_REFINING 1.15
 
-static const struct fc_node *stated(const struct fc_planner *planner, const char *key)
-{
-    return fc_node_get(fc_node_get(planner->source->root, "defaults"), key);
-}
-
 static bool check_conflicts(const struct fc_planner *planner, struct fc_error *error)
 {
     static const char *const pins[][2] = {
         {"precisions", "precision"}, {"kv_precisions", "kv_precision"}, {"profiles", "profile"}};
-    const struct fc_node *plan = fc_node_get(planner->source->root, "plan");
+    const struct fc_node *plan = fc_node_get(planner->stated, "plan");
     for (size_t i = 0; i < FC_COUNT(pins); i++)
-        if (fc_node_get(plan, pins[i][0]) && fc_node_get(stated(planner, "engine"), pins[i][1]))
+        if (fc_node_get(plan, pins[i][0]) && fc_node_get(fc_stated_default(planner, "engine"), pins[i][1]))
             return FC_FAIL(error, fc_node_get(plan, pins[i][0])->key_at,
                            "plan.%s would override defaults.engine.%s; keep one of them", pins[i][0],
                            pins[i][1]);
@@ -32,7 +27,7 @@ static bool check_conflicts(const struct fc_planner *planner, struct fc_error *e
         return FC_FAIL(
             error, planner->limits->models->key_at,
             "the workloads use several models, so it is unclear which these replace; plan each model apart");
-    const struct fc_node *purchase = stated(planner, "purchase");
+    const struct fc_node *purchase = fc_stated_default(planner, "purchase");
     if (purchase && strcmp(purchase->text, "spot") == 0 && !planner->limits->spot)
         return FC_FAIL(error, purchase->at,
                        "plan.spot is false, but the defaults buy spot; keep one of them");
@@ -44,39 +39,40 @@ bool fc_check_catalog_space(const struct fc_planner *planner, struct fc_error *e
     static const char *const chosen[] = {"deployments", "pools", "commitments", "api"};
     static const char *const of_one_instance[] = {"step_time", "profile", "kv_cache_tokens"};
     for (size_t i = 0; i < FC_COUNT(chosen); i++)
-        if (stated(planner, chosen[i]))
-            return FC_FAIL(error, stated(planner, chosen[i])->key_at,
+        if (fc_stated_default(planner, chosen[i]))
+            return FC_FAIL(error, fc_stated_default(planner, chosen[i])->key_at,
                            "with no strategies, plan chooses the %s; remove this, or list strategies for it "
                            "to choose among",
                            chosen[i]);
-    const struct fc_node *scaling = stated(planner, "scaling");
+    const struct fc_node *scaling = fc_stated_default(planner, "scaling");
     if (scaling && scaling->count != (size_t)(!!fc_node_get(scaling, "min") + !!fc_node_get(scaling, "max")) +
                                          (scaling->kind != FC_MAP))
         return FC_FAIL(
             error, scaling->key_at,
             "with no strategies, plan chooses the autoscaler, so only `min` and `max` may stand here; narrow "
             "it with plan.policies, or list strategies");
-    for (size_t i = 0; i < FC_COUNT(of_one_instance) && !stated(planner, "instance"); i++) {
-        const struct fc_node *key = fc_node_get(stated(planner, "engine"), of_one_instance[i]);
+    for (size_t i = 0; i < FC_COUNT(of_one_instance) && !fc_stated_default(planner, "instance"); i++) {
+        const struct fc_node *key = fc_node_get(fc_stated_default(planner, "engine"), of_one_instance[i]);
         if (key)
             return FC_FAIL(error, key->key_at,
                            "%s holds for one kind of hardware; state defaults.instance too%s", key->key,
                            strcmp(key->key, "profile") == 0 ? ", or list it under plan.profiles" : "");
     }
-    if (stated(planner, "ownership") && !stated(planner, "instance"))
-        return FC_FAIL(error, stated(planner, "ownership")->key_at,
+    if (fc_stated_default(planner, "ownership") && !fc_stated_default(planner, "instance"))
+        return FC_FAIL(error, fc_stated_default(planner, "ownership")->key_at,
                        "ownership prices one kind of node; state defaults.instance too");
     bool interactive = false;
     for (int i = 0; i < planner->scenario->workload_count; i++) {
         const struct fc_workload *workload = &planner->scenario->workloads[i];
         interactive |= !fc_is_job(workload);
-        if (!workload->model && !fc_is_job(workload) && !fc_node_get(stated(planner, "engine"), "step_time"))
-            return FC_FAIL(
-                error, fc_node_get(fc_node_get(planner->source->root, "workloads"), workload->name)->key_at,
-                "workload %s needs a `model` to plan for, such as llama-3.1-70b", workload->name);
+        if (!workload->model && !fc_is_job(workload) &&
+            !fc_node_get(fc_stated_default(planner, "engine"), "step_time"))
+            return FC_FAIL(error,
+                           fc_node_get(fc_node_get(planner->stated, "workloads"), workload->name)->key_at,
+                           "workload %s needs a `model` to plan for, such as llama-3.1-70b", workload->name);
     }
     if (!interactive)
-        return FC_FAIL(error, fc_node_get(planner->source->root, "workloads")->key_at,
+        return FC_FAIL(error, fc_node_get(planner->stated, "workloads")->key_at,
                        "plan builds candidates for interactive workloads, and these are all jobs; list "
                        "strategies for it to choose among");
     return check_conflicts(planner, error);
@@ -116,14 +112,14 @@ static bool can_buy(const struct fc_design *design)
 {
     const struct fc_planner *planner = design->planner;
     const struct fc_instance *instance = &design->rig->instance;
-    const struct fc_node *purchase = stated(planner, "purchase");
+    const struct fc_node *purchase = fc_stated_default(planner, "purchase");
     if (purchase)
         return design->buying == (strcmp(purchase->text, "on-demand") == 0 ? FC_ALL_ON_DEMAND
                                   : strcmp(purchase->text, "owned") == 0   ? FC_ALL_OWNED
                                                                            : FC_AS_STATED) &&
                (design->buying != FC_ALL_OWNED || design->family == FC_FAMILY_FIXED);
     if (design->buying == FC_ALL_OWNED)
-        return stated(planner, "ownership") && design->family == FC_FAMILY_FIXED;
+        return fc_stated_default(planner, "ownership") && design->family == FC_FAMILY_FIXED;
     if (design->buying == FC_AS_STATED || isnan(instance->price))
         return false;
     return design->buying == FC_ALL_ON_DEMAND ||

@@ -56,19 +56,17 @@ static const char *add_pools(const struct builder *builder, struct fc_node *stra
         return ", owned";
     }
     /* Terms for buying nodes apply only where they are bought. */
-    if (buying != FC_AS_STATED &&
-        fc_node_get(fc_node_get(builder->design->planner->source->root, "defaults"), "ownership"))
+    if (buying != FC_AS_STATED && fc_stated_default(builder->design->planner, "ownership"))
         fc_state(builder->arena, strategy, "ownership", "null");
     if (buying != FC_ALL_SPOT && buying != FC_HALF_SPOT)
         return "";
     int base = on_demand_base(builder, peak);
     const char *first = base ? fc_arena_printf(builder->arena, "{name: base, max: %d}, ", base) : "";
     /* Of the published markets that have outages, that is the mildest. */
-    const struct fc_node *defaults = fc_node_get(builder->design->planner->source->root, "defaults"),
-                         *market = fc_node_get(defaults, "spot");
+    const struct fc_node *market = fc_stated_default(builder->design->planner, "spot");
     bool states_market = fc_node_get(market, "outages") || fc_node_get(market, "availability") ||
                          fc_node_get(market, "preset");
-    if (!fc_node_get(defaults, "failback"))
+    if (!fc_stated_default(builder->design->planner, "failback"))
         fc_state(builder->arena, strategy, "failback", "10m");
     fc_node_put(
         strategy, "pools",
@@ -101,7 +99,7 @@ static struct fc_candidate *add_rung(const struct builder *builder, const char *
     struct fc_node *strategy = fc_node_copy(builder->arena, builder->rig->settings);
     fc_node_put(strategy, "scaling", scaling);
     if (builder->design->family >= FC_FAMILY_TO_ZERO &&
-        !fc_node_get(fc_node_get(builder->design->planner->source->root, "defaults"), "router"))
+        !fc_stated_default(builder->design->planner, "router"))
         fc_state(builder->arena, strategy, "router", "packing");
     const char *buying = add_pools(builder, strategy, peak);
     ladder->rungs[ladder->count] =
@@ -240,8 +238,7 @@ static void build_timeouts(const struct builder *builder)
 
 static int stated_bound(const struct fc_planner *planner, const char *key, int otherwise)
 {
-    const char *text =
-        fc_node_text(fc_node_get(fc_node_get(planner->source->root, "defaults"), "scaling"), key);
+    const char *text = fc_node_text(fc_stated_default(planner, "scaling"), key);
     long double value;
     return text && fc_parse_number(text, &value) && value >= 0 && value <= 1e6 ? (int)value : otherwise;
 }

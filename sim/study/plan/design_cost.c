@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "sim/input/units.h"
 #include "sim/study/plan/design.h"
 #include "sim/study/plan/offers.h"
 
@@ -11,6 +12,13 @@
 #define LEAD_MARGIN 1.1
 /* Of the breaches allowed. The backlog after an outage adds more, and confidence needs a margin. */
 #define MOST_FOR_OUTAGES 0.6
+
+static double stated_multiplier(const struct fc_planner *planner)
+{
+    const char *text = fc_node_text(fc_stated_default(planner, "billing"), "multiplier");
+    long double multiplier;
+    return text && fc_parse_number(text, &multiplier) ? (double)multiplier : 1;
+}
 
 double fc_fleet_floor(const struct fc_design *design, const int *replicas, size_t count)
 {
@@ -35,8 +43,8 @@ double fc_fleet_floor(const struct fc_design *design, const int *replicas, size_
                           : fmin(there * used_price, held_price);
     }
     free(spells);
-    return BENEFIT_OF_DOUBT * hourly * (double)fc_ceil_div(design->rig->gpus, instance->gpus) * FC_MONTH /
-           FC_HOUR;
+    return BENEFIT_OF_DOUBT * stated_multiplier(design->planner) * hourly *
+           (double)fc_ceil_div(design->rig->gpus, instance->gpus) * FC_MONTH / FC_HOUR;
 }
 
 static double loosest_target(const struct fc_scenario *scenario)

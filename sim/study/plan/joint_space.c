@@ -64,6 +64,7 @@ static bool search_group(struct fc_planner *whole, const struct fc_node *workloa
     *planner = (struct fc_planner){.arena = whole->arena,
                                    .lab = whole->lab,
                                    .source = whole->source,
+                                   .stated = whole->stated,
                                    .limits = whole->limits,
                                    .not_searched = whole->not_searched,
                                    .only_workloads = workloads,

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/uio.h>
 #include <unistd.h>
+
+#include "sim/output/codec.h"
 
 static const char signature[16] = "fleetcast plan\n";
 
@@ -70,52 +71,59 @@ static void remember(struct fc_notebook *notebook, struct fc_notebook_page page)
     *place_of(notebook, page.key) = page;
 }
 
-/* Returns where the whole records end. */
-static off_t read_pages(struct fc_notebook *notebook)
+/* Moves `end` past the whole records. False, with errno set, when the file could not be read. */
+static bool read_pages(struct fc_notebook *notebook)
 {
     struct heading heading;
-    off_t at = sizeof signature;
-    while (pread(notebook->descriptor, &heading, sizeof heading, at) == sizeof heading &&
-           heading.size >= sizeof(struct fc_trial) && heading.size <= LARGEST_TRIAL) {
+    while (fc_read_at(notebook->descriptor, &heading, sizeof heading, notebook->end)) {
+        if (heading.size < sizeof(struct fc_trial) || heading.size > LARGEST_TRIAL)
+            return true;
         struct fc_trial *trial = fc_alloc(1, heading.size);
-        if (pread(notebook->descriptor, trial, heading.size, at + (off_t)sizeof heading) !=
-                (ssize_t)heading.size ||
-            fc_hash_bytes(heading.key, trial, heading.size) != heading.checksum) {
+        int failure =
+            fc_read_at(notebook->descriptor, trial, heading.size, notebook->end + (int64_t)sizeof heading)
+                ? 0
+                : errno;
+        if (failure || fc_hash_bytes(heading.key, trial, heading.size) != heading.checksum) {
             free(trial);
-            break;
+            errno = failure;
+            return !failure || failure == ENODATA;
         }
         remember(notebook, (struct fc_notebook_page){heading.key, trial});
-        at += (off_t)(sizeof heading + heading.size);
+        notebook->end += (int64_t)(sizeof heading + heading.size);
     }
-    return at;
+    return errno == ENODATA;
 }
 
-static bool refuse(struct fc_notebook *notebook, const char *problem, struct fc_error *error)
+static bool refuse(struct fc_notebook *notebook, const char *problem, const char *cause,
+                   struct fc_error *error)
 {
-    if (notebook->descriptor >= 0)
-        close(notebook->descriptor);
+    close(notebook->descriptor);
     notebook->descriptor = -1;
-    return FC_FAIL(error, FC_IN_FILE(notebook->path), "%s", problem);
+    return FC_FAIL(error, FC_IN_FILE(notebook->path), "%s%s", problem, cause);
 }
 
 bool fc_notebook_open(struct fc_notebook *notebook, const char *path, struct fc_error *error)
 {
-    *notebook = (struct fc_notebook){path, open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666),
+    *notebook = (struct fc_notebook){path, open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666),
                                      .lock = PTHREAD_MUTEX_INITIALIZER};
     char opening[sizeof signature];
     if (notebook->descriptor < 0)
         return FC_FAIL(error, FC_IN_FILE(path), "cannot write: %s", strerror(errno));
     if (flock(notebook->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return refuse(notebook,
-                      "another plan is writing these results; wait for it, or name others with --results",
+                      "another plan is writing these results; wait for it, or name others with --results", "",
                       error);
     ssize_t size = pread(notebook->descriptor, opening, sizeof opening, 0);
     if (size > 0 && memcmp(opening, signature, (size_t)size) != 0)
         return refuse(notebook,
-                      "plan keeps its runs under this name, and this file is something else; move it", error);
+                      "plan keeps its runs under this name, and this file is something else; move it", "",
+                      error);
     bool whole = size == sizeof signature;
-    if (ftruncate(notebook->descriptor, whole ? read_pages(notebook) : 0) != 0 ||
-        (!whole && write(notebook->descriptor, signature, sizeof signature) != sizeof signature))
+    notebook->end = sizeof signature;
+    if (size < 0 || (whole && !read_pages(notebook)))
+        return refuse(notebook, "cannot read: ", strerror(errno), error);
+    if ((!whole && !fc_write_at(notebook->descriptor, signature, sizeof signature, 0)) ||
+        ftruncate(notebook->descriptor, notebook->end) != 0)
         return FC_FAIL(error, FC_IN_FILE(path), "cannot write: %s", strerror(errno));
     return true;
 }
@@ -123,11 +131,12 @@ bool fc_notebook_open(struct fc_notebook *notebook, const char *path, struct fc_
 bool fc_notebook_add(struct fc_notebook *notebook, uint64_t key, struct fc_trial *trial)
 {
     struct heading heading = {key, trial->size, fc_hash_bytes(key, trial, trial->size)};
-    struct iovec parts[] = {{&heading, sizeof heading}, {trial, trial->size}};
     pthread_mutex_lock(&notebook->lock);
-    ssize_t written = notebook->failure ? 0 : writev(notebook->descriptor, parts, FC_COUNT(parts));
-    if (!notebook->failure && written != (ssize_t)(sizeof heading + trial->size))
-        notebook->failure = written < 0 ? errno : ENOSPC;
+    if (!notebook->failure &&
+        !(fc_write_at(notebook->descriptor, &heading, sizeof heading, notebook->end) &&
+          fc_write_at(notebook->descriptor, trial, trial->size, notebook->end + (int64_t)sizeof heading)))
+        notebook->failure = errno;
+    notebook->end += (int64_t)(sizeof heading + trial->size);
     remember(notebook, (struct fc_notebook_page){key, trial, true});
     bool sound = !notebook->failure;
     pthread_mutex_unlock(&notebook->lock);

@@ -15,6 +15,7 @@ struct fc_notebook_page {
 struct fc_notebook {
     const char *path;
     int descriptor, failure;        /* the errno of the first write that failed */
+    int64_t end;                    /* of its whole records */
     struct fc_notebook_page *pages; /* an open hash table */
     size_t count, capacity;
     pthread_mutex_t lock;

@@ -83,17 +83,19 @@ struct shopping {
     const struct fc_node_log *log;
 };
 
-static struct fc_node *write_offer(const struct shopping *shopping, const struct fc_instance *instance,
+static struct fc_node *write_offer(const struct shopping *shopping, const struct fc_pool *pool,
                                    const struct fc_node *instance_node, enum offer offer, int nodes)
 {
     struct fc_arena *arena = shopping->arena;
+    const struct fc_instance *instance = &pool->hardware.instance;
     struct fc_node *entry = fc_node_new(arena, FC_MAP, FC_NOWHERE);
     const struct fc_node *provider =
         fc_catalog_provider(shopping->setting.loaded->source->catalog, instance->name);
     fc_time term = term_of(shopping->limits, offer);
     if (offer == SAVINGS_PLAN) {
         fc_state(arena, entry, "kind", "savings-plan");
-        fc_state(arena, entry, "spend", "%.10g/h", nodes * price_of(shopping->limits, instance, offer));
+        fc_state(arena, entry, "spend", "%.10g/h",
+                 nodes * pool->billing.multiplier * price_of(shopping->limits, instance, offer));
         fc_state(arena, entry, "discount", "%.10g%%", 100 * shopping->limits->savings_plan.discount);
     } else {
         fc_state(arena, entry, "kind",
@@ -132,26 +134,26 @@ static int best_count(const struct shopping *shopping, const struct fc_scenario 
     return pays;
 }
 
-static void add_best_offer(struct shopping *shopping, const struct fc_instance *instance,
+static void add_best_offer(struct shopping *shopping, const struct fc_pool *pool,
                            const struct fc_node *instance_node, double least_saving, struct fc_node *list,
                            struct fc_terms *total)
 {
     struct fc_terms best = {.saving = least_saving};
     struct fc_node *chosen = NULL;
     for (int offer = 0; offer < OFFERS; offer++) {
-        if (isnan(price_of(shopping->limits, instance, offer)))
+        if (isnan(price_of(shopping->limits, &pool->hardware.instance, offer)))
             continue;
         struct fc_node *trial = fc_node_new(shopping->arena, FC_LIST, FC_NOWHERE);
         struct fc_error error;
         bool malformed;
-        fc_node_append(trial, write_offer(shopping, instance, instance_node, offer, 1));
+        fc_node_append(trial, write_offer(shopping, pool, instance_node, offer, 1));
         shopping->setting.commitments = trial;
         struct fc_scenario *one = fc_read_setting(&shopping->setting, &malformed, &error);
         int nodes = one ? best_count(shopping, one) : 0;
         struct fc_terms terms = nodes ? terms_for(shopping, one, nodes) : best;
         if (terms.saving > best.saving) {
             best = terms;
-            chosen = write_offer(shopping, instance, instance_node, offer, nodes);
+            chosen = write_offer(shopping, pool, instance_node, offer, nodes);
         }
         fc_scenario_free(one);
     }
@@ -190,9 +192,8 @@ struct fc_deal fc_best_deal(struct fc_arena *arena, const struct fc_setting *set
     double least = WORTH_BINDING * result->figures[FC_WHOLE]->summary[FC_VAR_COST] * fc_per_month(scenario);
     FC_EACH_POOL (at, strategy)
         if (is_first_of_its_instance(strategy, at.pool))
-            add_best_offer(&shopping, &at.pool->hardware.instance,
-                           fc_node_get(fc_pool_node(deployments, at.index), "instance"), least, list,
-                           &deal.terms);
+            add_best_offer(&shopping, at.pool, fc_node_get(fc_pool_node(deployments, at.index), "instance"),
+                           least, list, &deal.terms);
     deal.gain = deal.terms.saving;
     deal.commitments = list->count ? fc_yaml_format(arena, list) : "";
     return deal;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/input/sections.h"
 #include "sim/study/plan/search.h"
 #include "sim/study/plan/space.h"
 
@@ -18,7 +19,7 @@ const struct fc_standing *fc_best_known(const struct fc_plan *plan, const struct
 void fc_study_demand(struct fc_planner *planner)
 {
     const struct fc_scenario *scenario = planner->scenario;
-    const struct fc_node *root = planner->source->root;
+    const struct fc_node *root = planner->stated;
     bool whole = scenario->burn_in || fc_mentions(root, "predictive") || fc_mentions(root, "availability") ||
                  fc_mentions(root, "prices") || fc_mentions(root, "capacity-block") ||
                  fc_mentions(root, "credits") || fc_mentions(root, "sustained-use") ||
@@ -197,6 +198,7 @@ enum fc_status fc_make_plan(struct fc_plan *plan, const struct fc_scenario *scen
                          .planner = {.arena = arena,
                                      .lab = &plan->lab,
                                      .source = source,
+                                     .stated = fc_cascade(arena, NULL, source->root),
                                      .scenario = scenario,
                                      .limits = &plan->limits,
                                      .not_searched = &plan->not_searched},

@@ -9,6 +9,7 @@ struct fc_planner {
     struct fc_arena *arena;
     struct fc_lab *lab;
     const struct fc_scenario_source *source;
+    const struct fc_node *stated;         /* its tree, with no nulls or short forms */
     const struct fc_scenario *scenario;   /* for its workloads, duration and seed */
     const struct fc_node *only_workloads; /* a list, when they are planned apart from the others */
 
@@ -24,6 +25,11 @@ struct fc_planner {
     size_t ladder_count, ladder_capacity;
     bool cut_short; /* a search ended with runs still to make */
 };
+
+static inline const struct fc_node *fc_stated_default(const struct fc_planner *planner, const char *key)
+{
+    return fc_node_get(fc_node_get(planner->stated, "defaults"), key);
+}
 
 static inline struct fc_ladder *fc_add_ladder(struct fc_planner *planner, struct fc_ladder ladder)
 {

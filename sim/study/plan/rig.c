@@ -212,7 +212,7 @@ static bool measure_all(const struct listing *listing)
 
 struct fc_rig *fc_list_rigs(struct fc_planner *planner, const char **why_none)
 {
-    const struct fc_node *stated = fc_node_get(planner->source->root, "defaults");
+    const struct fc_node *stated = fc_node_get(planner->stated, "defaults");
     struct listing listing = {planner, planner->arena,
                               stated ? fc_cascade(planner->arena, NULL, stated) : NULL};
     listing.end = &listing.first;

@@ -42,7 +42,7 @@ bool fc_check_sweep_space(const struct fc_planner *planner, struct fc_error *err
                                               "profiles",     "policies",         "mitigations",
                                               "savings_plan", "nodes_per_replica"};
     const struct fc_sweep *sweep = &planner->source->sweep;
-    const struct fc_node *plan = fc_node_get(planner->source->root, "plan");
+    const struct fc_node *plan = fc_node_get(planner->stated, "plan");
     for (size_t i = 0; i < FC_COUNT(for_catalog); i++)
         if (fc_node_get(plan, for_catalog[i]))
             return FC_FAIL(
@@ -51,7 +51,7 @@ bool fc_check_sweep_space(const struct fc_planner *planner, struct fc_error *err
                 "its own; remove it, or the strategies",
                 for_catalog[i]);
     for (const struct fc_sweep_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++)
-        if ((!fc_path_is_under(axis->path, "strategies") && strncmp(axis->path, "defaults.", 9) != 0) ||
+        if (axis->is_demand || strcmp(axis->path, "defaults") == 0 ||
             fc_path_is_under(axis->path, "defaults.model"))
             return FC_FAIL(
                 error, axis->at,
@@ -88,7 +88,7 @@ static struct layout lay_out(const struct fc_planner *planner, int strategy)
     const struct fc_sweep *sweep = &planner->source->sweep;
     struct layout layout = {NO_AXIS};
     bool only_money =
-        !fc_mentions(planner->source->root, "capacity-block") && !fc_mentions(planner->source->root, "idle");
+        !fc_mentions(planner->stated, "capacity-block") && !fc_mentions(planner->stated, "idle");
     for (int i = 0; i < sweep->axis_count; i++) {
         const struct fc_sweep_axis *axis = &sweep->axes[i];
         const struct knob *knob = knob_of(axis);

@@ -139,9 +139,7 @@ static void summaries_stay(const struct trial *before, const struct trial *after
 
 static void the_width_of_bins_changes_no_summary(void **current)
 {
-    try_relation(current,
-                 (struct change){.from = "interval=13s", .to = "interval=1h", .unless = "shared_nodes"},
-                 summaries_stay);
+    try_relation(current, (struct change){.from = "interval=13s", .to = "interval=1h"}, summaries_stay);
 }
 
 int main(void)
