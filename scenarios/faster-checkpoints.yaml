@@ -15,7 +15,7 @@ workloads:
 defaults:
   instance: aws/p4d.24xlarge
   pools:
-    # An assumption: within the 1.4 to 3.2 h between reclaims that V100s saw in 2023.
+    # An assumption: the pair of nodes lasts 2.3 h, where single V100s lasted 1.4 to 3.2 h in 2023.
     - {name: spot, purchase: spot, spot: {mean_lifetime: 6h, outages: {every: 10h, lasting: 1h}}}
     - {name: fallback}
 

@@ -55,8 +55,7 @@ static fc_time resume(struct fc_run *run, struct fc_live_job *job)
         job->spell_start = FC_MAX(run->now, job->resumable_at);
         job->finishes_at = job->spell_start + fc_spell_length(&job->spell);
         /* A replica with work outstanding drains until its notice runs out, which leaves time to write. */
-        worker->outstanding =
-            fc_saves_at_notice(&job->plan->checkpoints, worker->pool->spec->spot.notice);
+        worker->outstanding = fc_saves_at_notice(&job->plan->checkpoints, worker->pool->spec->spot.notice);
     }
     return FC_NEVER;
 }
@@ -73,7 +72,9 @@ static fc_time risk_time(const struct fc_run *run, const struct fc_live_job *job
     for (const struct fc_pool *pool = spec->pools; pool < spec->pools + spec->pool_count; pool++) {
         struct fc_training_spell spell = plan_spell(job, pool);
         longest = FC_MAX(longest, fc_spell_length(&spell));
-        fc_time unsaved = fc_saves_at_notice(&job->plan->checkpoints, pool->spot.notice) ? 0 : FC_MIN(spell.interval, spell.work);
+        fc_time unsaved = fc_saves_at_notice(&job->plan->checkpoints, pool->spot.notice)
+                              ? 0
+                              : FC_MIN(spell.interval, spell.work);
         if (fc_is_preemptible(pool))
             at_stake = FC_MAX(at_stake, job->plan->checkpoints.restore + unsaved + spell.write);
     }

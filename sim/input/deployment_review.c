@@ -1,6 +1,8 @@
 /* Looks over pools for what would mislead. */
 #include "sim/input/deployment_read.h"
 
+#include <string.h>
+
 #include "sim/input/purchase_read.h"
 
 static bool can_start_cold(const struct fc_deployment *deployment)
@@ -65,33 +67,51 @@ static bool ever_has_room(const struct fc_pool *pool, const struct fc_zone *zone
     return offered && affordable && zone->capacity >= pool->nodes_per_replica;
 }
 
-static struct fc_location ownership_at(const struct fc_node *deployments, int pool)
+static void warn_if_shut(struct fc_scenario_reader *in, const char *strategy, const struct fc_pool *pool)
 {
-    return fc_node_get(fc_pool_node(deployments, pool), "ownership")->at;
-}
-
-static bool buys(const struct fc_pool *pool)
-{
-    return pool->purchase == FC_OWNED && !pool->tenant;
-}
-
-static void warn_if_bought_twice(struct fc_reader *reader, const struct fc_node *deployments,
-                                 const struct fc_strategy *strategy, struct fc_pool_cursor owned)
-{
-    struct fc_location own = ownership_at(deployments, owned.index);
-    FC_EACH_POOL (at, strategy) {
-        if (at.index == owned.index)
+    for (int i = 0; i < pool->spot.zone_count; i++)
+        if (ever_has_room(pool, &pool->spot.zones[i], in->scenario->duration))
             return;
-        if (!buys(at.pool))
+    FC_WARN(in->reader, "%s: pool %s can never start a replica, which needs %d node%s in one place%s",
+            strategy, pool->label, pool->nodes_per_replica, pool->nodes_per_replica > 1 ? "s" : "",
+            pool->spot.bid < INFINITY ? " within the bid" : "");
+}
+
+struct buyer {
+    const struct fc_pool *pool;
+    struct fc_location ownership;
+};
+
+static void warn_if_bought_twice(struct fc_reader *reader, const char *strategy, const struct buyer *earlier,
+                                 const struct buyer *buyer)
+{
+    struct fc_location own = buyer->ownership;
+    while (earlier->ownership.file != own.file || earlier->ownership.line != own.line ||
+           earlier->ownership.column != own.column)
+        earlier++;
+    if (earlier != buyer)
+        FC_WARN(
+            reader,
+            "%s: %s inherits the `ownership` of %s, so it buys %d more nodes and pays the staff again; to "
+            "use the same ones, state `shared_nodes` or, for a job, `purchase: idle`",
+            strategy, buyer->pool->label, earlier->pool->label, buyer->pool->ownership.nodes);
+}
+
+static void warn_if_market_differs(struct fc_reader *reader, const struct fc_strategy *strategy,
+                                   const struct fc_pool *pool)
+{
+    const struct fc_zone *own = pool->spot.zones;
+    FC_EACH_POOL (at, strategy) {
+        const struct fc_zone *other = at.pool->spot.zones;
+        if (at.pool->purchase != FC_SPOT || strcmp(other->site, own->site) != 0)
             continue;
-        struct fc_location other = ownership_at(deployments, at.index);
-        if (other.file != own.file || other.line != own.line || other.column != own.column)
-            continue;
-        FC_WARN(reader,
-                "%s: %s inherits the `ownership` of %s, so it buys %d more nodes and pays the staff again; "
-                "to use "
-                "the same ones, state `shared_nodes` or, for a job, `purchase: idle`",
-                strategy->name, owned.pool->label, at.pool->label, owned.pool->ownership.nodes);
+        if (other->capacity != own->capacity || other->outages.every != own->outages.every ||
+            other->outages.lasting != own->outages.lasting)
+            FC_WARN(
+                reader,
+                "%s: %s and %s rent from one spot market, but differ in its capacity or outages; make them "
+                "agree, or give each its own `market`",
+                strategy->name, at.pool->label, pool->label);
         return;
     }
 }
@@ -99,16 +119,14 @@ static void warn_if_bought_twice(struct fc_reader *reader, const struct fc_node 
 void fc_review_supply(struct fc_scenario_reader *in, const struct fc_node *deployments,
                       const struct fc_strategy *strategy)
 {
+    struct buyer *buyers = FC_NEW(in->arena, struct buyer, (size_t)fc_pool_count(strategy)), *next = buyers;
     FC_EACH_POOL (at, strategy) {
-        if (buys(at.pool))
-            warn_if_bought_twice(in->reader, deployments, strategy, at);
-        bool has_room = false;
-        for (int i = 0; !has_room && i < at.pool->spot.zone_count; i++)
-            has_room = ever_has_room(at.pool, &at.pool->spot.zones[i], in->scenario->duration);
-        if (!has_room)
-            FC_WARN(in->reader, "%s: pool %s can never start a replica, which needs %d node%s in one place%s",
-                    strategy->name, at.pool->label, at.pool->nodes_per_replica,
-                    at.pool->nodes_per_replica > 1 ? "s" : "",
-                    at.pool->spot.bid < INFINITY ? " within the bid" : "");
+        warn_if_shut(in, strategy->name, at.pool);
+        if (at.pool->purchase == FC_SPOT)
+            warn_if_market_differs(in->reader, strategy, at.pool);
+        if (at.pool->purchase != FC_OWNED || at.pool->tenant)
+            continue;
+        *next = (struct buyer){at.pool, fc_node_get(fc_pool_node(deployments, at.index), "ownership")->at};
+        warn_if_bought_twice(in->reader, strategy->name, buyers, next++);
     }
 }

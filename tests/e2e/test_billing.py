@@ -401,6 +401,7 @@ EGRESS = {"egress": {"per_token": "1kB"}}
         ({"commitments": [reserved(1)], "billing": {"increment": "1w"}}, "is matched by the hour"),
         ({"commitments": [reserved(1)], "scaling": fixed(0)}, "commitment 1 (reserved) bought nothing"),
         ({"purchase": "spot", "spot": {"capacity": 1}, "engine": {"tensor_parallel": 2}}, "can never start a replica"),
+        ({**TWO, "purchase": "spot", "deployments": [{"name": "a"}, {"name": "b", "spot": {"capacity": 1}}]}, "differ"),
         ({"api": API, "overhead": EGRESS}, "egress is not billed on the requests that an API serves"),
     ],
 )

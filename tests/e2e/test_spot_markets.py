@@ -161,7 +161,8 @@ def test_the_market_price_is_paid_and_a_price_over_the_bid_reclaims(fleetcast):
 
 
 @pytest.mark.parametrize(
-    "instance, ticks, free", [("aws/g5.xlarge", 11, True), ("aws/g5.xlarge", 12, False), ("gcp/g2-standard-4", 1, False)]
+    "instance, ticks, free",
+    [("aws/g5.xlarge", 11, True), ("aws/g5.xlarge", 12, False), ("gcp/g2-standard-4", 1, False)],
 )
 def test_aws_refunds_a_node_that_it_reclaims_in_its_first_hour(fleetcast, instance, ticks, free):
     spot = {"availability": recording(fleetcast, "a.json", [1] * ticks + [0] * 24)}
