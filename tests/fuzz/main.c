@@ -100,7 +100,7 @@ static size_t mutate_tree(const uint8_t *data, size_t size, const uint8_t *donor
                                         donor ? terminated(&arena, donor, donor_size) : NULL, seed);
     size_t length = text && strlen(text) <= room ? strlen(text) : 0;
     if (length)
-        memcpy(out, text, length);
+        memcpy(out, text, length); // NOLINT(bugprone-not-null-terminated-result)
     fc_arena_free(&arena);
     return length;
 }

@@ -58,7 +58,7 @@ void fuzz_model(const struct fuzz_case *input)
     read_twice(input, fc_yaml_parse(input->reader, scenario, "scenario"));
 }
 
-static atomic_bool out_of_time;
+static atomic_bool out_of_time; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
 static void note_time_is_up(int signal)
 {
