@@ -18,6 +18,12 @@ market:
     big.pcie,A100-80GB,1,64,,3,,east
     m5.large,,,8,,0.1,,east
   - "timestamp,zone,available,price\n2026-03-02T00:00:00Z,a,4,0.5\n2026-03-02T00:05:00Z,a,0,0.6\n"
+  - "time;price;available\n0;1,500;2\n300;0,75;1.000\n"
+measurements:
+  - {completed: 3, num_prompts: 3, duration: 9, request_rate: 2, burstiness: 0.5, max_concurrency: 4, mean_tpot_ms: 12,
+     total_input_tokens: 300, total_output_tokens: 61, input_lens: [90, 100, 110], output_lens: [0, 30, 31]}
+  - {completed: 3, total_input_tokens: 300, total_output_tokens: 61, median_ttft_ms: 50}
+  - "request_rate;num_requests;max_input_tokens;max_output_tokens;tpot_ms;tpot_stat\n1,500;90;1.000;200;12,5;mean\n"
 model:
   - &dense {model_type: gemma3_text, num_hidden_layers: 12, hidden_size: 512, num_attention_heads: 8, head_dim: 64,
             num_key_value_heads: 2, intermediate_size: 2048, vocab_size: 1000, max_position_embeddings: 4096,
@@ -41,4 +47,18 @@ saved-runs:
         instance: {gpus: 1, price: 1/h}
         engine: {step_time: {base: 1ms, per_token: 0, per_context_token: 0}}
         scaling: {policy: fixed, replicas: 1}
+    sweep: {strategies.only.scaling.replicas: [1, 2]}
+  - duration: 1m
+    interval: 1m
+    replications: 3
+    replicate_until: {total_cost: 1%, max: 3}
+    workloads: {chat: {arrivals: {rate: 2/min}, input_tokens: 9, output_tokens: 9}}
+    strategies:
+      only:
+        instance: {gpus: 1, price: 1/h, spot_price: 1/h}
+        purchase: spot
+        spot: {mean_lifetime: 1d}
+        cold_start: {weights: 1s}
+        engine: {step_time: {base: 1ms, per_token: 0, per_context_token: 0}}
+        scaling: {policy: fixed, replicas: 1, max: 1}
     sweep: {strategies.only.scaling.replicas: [1, 2]}
