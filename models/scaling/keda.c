@@ -2,6 +2,8 @@
 #include "models/scaling/cron.h"
 #include "models/scaling/metric_feed.h"
 
+enum { MOST_CRON_CHANGES = 1000000 };
+
 struct cron_trigger {
     const char *start, *end, *timezone;
     int replicas;
@@ -56,7 +58,7 @@ static const struct fc_param params[] = {
     {FC_FIELD(struct settings, idle_at_zero, BOOL), .fallback = "false",
      .help = "KEDA's idleReplicaCount of 0: go to zero when inactive, even though `min` is higher"},
     {FC_FIELD(struct settings, cron, LIST), .fields = cron_params, .item_size = sizeof(struct cron_trigger),
-     .help = "A list of cron triggers"},
+     .max = 100, .help = "A list of cron triggers"},
     FC_HPA_PARAMS(struct settings),
     {0},
 };
@@ -81,7 +83,7 @@ static bool compile_crons(const struct settings *self, struct fc_scaler_setup *s
                           struct fc_steps *calendar)
 {
     struct cron_trigger *triggers = self->cron.items;
-    for (size_t i = 0; i < self->cron.count; i++) {
+    for (size_t i = 0, changes = 0; i < self->cron.count; i++) {
         struct fc_cron start, end;
         struct fc_clock clock;
         if (!parse_cron(setup, "start", triggers[i].start, &start) ||
@@ -90,6 +92,13 @@ static bool compile_crons(const struct settings *self, struct fc_scaler_setup *s
             return false;
         fc_cron_windows(&start, &end, triggers[i].replicas, &clock, setup->horizon, setup->arena,
                         &triggers[i].steps);
+        changes += triggers[i].steps.count;
+        if (changes > MOST_CRON_CHANGES)
+            return fc_setup_refuse(
+                setup, "start",
+                fc_arena_printf(setup->arena,
+                                "cron triggers may open or close at most %d times within `duration`",
+                                MOST_CRON_CHANGES));
         if (!triggers[i].steps.count)
             setup->warning = fc_arena_printf(
                 setup->arena, "the cron trigger that starts at '%s' is never active in this run",

@@ -34,7 +34,8 @@ const struct fc_param fc_schedule_params[] = {
     {FC_FIELD(struct fc_schedule, timezone, TEXT), .fallback = "UTC",
      .help = "A zone such as America/New_York"},
     {FC_FIELD(struct fc_schedule, windows, LIST), .required = true, .fields = window_params,
-     .item_size = sizeof(struct window), .help = "A list of windows; outside them all, `min` holds"},
+     .item_size = sizeof(struct window), .max = 10080,
+     .help = "A list of windows; outside them all, `min` holds"},
     {0},
 };
 
