@@ -8,7 +8,7 @@ import time
 
 import pytest
 import yaml
-from conftest import PROGRAM
+from conftest import PROGRAM, ROOT
 from pytest import approx
 from test_plan import fixed, plan, servers
 
@@ -56,25 +56,24 @@ def test_a_fleet_is_sized_for_what_its_cache_leaves_to_compute(fleetcast):
 
 
 @pytest.mark.parametrize(
-    "row, model, accelerator",
+    "row, model, accelerator, engine",
     [
-        ("GPU left out, dense", "llama-3.1-8b", "l40s"),
-        ("GPU left out, experts", "gpt-oss-120b", "a100-80gb-sxm"),
-        ("Catalog, dense", "llama-3.1-70b", "mi300x"),
-        ("Catalog, experts", "gpt-oss-120b", "mi300x"),
-        ("Calibrated", "llama-3.1-8b", None),
+        ("GPU left out, dense", "llama-3.1-8b", "l40s", {}),
+        ("GPU left out, experts", "gpt-oss-120b", "a100-80gb-sxm", {}),
+        ("Catalog, dense", "llama-3.1-70b", "mi300x", {"precision": "fp8", "kv_precision": "fp8"}),
+        ("Catalog, experts", "gpt-oss-120b", "mi300x", {}),
+        ("Calibrated", "llama-3.1-8b", "h100-sxm", {"profile": str(ROOT / "tests/formats/v1/profile.yaml")}),
     ],
 )
-def test_step_times_are_stressed_by_their_published_error(fleetcast, root, row, model, accelerator):
-    line = next(each for each in (root / "docs" / "accuracy.md").read_text().splitlines() if each.startswith(f"| {row} |"))
-    error = math.ceil(float(line.split("|")[3].split("/")[1]))
-    profile = root / "tests" / "formats" / "v1" / "profile.yaml"
-    engine = {"precision": "fp8", "kv_precision": "fp8"} if model == "llama-3.1-70b" else {} if accelerator else {"profile": str(profile)}
-    accelerator = accelerator or yaml.safe_load(profile.read_text())["accelerator"]
+def test_step_times_are_stressed_by_their_published_error(fleetcast, row, model, accelerator, engine):
+    lines = (ROOT / "docs" / "accuracy.md").read_text().splitlines()
+    tpot = next(line for line in lines if line.startswith(f"| {row} |")).split("|")[3]
     only = {"instance": {"accelerator": accelerator, "gpus": 1, "price": "1/h"}, "engine": engine}
-    scenario = chat(model, "1/min") | {"plan": {}, "strategies": {"only": only | {"scaling": {"policy": "fixed", "replicas": 1}}}}
+    only["scaling"] = {"policy": "fixed", "replicas": 1}
+    scenario = chat(model, "1/min") | {"plan": {}, "strategies": {"only": only}}
     scenario["workloads"]["chat"]["sla"] = {"target": "50%"}
-    assert f"{accelerator} steps {error}% slower" in [each["condition"] for each in plan(fleetcast, scenario)["stress"]]
+    conditions = [each["condition"] for each in plan(fleetcast, scenario)["stress"]]
+    assert f"{accelerator} steps {math.ceil(float(tpot.split('/')[1]))}% slower" in conditions
 
 
 def test_a_profile_is_used_for_its_own_accelerator(fleetcast, root):

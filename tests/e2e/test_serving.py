@@ -156,7 +156,7 @@ def test_each_tier_gives_what_the_faster_ones_lack(fleetcast):
     results, first, _ = play(fleetcast, hashed(fleetcast, [(0, "abc"), (10, "abc")]), NO_GPU_CACHE, kv_tiers=tiers)
     assert first == [1546, 256 + 522]
     summary = results.summary()
-    assert (summary.prefix_hit_rate_host, summary.prefix_hit_rate_nvme, summary.prefix_hit_rate) == (1 / 6, 1 / 6, 1 / 3)
+    assert summary.prefix_hit_rate_host == summary.prefix_hit_rate_nvme == summary.prefix_hit_rate / 2 == 1 / 6
 
 
 @pytest.mark.parametrize("load, second", [("if-sooner", 1034), ("always", 2046 + 11)])
@@ -260,7 +260,8 @@ def test_an_unlimited_cache_hits_all_that_the_mooncake_trace_allows(fleetcast, s
 
     def hit_rate(**engine):
         fast = {"step_time": {"base": "1us"}, **engine}
-        summary = fleetcast.run(scenario({"trace": {"file": str(path), "spread": 0}}, "2h", {"interval": "1h"}, engine=fast)).summary()
+        workload = {"trace": {"file": str(path), "spread": 0}}
+        summary = fleetcast.run(scenario(workload, "2h", {"interval": "1h"}, engine=fast)).summary()
         assert summary.input_tokens == tokens
         return float(summary.prefix_hit_rate)
 
@@ -281,7 +282,8 @@ def test_splitting_pays_under_a_tight_limit_only(fleetcast, root):
         meeting = [each for name, each in strategies if name.startswith(layout) and limit in name and each["meets_sla"]]
         return 2 * min(each["cost"] for each in meeting)
 
-    assert [least(layout, limit) for limit in ("25ms", "80ms") for layout in ("together", "split")] == approx([84, 54, 48, 48])
+    assert (least("together", "25ms"), least("split", "25ms")) == approx((84, 54))
+    assert (least("together", "80ms"), least("split", "80ms")) == approx((48, 48))
 
 
 def test_the_vendors_tiers_take_the_time_that_their_bytes_do(fleetcast, root):

@@ -11,7 +11,8 @@ QUIET = steady("1/h", 1, "even")
 def fleet(names, workloads=None, duration="1h", interval="10m", **strategy):
     """A deployment for each workload; `names` maps them to their own settings."""
     deployments = [{"name": name, "serves": [name], **own} for name, own in names.items()]
-    text = scenario(QUIET, duration, {"interval": interval}, deployments=deployments, **{"shared_nodes": {}, **strategy})
+    strategy.setdefault("shared_nodes", {})
+    text = scenario(QUIET, duration, {"interval": interval}, deployments=deployments, **strategy)
     return {**text, "workloads": workloads or dict.fromkeys(names, QUIET)}
 
 
@@ -32,8 +33,8 @@ def test_deployments_pay_for_a_shared_node_by_the_gpus_that_they_hold(fleetcast)
 
 def test_what_rounding_adds_is_shared_as_the_node_was(fleetcast):
     # The node is up for 20 minutes and billed for 40. `a` has it alone for 15, and shares it for 5.
-    until = {name: {"policy": "schedule", "windows": [{"to": to, "replicas": 1}]} for name, to in [("a", "00:20"), ("b", "00:05")]}
-    names = {name: {"scaling": scaling} for name, scaling in until.items()}
+    ends = {"a": "00:20", "b": "00:05"}
+    names = {name: {"scaling": {"policy": "schedule", "windows": [{"to": ends[name], "replicas": 1}]}} for name in ends}
     for interval in "1m", "1h":
         results = fleetcast.run(fleet(names, interval=interval, instance={"gpus": 2}, billing={"minimum": "40m"}))
         assert by_deployment(results) == approx([2.4 * 17.5 / 20, 2.4 * 2.5 / 20])
@@ -47,7 +48,7 @@ def test_a_commitment_is_shared_out_as_its_node_is(fleetcast):
 
 @pytest.mark.parametrize(
     "fractions, nodes",
-    [([0.5, 0.5, 0.5, 0.5], 1), ([0.6, 0.6, 0.6], 2), ([0.6, 0.7, 0.3, 0.4], 1), ([0.1, 1, 0.9], 1), ([0.6, 0.6, 1], 2)],
+    [([0.5] * 4, 1), ([0.6, 0.6, 0.6], 2), ([0.6, 0.7, 0.3, 0.4], 1), ([0.1, 1, 0.9], 1), ([0.6, 0.6, 1], 2)],
 )
 def test_a_fraction_stays_on_one_gpu(fleetcast, fractions, nodes):
     names = {f"m{i}": {"engine": {"gpu_fraction": fraction}} for i, fraction in enumerate(fractions)}
@@ -56,7 +57,8 @@ def test_a_fraction_stays_on_one_gpu(fleetcast, fractions, nodes):
 
 
 def test_fractions_of_one_deployment_fill_a_gpu(fleetcast):
-    summary = fleetcast.run(scenario(trace(fleetcast, [(0, 360_000)]), engine={"gpu_fraction": 0.3}, scaling={"replicas": 4})).summary()
+    text = scenario(trace(fleetcast, [(0, 360_000)]), engine={"gpu_fraction": 0.3}, scaling={"replicas": 4})
+    summary = fleetcast.run(text).summary()
     assert (summary.nodes, summary.gpu_hours, summary.gpu_hours_serving) == (2, 2, approx(0.3))
 
 
@@ -76,7 +78,8 @@ def test_a_model_swaps_out_the_one_idle_longest(fleetcast):
     # `b` then takes that of `c`; and `c` finds both busy until b's request ends at 125 s.
     rows = {"a": [(0, 200), (10, 1), (101, 3000)], "b": [(0, 100), (100, 2000)], "c": [(0, 1), (110, 1)]}
     workloads = {name: trace(fleetcast, own, f"{name}.csv") for name, own in rows.items()}
-    text = fleet(dict.fromkeys(rows, {}), workloads, "200s", instance={"gpus": 2}, shared_nodes={"max": 1, "swap": True}, cold_start={"cached": {"weights": "5s"}})
+    swapping = {"shared_nodes": {"max": 1, "swap": True}, "cold_start": {"cached": {"weights": "5s"}}}
+    text = fleet(dict.fromkeys(rows, {}), workloads, "200s", instance={"gpus": 2}, **swapping)
     results = fleetcast.run(text, "--requests")
     log = results.rows("request_log").sort_values(["workload", "arrival"])
     assert list(log.first_token - log.arrival) == approx([0.01, 0.01, 0.01, 0.01, 5.01, 6.01, 20.01])
@@ -92,17 +95,19 @@ def test_a_model_that_finds_no_room_is_reported(fleetcast):
 def test_kept_nodes_are_paid_for_when_empty_and_spare_a_start_its_provisioning(fleetcast):
     workloads = {"a": trace(fleetcast, [(0, 1)], "a.csv"), "b": trace(fleetcast, [(0, 1)], "b.csv")}
     scaling = {"policy": "serverless", "target": 1, "idle_timeout": "1s"}
-    results = fleetcast.run(fleet({"a": {}, "b": {}}, workloads, instance={"gpus": 2}, shared_nodes={"min": 1}, scaling=scaling))
+    text = fleet({"a": {}, "b": {}}, workloads, instance={"gpus": 2}, shared_nodes={"min": 1}, scaling=scaling)
+    results = fleetcast.run(text)
     assert by_deployment(results) == approx([1.8, 1.8])
     assert results.summary().ttft_mean == approx(0.01)
 
 
 def test_kv_tiers_are_on_the_bill(fleetcast):
-    tier = {"capacity": "1GB", "bandwidth": "1GB/s"}
-    tiers = {"host": {**tier, "price": "0.10/h"}, "nvme": {**tier, "price": "0.02/h"}, "shared": {**tier, "price": "5/h"}}
-    text = scenario({**QUIET, "shared_prefix": 10}, "2h", engine={"kv_bytes_per_token": "1kB"}, kv_tiers=tiers, scaling={"replicas": 3})
-    bill = fleetcast.run(text).rows("bill")
-    assert dict(zip(bill["item"], bill.amount)) == approx({"on_demand": 21.6, "kv_host": 0.6, "kv_nvme": 0.12, "kv_shared": 10})
+    prices = {"host": "0.10/h", "nvme": "0.02/h", "shared": "5/h"}
+    tiers = {name: {"capacity": "1GB", "bandwidth": "1GB/s", "price": price} for name, price in prices.items()}
+    settings = {"engine": {"kv_bytes_per_token": "1kB"}, "kv_tiers": tiers, "scaling": {"replicas": 3}}
+    bill = fleetcast.run(scenario({**QUIET, "shared_prefix": 10}, "2h", **settings)).rows("bill")
+    expected = {"on_demand": 21.6, "kv_host": 0.6, "kv_nvme": 0.12, "kv_shared": 10}
+    assert dict(zip(bill["item"], bill.amount)) == approx(expected)
 
 
 SIZES = [{"name": "small"}, {"name": "large", "instance": {"price": "7.20/h"}}]
@@ -118,7 +123,8 @@ SIZES = [{"name": "small"}, {"name": "large", "instance": {"price": "7.20/h"}}]
 )
 def test_a_schedule_replaces_replicas_in_turn_and_pays_for_the_overlap(fleetcast, surge, small, large):
     resize = {"windows": [{"from": "00:10", "to": "00:30", "pool": "large"}], "surge": surge}
-    results = fleetcast.run(scenario(QUIET, top={"interval": "10s"}, pools=SIZES, resize=resize, scaling={"replicas": 2}))
+    text = scenario(QUIET, top={"interval": "10s"}, pools=SIZES, resize=resize, scaling={"replicas": 2})
+    results = fleetcast.run(text)
     assert (timeline(results, "default/small"), timeline(results, "default/large")) == (small, large)
     assert results.summary().cost == approx(4.86 + 2 * 2.46)
     assert set(results.series().replicas_ready.values) == {2}
@@ -139,7 +145,7 @@ def test_load_moves_a_deployment_up_and_only_well_under_it_down(fleetcast, above
     [
         (fleet({"a": {}, "b": {"instance": {"gpus": 2}}}), "their 'instance' must be the same"),
         (fleet({"a": {}, "b": {"cold_start": {"container": "1m"}}}), "their 'container' must be the same"),
-        (scenario(QUIET, pools=[*SIZES, {"name": "spare"}], resize={"windows": [{"pool": "large"}]}), "calls for spare"),
+        (scenario(QUIET, pools=[*SIZES, {"name": "xl"}], resize={"windows": [{"pool": "large"}]}), "calls for xl"),
         (fleet({"a": {"engine": {"tensor_parallel": 2}}}), "has replicas that span nodes"),
         (fleet({"a": {}}, shared_nodes={"min": 2, "max": 1}), "must not exceed max"),
         (scenario(QUIET, engine={"gpu_fraction": 0.5, "tensor_parallel": 2}), "on one GPU"),
