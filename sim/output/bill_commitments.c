@@ -40,7 +40,8 @@ static void book_to(struct fc_bill_draft *draft, int pool, struct fc_cover_charg
     draft->by_pool[pool].of[item] += charge.amount;
 }
 
-/* What shared nodes cost goes to their tenants as the nodes' time in that bin did. */
+/* The tenants of shared nodes pay one blended rate, by their node time in the whole run, so that the width of
+ * a bin changes nobody's cost. */
 static void book(void *context, struct fc_cover_charge charge)
 {
     struct fc_bill_draft *draft = context;
@@ -55,10 +56,10 @@ static void book(void *context, struct fc_cover_charge charge)
     }
     double nodes = 0;
     FC_EACH_POOL (at, draft->strategy)
-        nodes += at.pool->landlord == landlord ? pools[at.index].series[FC_VAR_NODES][charge.bin] : 0;
+        nodes += at.pool->landlord == landlord ? pools[at.index].summary[FC_VAR_NODES] : 0;
     FC_EACH_POOL (at, draft->strategy) {
-        double share = nodes > 0 ? pools[at.index].series[FC_VAR_NODES][charge.bin] / nodes
-                                 : 1.0 / landlord->tenant_count;
+        double share =
+            nodes > 0 ? pools[at.index].summary[FC_VAR_NODES] / nodes : 1.0 / landlord->tenant_count;
         struct fc_cover_charge part = charge;
         part.amount *= share;
         part.node_ns *= share;

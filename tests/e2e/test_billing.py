@@ -91,6 +91,14 @@ def test_one_reservation_covers_four_nodes_for_a_quarter_of_an_hour(fleetcast):
     assert bill(fleetcast.run(rented(burst, [reserved(1, kind="committed-use")]))) == approx(concurrent)
 
 
+def test_tenants_of_committed_nodes_pay_one_rate_however_narrow_the_bins(fleetcast):
+    # The bill is 3 for the reserved node and 2.5 for another half hour, and b has a third of the node time.
+    deployments = [{"name": "a"}, {"name": "b", "scaling": windows(("00:00", "00:30", 1))}]
+    sharing = {"router": "overflow", "deployments": deployments, "shared_nodes": {}}
+    results = fleetcast.run(rented(fixed(1), [reserved(1, kind="committed-use")], top={"interval": "1m"}, **sharing))
+    assert results.summary(group="deployments/summary").cost.values == approx([5.5 * 2 / 3, 5.5 / 3])
+
+
 def test_a_named_commitment_can_be_swept(fleetcast):
     settings = rented(fixed(2), [reserved(1, name="base")])
     results = fleetcast.run({**settings, "sweep": {"strategies.only.commitments.base.count": [0, 1, 2, 3]}})
