@@ -77,7 +77,9 @@ static int scan_runs(struct fc_saved_runs *saved, int64_t end)
         if (kind == FC_RECORD_SUMMARY || kind == FC_RECORD_FAILURE) {
             struct fc_run_heading heading;
             fc_code_run_heading(&codec, &heading);
-            if ((unsigned)heading.variant >= (unsigned)saved->info.variant_count || heading.replication < 0)
+            if ((unsigned)heading.variant >= (unsigned)saved->info.variant_count ||
+                (unsigned)heading.replication >=
+                    (unsigned)FC_MAX(saved->info.replications, saved->info.replicate_until.max))
                 break;
             fc_saved_note(saved, (struct fc_saved_run){
                                      heading.variant, heading.replication, saved->end, {at, series_at}});
