@@ -86,8 +86,6 @@ bool fc_schedule_compile(const struct fc_schedule *schedule, int max, struct fc_
 {
     int *by_minute = FC_NEW(setup->arena, int, WEEK_MINUTES);
     struct fc_clock clock;
-    if (!schedule->windows.count)
-        return fc_setup_refuse(setup, "windows", "windows needs at least one entry");
     for (size_t i = 0; i < schedule->windows.count; i++)
         if (!add_window((const struct window *)schedule->windows.items + i, max, setup, by_minute))
             return false;

@@ -148,6 +148,8 @@ static bool bind_list(struct fc_reader *reader, const struct fc_node *node, cons
 {
     if (!fc_expect(reader, node, FC_LIST))
         return false;
+    if (param->required && !node->count)
+        return FC_REJECT(reader, node, "%s needs at least one entry", param->name);
     if (param->max != 0 && (double)node->count > param->max)
         return FC_REJECT(reader, node, "%s may have at most %g entries", param->name, param->max);
     char *item = fc_arena_alloc(reader->arena, node->count, param->item_size);

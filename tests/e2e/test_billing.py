@@ -296,6 +296,8 @@ def test_service_credits_go_by_each_months_attainment(fleetcast):
     sla = {"e2e": "1s", "penalty": 2, "credits": {"fee": "1000/month", "tiers": tiers}}
     results = fleetcast.run(scenario(trace(fleetcast, rows, sla=sla), "1825h", {"interval": "365h"}))
     assert bill(results) == approx({"on_demand": 3.6 * 1825, "penalty": 18, "service_credits": 250 + 50})
+    sla["credits"]["tiers"] = []
+    assert "tiers needs at least one entry" in fleetcast.refusal(scenario(steady("1/s", sla=sla)))
     assert results.series().penalty.values == approx([2, 0, 262, 0, 54])
     assert float(results.summary().total_cost) == approx(3.6 * 1825 + 318)
 
