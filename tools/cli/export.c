@@ -28,14 +28,16 @@ struct table {
 };
 
 /* The groups, or else the variables, directly under a group, in the order written. */
-static struct fc_notes list_members(hid_t group, H5I_type_t wanted, struct fc_arena *arena)
+static struct fc_notes list_members(struct fc_h5 *h5, hid_t group, H5I_type_t wanted, struct fc_arena *arena)
 {
     struct fc_notes names = {0};
-    char name[256];
-    for (hsize_t i = 0; H5Lget_name_by_idx(group, ".", H5_INDEX_CRT_ORDER, H5_ITER_INC, i, name, sizeof name,
-                                           H5P_DEFAULT) > 0;
-         i++) {
-        hid_t member = H5Oopen(group, name, H5P_DEFAULT);
+    H5G_info_t info = {0};
+    fc_h5_check(h5, H5Gget_info(group, &info));
+    for (hsize_t i = 0; i < info.nlinks && !h5->failure; i++) {
+        char name[256] = "";
+        fc_h5_check(h5, H5Lget_name_by_idx(group, ".", H5_INDEX_CRT_ORDER, H5_ITER_INC, i, name, sizeof name,
+                                           H5P_DEFAULT));
+        hid_t member = fc_h5_check(h5, H5Oopen(group, name, H5P_DEFAULT));
         if (H5Iget_type(member) == wanted)
             fc_notes_add(&names, arena, "%s", name);
         H5Oclose(member);
@@ -43,14 +45,14 @@ static struct fc_notes list_members(hid_t group, H5I_type_t wanted, struct fc_ar
     return names;
 }
 
-static void list_tables(hid_t group, const char *path, int depth, struct fc_notes *tables,
+static void list_tables(struct fc_h5 *h5, hid_t group, const char *path, int depth, struct fc_notes *tables,
                         struct fc_arena *arena)
 {
-    if (list_members(group, H5I_DATASET, arena).first)
+    if (list_members(h5, group, H5I_DATASET, arena).first)
         fc_notes_add(tables, arena, "%s", path[0] ? path : "series");
-    for (const struct fc_note *child = list_members(group, H5I_GROUP, arena).first; child && depth < DEEPEST;
-         child = child->next)
-        list_tables(H5Gopen2(group, child->text, H5P_DEFAULT),
+    for (const struct fc_note *child = list_members(h5, group, H5I_GROUP, arena).first;
+         child && depth < DEEPEST; child = child->next)
+        list_tables(h5, H5Gopen2(group, child->text, H5P_DEFAULT),
                     fc_arena_printf(arena, "%s%s%s", path, path[0] ? "/" : "", child->text), depth + 1,
                     tables, arena);
 }
@@ -80,7 +82,7 @@ static void open_table(struct table *table, const char *name)
     const char *path = strcmp(name, "series") == 0 ? "" : name;
     hid_t group = H5Gopen2(h5->file, fc_arena_printf(arena, "/%s", path), H5P_DEFAULT);
     size_t capacity = 0;
-    for (const struct fc_note *note = list_members(group, H5I_DATASET, arena).first; note;
+    for (const struct fc_note *note = list_members(h5, group, H5I_DATASET, arena).first; note;
          note = note->next) {
         struct fc_stored_variable variable = fc_open_variable(&table->stored->reader, path, note->text);
         if (variable.rank > table->widest.rank)
@@ -178,7 +180,9 @@ static enum fc_status export_table(const struct fc_arguments *arguments, struct 
 {
     const char *output = fc_option(arguments, "output");
     struct fc_notes tables = {0};
-    list_tables(stored->reader.h5.file, "", 0, &tables, arguments->arena);
+    list_tables(&stored->reader.h5, stored->reader.h5.file, "", 0, &tables, arguments->arena);
+    if (fc_stored_status(stored, arguments->error) != FC_DONE)
+        return FC_BAD_INPUT;
     if (arguments->operands.count == 1 && !output) {
         for (const struct fc_note *name = tables.first; name; name = name->next)
             puts(name->text);
