@@ -3,6 +3,8 @@
 import gzip
 import json
 import resource
+import struct
+import zlib
 from pathlib import Path
 
 import pytest
@@ -77,6 +79,7 @@ def named(count):
 
 
 CHANGES = "at most 2e8 are supported"
+FLICKER = {"timezone": "UTC", "start": "*/2 * * * *", "end": "1-59/2 * * * *", "replicas": 1}
 SCENARIOS = [
     ("duration must be at most 315360000s", traffic("11y")),
     ("rate must be at most 10000000/s", traffic(rate="2e7/s")),
@@ -88,6 +91,7 @@ SCENARIOS = [
     (CHANGES, replay(lap="1ns")),
     ("at most 1000 entries", traffic(spikes=[{"at": 0, "factor": 2, "lasting": "1s"}] * 1001)),
     ("max must be at most 1000000", scenario(steady("1/s"), scaling={"max": 10**6 + 1})),
+    ("at most 1000000 times", scenario(steady("1/d"), "10y", scaling={"policy": "keda", "cron": [FLICKER] * 50})),
     ("at most 20000 pools", scenario(steady("1/s"), deployments=named(1000), pools=named(1000))),
     ("more than 1000000 bins", scenario(steady("1/s"), top={"interval": "1ms"})),
     ("more than 50000000", scenario({name: steady("1/s") for name in ["main", *map(str, range(999))]},
@@ -103,6 +107,40 @@ SCENARIOS = [
 def test_a_scenario_past_a_limit_is_refused(fleetcast, limit, content):
     fleetcast.write("log.csv", LOG + "0,1,1\n" * 20)
     assert limit in refusal(fleetcast, "run", json.dumps(content), "-o", "out.h5")
+
+
+STUDY, SUMMARY = 1, 4
+
+
+def records_of(part, kind, old, new):
+    """A part's saved runs, with a change in the records of one kind and their checksums made good."""
+    data = part[part.index(b"fleetcast runs\n"):]
+    result, at = data[:24], 24
+    while (head := struct.unpack_from("IIQ", data, at))[0] != 6:
+        body = data[at + 16:at + 16 + head[2]]
+        if head[0] == kind:
+            assert old in body
+            body = body.replace(old, new, 1)
+        result += struct.pack("IIQ", head[0], zlib.crc32(body, head[0]), head[2]) + body
+        at += 16 + head[2]
+    return result
+
+
+@pytest.mark.parametrize(
+    "kind, old, new",
+    [
+        (STUDY, struct.pack("4i", 1, 0, 1, 7), struct.pack("4i", 1, 0, 1, 2**30)),
+        (STUDY, struct.pack("2q", 3600 * 10**9, 600 * 10**9), struct.pack("2q", 3600 * 10**9, 1)),
+        (SUMMARY, struct.pack("2i", 0, 0), struct.pack("2i", 0, 2**31 - 1)),
+    ],
+    ids=["shards", "bins", "replication"],
+)
+def test_saved_runs_that_no_scenario_gives_are_not_believed(fleetcast, kind, old, new):
+    part = fleetcast.run(scenario(steady("1/min"), top={"interval": "10m"}), "--shard", "1/7").path.read_bytes()
+    (fleetcast.directory / "file").write_bytes(records_of(part, kind, old, new))
+    merged = fleetcast("merge", "--partial", "file", "-o", "out.h5", status=2 if kind == STUDY else 1,
+                       preexec_fn=cap_memory)
+    assert "no run has finished yet" in merged.stderr
 
 
 def test_large_files_within_the_limits_are_read(fleetcast):
