@@ -166,10 +166,8 @@ static void warn_of_close_calls(const struct fc_plan *plan, struct fc_notes *not
 {
     const struct fc_candidate *cheapest = NULL;
     double winners = fc_best_known(plan, plan->finalists->candidate)->cost, least = winners / MATTERS;
-    FC_EACH_LADDER(ladder, &plan->planner)
-    {
-        FC_EACH_RUNG(rung, ladder)
-        {
+    FC_EACH_LADDER (ladder, &plan->planner) {
+        FC_EACH_RUNG (rung, ladder) {
             if (rung->judgement == FC_TOO_CLOSE && fc_best_known(plan, rung)->cost < least) {
                 cheapest = rung;
                 least = fc_best_known(plan, rung)->cost;

@@ -20,10 +20,8 @@ static struct fc_candidate *best_of_kind(const struct fc_plan *plan,
 {
     struct fc_candidate *best = NULL;
     double least_cost = INFINITY, least_strain = INFINITY;
-    FC_EACH_LADDER(ladder, &plan->planner)
-    {
-        FC_EACH_RUNG(rung, ladder)
-        {
+    FC_EACH_LADDER (ladder, &plan->planner) {
+        FC_EACH_RUNG (rung, ladder) {
             const struct fc_standing *standing = fc_best_known(plan, rung);
             double strain = standing->runs ? fmax(standing->strain, 1) : standing->guessed_strain;
             if (!rung->traits.known || rung->traits.is_bound || !is_of_kind(&rung->traits) || strain == 0 ||

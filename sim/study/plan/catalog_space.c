@@ -276,12 +276,12 @@ struct fc_candidate *fc_search_catalog(struct fc_planner *planner, const char **
     *why_none = NULL;
     add_refinements(planner, fc_first_search(planner));
     struct fc_candidate *best = fc_search(planner, (struct fc_quest){1});
-    FC_EACH_LADDER(ladder, planner)
-    if (((const struct fc_design *)ladder->design)->doomed)
-        FC_LEFT_OUT(
-            planner,
-            "Those spot designs in which the wait for a fallback in each outage would use up most of the "
-            "breaches allowed. "
-            "Unless defaults.spot states a market, it is taken to be one zone of the v100-calm preset.");
+    FC_EACH_LADDER (ladder, planner)
+        if (((const struct fc_design *)ladder->design)->doomed)
+            FC_LEFT_OUT(
+                planner,
+                "Those spot designs in which the wait for a fallback in each outage would use up most of the "
+                "breaches allowed. "
+                "Unless defaults.spot states a market, it is taken to be one zone of the v100-calm preset.");
     return best;
 }

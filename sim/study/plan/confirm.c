@@ -45,12 +45,7 @@ static int first_runs(const struct fc_planner *planner, const struct fc_candidat
     const struct fc_scenario *scenario = planner->scenario;
     const struct fc_standing *searched = fc_standing_of(candidate, planner->plain);
     double runs = planner->demand.requests > LONG_RUN_REQUESTS ? FEWEST_RUNS : USUAL_RUNS;
-    double to_span = runs_to_span_upsets(planner, candidate),
-           lost = fc_standing_mean(searched, FC_VAR_INTERRUPTIONS);
-    /* Spot that is used for part of the day meets only some of the outages. */
-    if (lost > 0)
-        to_span = fmin(fmax(to_span, ceil(FC_FEWEST_UPSETS / lost)), fmax(to_span, GROWTH * runs));
-    runs = fmax(runs, to_span);
+    runs = fmax(runs, runs_to_span_upsets(planner, candidate));
     for (int i = 0; i < scenario->workload_count && !planner->plain->duration; i++) {
         double requests = fc_standing_tally(searched, i).requests / searched->runs;
         if (is_counted(&scenario->workloads[i]) && requests > 0)
@@ -138,6 +133,10 @@ bool fc_judge_contender(struct fc_jury *jury, struct fc_candidate *candidate)
      */
     double first_risk = risk * (fc_standing_of(candidate, planner->plain)->strain < CLEAR_STRAIN ? 0.8 : 0.2);
     struct fc_order order = first_order(jury, candidate, first_risk);
+    /* Spot that is used for part of the day meets only some of the outages. */
+    double lost = fc_standing_mean(fc_standing_of(candidate, planner->plain), FC_VAR_INTERRUPTIONS);
+    if (lost > 0 && planner->demand.requests <= LONG_RUN_REQUESTS)
+        order.runs = (int)fmax(order.runs, fmin(ceil(FC_FEWEST_UPSETS / lost), GROWTH * USUAL_RUNS));
     int step = order.runs,
         second = step * (planner->demand.requests > LONG_RUN_REQUESTS ? LONG_GROWTH : GROWTH);
     bool has_third =

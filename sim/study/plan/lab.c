@@ -59,7 +59,8 @@ bool fc_lab_is_past_search(const struct fc_lab *lab)
            fc_clock_seconds() - lab->began >= SEARCH_SHARE * lab->options->seconds;
 }
 
-bool fc_lab_poll(struct fc_lab *lab)
+/* False once the plan is interrupted. */
+static bool tell_progress(struct fc_lab *lab)
 {
     const struct fc_plan_options *options = lab->options;
     if (lab->status == FC_DONE && options->on_progress &&
@@ -77,7 +78,7 @@ static bool poll_batch(void *context)
     struct fc_lab *lab = batch->lab;
     bool late = fc_clock_seconds() >= lab->deadline;
     lab->spent |= late;
-    if (fc_lab_poll(lab) && !late)
+    if (tell_progress(lab) && !late)
         return true;
     for (size_t i = 0; i < batch->count; i++)
         batch->jobs[i].stop = true;

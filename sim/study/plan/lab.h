@@ -70,6 +70,3 @@ bool fc_lab_share_out(struct fc_lab *lab, size_t count, void (*work)(void *conte
 /* As it would run. Release it with fc_scenario_free; NULL when it cannot work. */
 struct fc_scenario *fc_lab_read(const struct fc_lab *lab, const struct fc_candidate *candidate,
                                 const struct fc_condition *condition);
-
-/* Tells of progress; false once the plan is interrupted. */
-bool fc_lab_poll(struct fc_lab *lab);

@@ -33,8 +33,7 @@ int fc_find_misses(struct fc_plan *plan, double cost, struct fc_candidate **miss
     struct fc_candidate **tried = FC_NEW(planner->arena, struct fc_candidate *, (size_t)most + 1);
     struct fc_order *orders = FC_NEW(planner->arena, struct fc_order, (size_t)most + 1);
     int count = 0, found = 0;
-    FC_EACH_LADDER(ladder, planner)
-    {
+    FC_EACH_LADDER (ladder, planner) {
         struct fc_foothold foothold = fc_foothold(&(struct fc_climb){ladder, planner->plain, 0, 1, INFINITY});
         /* With no winner, one that passed but could not be confirmed is the nearest of all. */
         struct fc_candidate *miss = isinf(cost) && foothold.best ? foothold.best : foothold.below;

@@ -129,11 +129,11 @@ static void build_on_winner(struct fc_plan *plan, struct fc_jury *jury, struct f
 
 static const char *first_problem(const struct fc_planner *planner)
 {
-    FC_EACH_LADDER(ladder, planner)
-    FC_EACH_RUNG(rung, ladder)
-    if (fc_standing_of(rung, planner->plain)->problem)
-        return fc_arena_printf(planner->arena, "%s: %s", rung->name,
-                               fc_standing_of(rung, planner->plain)->problem);
+    FC_EACH_LADDER (ladder, planner)
+        FC_EACH_RUNG (rung, ladder)
+            if (fc_standing_of(rung, planner->plain)->problem)
+                return fc_arena_printf(planner->arena, "%s: %s", rung->name,
+                                       fc_standing_of(rung, planner->plain)->problem);
     return NULL;
 }
 
@@ -165,11 +165,10 @@ static void account_for_space(struct fc_plan *plan)
 {
     struct fc_planner *planner = &plan->planner;
     size_t unopened = 0, unusable = 0;
-    FC_EACH_LADDER(ladder, planner)
-    {
+    FC_EACH_LADDER (ladder, planner) {
         unopened += !ladder->opened;
-        FC_EACH_RUNG(rung, ladder)
-        unusable += fc_standing_of(rung, planner->plain)->problem != NULL;
+        FC_EACH_RUNG (rung, ladder)
+            unusable += fc_standing_of(rung, planner->plain)->problem != NULL;
     }
     if (planner->cut_short)
         FC_LEFT_OUT(

@@ -139,15 +139,13 @@ static void annotate(struct fc_h5 *h5, void *context)
     const struct fc_plan *plan = recording->plan;
     struct fc_arena *arena = plan->planner.arena;
     size_t most = 0, count = 0;
-    FC_EACH_LADDER(ladder, &plan->planner)
-    most += (size_t)ladder->count;
+    FC_EACH_LADDER (ladder, &plan->planner)
+        most += (size_t)ladder->count;
     const char **names = FC_NEW(arena, const char *, most);
     double *values = FC_NEW(arena, double, FC_COUNT(figures) * most);
     int *fate = FC_NEW(arena, int, most);
-    FC_EACH_LADDER(ladder, &plan->planner)
-    {
-        FC_EACH_RUNG(rung, ladder)
-        {
+    FC_EACH_LADDER (ladder, &plan->planner) {
+        FC_EACH_RUNG (rung, ladder) {
             const struct fc_standing *standing = fc_best_known(plan, rung);
             if (!standing->runs && !standing->problem && standing->stopped_above == 0)
                 continue;

@@ -59,8 +59,7 @@ static void survey(struct round *round)
     round->hope = 1;
     round->reactive_hope = INFINITY;
     round->count = 0;
-    FC_EACH_LADDER(ladder, round->planner)
-    {
+    FC_EACH_LADDER (ladder, round->planner) {
         struct fc_climb climb = climb_of(round, ladder);
         struct fc_foothold foothold = ladder->opened ? fc_foothold(&climb) : (struct fc_foothold){0};
         struct fc_candidate *best = foothold.best;
@@ -140,8 +139,7 @@ static void reopen_written_off(struct round *round)
     const struct fc_condition *plain = round->planner->plain;
     struct fc_candidate *nearest = NULL;
     double least = INFINITY;
-    FC_EACH_LADDER(ladder, round->planner)
-    {
+    FC_EACH_LADDER (ladder, round->planner) {
         struct fc_climb climb = climb_of(round, ladder);
         struct fc_candidate *below =
             ladder->opened && admitted(round, ladder) ? fc_foothold(&climb).below : NULL;
@@ -162,8 +160,7 @@ static void reopen_written_off(struct round *round)
 /* Only once every climb has ended is it known who contends. A runner-up gets no second chance. */
 static void replicate(struct round *round)
 {
-    FC_EACH_LADDER(ladder, round->planner)
-    {
+    FC_EACH_LADDER (ladder, round->planner) {
         if (!ladder->opened || round->count >= round->width || !admitted(round, ladder))
             continue;
         struct fc_climb climb = climb_of(round, ladder);
@@ -190,8 +187,7 @@ static struct fc_ladder *next_to_open(const struct round *round)
 {
     struct fc_ladder *next = NULL, *previous = NULL;
     double least = INFINITY;
-    FC_EACH_LADDER(ladder, round->planner)
-    {
+    FC_EACH_LADDER (ladder, round->planner) {
         double rank = ladder->estimate;
         if (ladder->place && previous && previous->place && previous->place[0] == ladder->place[0])
             rank = round->best ? fmin(distance(ladder, round->best->ladder), ladder->axes) : 1;
@@ -208,8 +204,7 @@ static struct fc_ladder *next_to_open(const struct round *round)
 static void borrow_start(const struct round *round, struct fc_ladder *ladder)
 {
     double least = INFINITY;
-    FC_EACH_LADDER(other, round->planner)
-    {
+    FC_EACH_LADDER (other, round->planner) {
         if (!other->opened || distance(ladder, other) >= least)
             continue;
         struct fc_climb climb = climb_of(round, other);
@@ -224,9 +219,9 @@ static void borrow_start(const struct round *round, struct fc_ladder *ladder)
 static void plan_round(struct round *round)
 {
     survey(round);
-    FC_EACH_LADDER(ladder, round->planner)
-    if (ladder->opened && round->count < round->width && admitted(round, ladder))
-        advance(round, ladder);
+    FC_EACH_LADDER (ladder, round->planner)
+        if (ladder->opened && round->count < round->width && admitted(round, ladder))
+            advance(round, ladder);
     for (struct fc_ladder *ladder; round->count < round->width && (ladder = next_to_open(round));) {
         if (ladder->open)
             ladder->open(ladder);
@@ -260,8 +255,7 @@ struct fc_candidate *fc_search(struct fc_planner *planner, struct fc_quest quest
 /* What the window showed becomes each ladder's estimate and starting rung for the whole run. */
 static void leave_window(struct fc_planner *planner)
 {
-    FC_EACH_LADDER(ladder, planner)
-    {
+    FC_EACH_LADDER (ladder, planner) {
         struct fc_climb climb = {ladder, planner->plain, ladder->start, 1, INFINITY};
         struct fc_foothold foothold = fc_foothold(&climb);
         if (foothold.best) {

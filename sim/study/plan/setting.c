@@ -6,18 +6,20 @@
 #include "sim/input/units.h"
 #include "sim/input/yaml.h"
 
-struct fc_node *fc_node_clone(struct fc_arena *arena, const struct fc_node *node)
+/* A copy that shares no text with the original. */
+static struct fc_node *clone_node(struct fc_arena *arena, const struct fc_node *node)
 {
     struct fc_node *clone = fc_node_new(arena, node->kind, FC_NOWHERE);
     clone->quoted = node->quoted;
     clone->text = fc_arena_printf(arena, "%s", node->text);
     clone->key = node->key ? fc_arena_printf(arena, "%s", node->key) : NULL;
     FC_EACH_CHILD (child, node)
-        fc_node_append(clone, fc_node_clone(arena, child));
+        fc_node_append(clone, clone_node(arena, child));
     return clone;
 }
 
-void fc_drop_defaults(struct fc_arena *arena, struct fc_node *root)
+/* Leaves only what workloads take from them. */
+static void drop_defaults(struct fc_arena *arena, struct fc_node *root)
 {
     struct fc_node *model = fc_node_take(fc_node_take(root, "defaults"), "model");
     if (model)
@@ -72,9 +74,9 @@ static void put_strategy(struct fc_draft *draft, const struct fc_node *strategy,
 {
     struct fc_arena *arena = draft->reader.arena;
     fc_node_put(fc_node_put(draft->root, "strategies", fc_node_new(arena, FC_MAP, draft->root->at)),
-                "candidate", fc_node_clone(arena, strategy));
+                "candidate", clone_node(arena, strategy));
     if (stands_alone)
-        fc_drop_defaults(arena, draft->root);
+        drop_defaults(arena, draft->root);
 }
 
 static struct fc_scenario *read_draft(const struct fc_setting *setting, const struct fc_node *resolved,
@@ -97,7 +99,7 @@ static struct fc_scenario *read_draft(const struct fc_setting *setting, const st
     if (opened && setting->commitments && !resolved) {
         struct fc_node *strategy = fc_only_strategy(draft.root);
         strategy->kind = FC_MAP;
-        fc_node_put(strategy, "commitments", fc_node_clone(draft.reader.arena, setting->commitments));
+        fc_node_put(strategy, "commitments", clone_node(draft.reader.arena, setting->commitments));
     }
     struct fc_scenario *scenario = fc_draft_finish(&draft, opened);
     *malformed = !scenario && draft.malformed;

@@ -24,9 +24,3 @@ struct fc_scenario *fc_read_part(const struct fc_scenario *loaded, const struct 
 
 /* What in the limits rules the scenario's strategy out, or NULL. */
 const char *fc_broken_limit(const struct fc_plan_limits *limits, const struct fc_strategy *strategy);
-
-/* Leaves in the root's `defaults` only what workloads take from them. */
-void fc_drop_defaults(struct fc_arena *arena, struct fc_node *root);
-
-/* A copy that shares no text with the original. */
-struct fc_node *fc_node_clone(struct fc_arena *arena, const struct fc_node *node);

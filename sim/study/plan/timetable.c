@@ -162,7 +162,8 @@ void fc_fill_timetable(const double *week, double load_per_replica, int step, in
     }
 }
 
-const char *fc_name_days(struct fc_arena *arena, unsigned days)
+/* Such as "mon-fri" or "mon,wed", from a bit for each day with Monday lowest. */
+static const char *name_days(struct fc_arena *arena, unsigned days)
 {
     static const char *const names[] = {"mon", "tue", "wed", "thu", "fri", "sat", "sun"};
     const char *text = "";
@@ -212,7 +213,7 @@ struct fc_node *fc_timetable_windows(struct fc_arena *arena, const struct fc_tim
             if (today[from] == timetable->least || days % (1U << day))
                 continue;
             struct fc_node *window = fc_node_append(windows, fc_node_new(arena, FC_MAP, FC_NOWHERE));
-            fc_node_default(arena, window, "days", "%s", fc_name_days(arena, days));
+            fc_node_default(arena, window, "days", "%s", name_days(arena, days));
             put_clock(arena, window, "from", from);
             put_clock(arena, window, "to", to);
             fc_node_default(arena, window, "replicas", "%d", today[from]);

@@ -23,6 +23,3 @@ void fc_fill_timetable(const double *week, double load_per_replica, int step, in
 /* The `windows` of a schedule over `least` replicas, each opened `lead` early. */
 struct fc_node *fc_timetable_windows(struct fc_arena *arena, const struct fc_timetable *timetable,
                                      fc_time lead);
-
-/* Such as "mon-fri" or "mon,wed", from a bit for each day with Monday lowest. */
-const char *fc_name_days(struct fc_arena *arena, unsigned days);

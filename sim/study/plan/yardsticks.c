@@ -114,8 +114,7 @@ static bool is_finalists(const struct fc_ladder *ladder, const void *context)
 static const struct fc_candidate *cheapest_within(const struct fc_planner *planner, double allowance)
 {
     const struct fc_candidate *cheapest = NULL;
-    FC_EACH_LADDER(ladder, planner)
-    {
+    FC_EACH_LADDER (ladder, planner) {
         const struct fc_candidate *best =
             fc_foothold(&(struct fc_climb){ladder, planner->plain, 0, allowance, INFINITY}).best;
         if (best && !ladder->traits.is_bound && !ladder->beyond_judging &&
@@ -193,10 +192,8 @@ void fc_find_frontier(struct fc_plan *plan)
 {
     struct point *points = NULL;
     size_t count = 0, capacity = 0, kept = 0;
-    FC_EACH_LADDER(ladder, &plan->planner)
-    {
-        FC_EACH_RUNG(rung, ladder)
-        {
+    FC_EACH_LADDER (ladder, &plan->planner) {
+        FC_EACH_RUNG (rung, ladder) {
             const struct fc_standing *standing = fc_best_known(plan, rung);
             if (!standing->runs || rung->traits.is_bound)
                 continue;
