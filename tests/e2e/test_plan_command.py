@@ -10,6 +10,7 @@ import pytest
 import yaml
 from conftest import PROGRAM, ROOT
 from pytest import approx
+from rig import trace
 from test_plan import fixed, plan, servers
 
 
@@ -34,6 +35,22 @@ def test_a_close_call_between_accelerators_asks_for_a_calibration(fleetcast):
     assert "fleetcast calibrate one-*.json --model llama-3.1-8b --accelerator one" in answer["benchmark"]
     assert "--max-num-seqs 64 --max-num-batched-tokens 2048" in answer["settings"][0]["vllm"]
     subprocess.run(["bash", "-n"], input=answer["benchmark"], text=True, check=True)
+
+
+def test_a_winner_that_is_no_gpu_is_called_a_guess(fleetcast):
+    scenario = chat(rate="0.5/s", instances=["aws/inf2.xlarge", "runpod/mi300x"], stress=False)
+    scenario["defaults"] = {"engine": {"max_num_seqs": 16, "max_num_batched_tokens": 2048}}
+    verdict = " ".join(plan(fleetcast, scenario)["verdict"])
+    assert "inferentia2 are a rough guess" in verdict and "on GPUs is runpod/mi300x, fixed 1, at 1,599" in verdict
+
+
+def test_a_schedule_on_a_recording_is_said_to_have_hindsight(fleetcast):
+    schedule = {"policy": "schedule", "windows": [{"to": "00:10", "replicas": 1}]}
+    strategies = {"timed": {"scaling": schedule}, "always": {"scaling": {"policy": "fixed", "replicas": 1}}}
+    scenario = servers(strategies=strategies, plan={"stress": False})
+    scenario["workloads"]["main"] = trace(fleetcast, [(0, 1), (60, 1)])
+    cautions = " ".join(plan(fleetcast, scenario)["cautions"])
+    assert "has hindsight" in cautions and "with no schedule is always, at 730.00" in cautions
 
 
 def test_precisions_and_models_are_tried_only_when_allowed(fleetcast):

@@ -131,14 +131,71 @@ const char *fc_plan_benchmark(const struct fc_plan *plan)
                                                        : "the files listed under plan.profiles");
 }
 
+/* The constants come from GPUs, and no error has been measured on anything else. */
+static bool is_rough_guess(const struct fc_pool *pool)
+{
+    if (fc_step_time_error(pool) == 0 || strcmp(pool->hardware.engine.basis, "estimated") != 0)
+        return false;
+    const char *vendor = pool->hardware.instance.accelerator->vendor;
+    return vendor && strcasecmp(vendor, "NVIDIA") != 0 && strcasecmp(vendor, "AMD") != 0;
+}
+
+/* The name of such an accelerator, or NULL. */
+static const char *guessed_accelerator(const struct fc_finalist *finalist)
+{
+    FC_EACH_POOL (at, finalist->scenario->strategies)
+        if (is_rough_guess(at.pool))
+            return at.pool->hardware.instance.accelerator->name;
+    return NULL;
+}
+
+static bool is_on_gpus(const struct fc_finalist *finalist)
+{
+    return !guessed_accelerator(finalist);
+}
+
+static bool follows_schedule(const struct fc_finalist *finalist)
+{
+    return fc_mentions(fc_only_strategy(finalist->scenario->resolved), "windows");
+}
+
+static bool needs_no_schedule(const struct fc_finalist *finalist)
+{
+    return !follows_schedule(finalist);
+}
+
+static const char *name_alternative(const struct fc_plan *plan, bool (*suits)(const struct fc_finalist *),
+                                    const char *kind)
+{
+    for (const struct fc_finalist *each = plan->finalists + 1; each < plan->finalists + plan->finalist_count;
+         each++)
+        if (suits(each) && each->candidate->judgement == FC_CONFIRMED)
+            return TEXT("The cheapest confirmed finalist %s is %s, at %s a month", kind,
+                        each->candidate->name,
+                        fc_plan_money(plan, fc_best_known(plan, each->candidate)->cost));
+    return TEXT("No finalist %s was confirmed", kind);
+}
+
+const char *fc_tell_rough_guess(const struct fc_plan *plan)
+{
+    const char *accelerator = guessed_accelerator(plan->finalists);
+    if (!accelerator)
+        return NULL;
+    return TEXT("Measure before you buy: step times on %s are a rough guess from constants fitted on GPUs, "
+                "with no known error, and its serving software may not take this model, precision or "
+                "parallelism. %s; plan.vendors narrows the search.",
+                accelerator, name_alternative(plan, is_on_gpus, "on GPUs"));
+}
+
 const char *fc_tell_thin_margin(const struct fc_plan *plan)
 {
     const struct fc_stress *slow = extreme(plan, 0, true);
     if (!slow || holds(slow->cells))
         return NULL;
-    return TEXT("That takes the step times as exact. With %s, which is within their known error, it would "
-                "attain only %s%s.",
-                slow->condition.name, fc_plan_attainment(plan, slow->cells->as_planned),
+    return TEXT("That takes the step times as exact. With %s%s, it would attain only %s%s.",
+                slow->condition.name,
+                is_on_gpus(plan->finalists) ? ", which is within their known error" : "",
+                fc_plan_attainment(plan, slow->cells->as_planned),
                 slow->cells->resized ? TEXT("; %s would hold, for %s a month", slow->cells->resized->name,
                                             fc_plan_money(plan, slow->cells->resized_cost))
                                      : "");
@@ -186,16 +243,8 @@ static void warn_of_close_calls(const struct fc_plan *plan, struct fc_notes *not
 static void warn_of_hardware(const struct fc_plan *plan, const struct fc_pool *pool, struct fc_notes *notes)
 {
     const struct fc_instance *instance = &pool->hardware.instance;
-    if (fc_step_time_error(pool) > 0 && strcmp(pool->hardware.engine.basis, "estimated") == 0) {
-        const char *vendor = instance->accelerator->vendor;
-        if (!vendor || strcasecmp(vendor, "NVIDIA") == 0 || strcasecmp(vendor, "AMD") == 0)
-            SAY("Step times on %s are estimates that no measurement has checked.",
-                instance->accelerator->name);
-        else
-            SAY("Step times on %s are a rough guess from constants fitted on GPUs, and its serving software "
-                "may not take this model, precision or parallelism. plan.vendors can leave it out.",
-                instance->accelerator->name);
-    }
+    if (fc_step_time_error(pool) > 0 && strcmp(pool->hardware.engine.basis, "estimated") == 0)
+        SAY("Step times on %s are estimates that no measurement has checked.", instance->accelerator->name);
     if (pool->nodes_per_replica > 1)
         SAY("Each replica spans %d nodes, which must be started and networked together. "
             "plan.nodes_per_replica can rule that out.",
@@ -229,6 +278,12 @@ static void warn_of_assumptions(const struct fc_plan *plan, struct fc_notes *not
         SAY("Its runs lost only %.0f spot nodes in all, which is few to judge the risk by; raise "
             "`replications`.",
             interruptions);
+    if (follows_schedule(plan->finalists) &&
+        (plan->planner.demand.replayed ||
+         fc_mentions(fc_node_get(plan->planner.stated, "workloads"), "curve")))
+        SAY("Its schedule is judged on the recording that it was fitted to, so it has hindsight: no seed "
+            "moves a peak. %s.",
+            name_alternative(plan, needs_no_schedule, "with no schedule"));
     if (plan->planner.demand.replayed)
         SAY("Every seed replays the same recorded requests, so the confidence is for that traffic alone.");
     if (standing->runs && standing->trials[0]->terms.longest > scenario->duration)

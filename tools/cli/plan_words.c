@@ -272,6 +272,8 @@ struct fc_notes fc_plan_verdict(const struct fc_plan *plan)
     SAY("That is %s.", fc_describe_finalist(plan, plan->finalists));
     tell_cost(plan, notes);
     tell_confidence(plan, notes);
+    if (fc_tell_rough_guess(plan))
+        SAY("%s", fc_tell_rough_guess(plan));
     if (fc_tell_thin_margin(plan))
         SAY("%s", fc_tell_thin_margin(plan));
     tell_yardsticks(plan, notes);

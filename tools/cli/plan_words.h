@@ -16,6 +16,8 @@ const char *fc_plan_percent(const struct fc_plan *plan, double share);
 
 /* plan_cautions.c */
 struct fc_notes fc_plan_cautions(const struct fc_plan *plan);
+/* For the verdict; NULL unless the winner runs on something other than GPUs, and is not calibrated. */
+const char *fc_tell_rough_guess(const struct fc_plan *plan);
 /* For the verdict; NULL unless the winner fails within the known error of its step times. */
 const char *fc_tell_thin_margin(const struct fc_plan *plan);
 /* The commands that would calibrate the accelerators in doubt; NULL when none is. */
