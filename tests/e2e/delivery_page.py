@@ -3,10 +3,12 @@
 import re
 import subprocess
 
+import h5py
 import pytest
 from browser import Browser
 from pages import AWKWARD, awkward, fleets, old_file, swept
 from pytest import approx
+from rig import steady
 from selenium.webdriver.support.select import Select
 
 
@@ -48,14 +50,16 @@ def test_the_recommendation_and_the_charts_have_the_figures_worked_by_hand(show)
     assert [y for x, y in page.plotted("latency")[0][0]] == approx([0.01] * 5, rel=0.01)
 
 
-def twins():
-    spot = {"purchase": "spot", "scaling": {"replicas": 4}, "spot": {"mean_lifetime": "1h"}}
-    return fleets(duration="3h", replications=4, strategies={"a": spot, "b": spot})
+def even_match():
+    """On average 0.36 million tokens an hour, which cost what two replicas do."""
+    api = {"input_price": 0, "output_price": 20, "ttft": "10ms", "tpot": "10ms"}
+    return fleets(duration="30m", replications=4, workloads={"main": steady("1/s")},
+                  strategies={"two": {"scaling": {"replicas": 2}}, "api": {"api": api}})
 
 
 @pytest.mark.parametrize("scenario, badge, heading", [
     (fleets(duration="10m"), "From one run", "Choose two"),
-    (twins(), "Too close to call", "Choose "),
+    (even_match(), "Too close to call", "Choose "),
     (fleets(duration="10m", strategies={"one": {}, "none": {"scaling": {"replicas": 0}}}), "No recommendation",
      "No strategy meets the SLA"),
 ])
@@ -67,6 +71,63 @@ def test_the_page_says_how_sure_it_is(show, scenario, badge, heading):
 def test_a_shard_is_marked_as_provisional(show, fleetcast):
     page = show(fleetcast.run(fleets(duration="10m", replications=3), "--shard", "1/2").path)
     assert page.text(".badge").startswith("Provisional") and re.search(r"Only \d of 9 runs", page.text(".caution"))
+
+
+def test_an_exact_tie_is_not_put_down_to_chance(show):
+    same = {"scaling": {"replicas": 2}}
+    page = show(fleets(duration="10m", replications=2, strategies={"a": same, "b": same}))
+    assert page.text(".badge") == "A tie on cost" and "b costs exactly the same" in page.text(".checks")
+
+
+def test_a_result_is_not_clear_while_a_cheaper_strategy_may_meet_the_sla(show, fleetcast):
+    # M/D/1 at load 0.5: half of the requests wait.
+    workload = steady("0.5/s", sla={"ttft": "20ms", "target": "53%"})
+    path = fleetcast.run(fleets(duration="30m", replications=4, workloads={"main": workload})).path
+    assert "one costs less, and whether it misses the SLA is too close" in fleetcast("show", path).stdout
+    page = show(path)
+    assert page.text(".badge") == "A cheaper one may meet the SLA" and "missed?" in page.text("#strategies")
+
+
+def test_strategies_that_share_no_replication_still_differ_in_cost(show, fleetcast):
+    path = fleetcast.run(fleets(duration="10m", replications=2)).path
+    with h5py.File(path, "r+") as file:
+        file["summary/total_cost"][1, 1] = file["summary/total_cost"][2, 0] = float("nan")
+    assert "three costs 2,628 a month more" in show(path).text(".checks")
+
+
+def test_the_terms_say_what_is_bought_and_at_what_price(show):
+    scenario = fleets(duration="2h", strategies={"mixed": {"scaling": {"replicas": 3}, "pools": [
+        {"name": "own", "purchase": "owned", "ownership": {"nodes": 2, "price": 9000, "life": "3y"}},
+        {"name": "rent", "billing": {"multiplier": 1.5}}]}})
+    scenario["workloads"]["job"] = {"kind": "batch", "every": "1h", "deadline": "50m", "work": "10m", "gpus": 1}
+    page = show(scenario)
+    for words in "2 nodes bought at 9,000 each", "3.60/h × 1.5 a node", "jobs finish within 50 minutes":
+        assert words in page.text(".terms")
+    assert "with the jobs' cost included" in page.text(".tiles")
+
+
+def test_a_workload_at_100_percent_does_not_hide_another(show):
+    lax = steady("0.5/s", process="even", sla={"ttft": "1ms", "target": "0%"})
+    page = show(fleets(duration="10m", strategies={"nine": {"scaling": {"replicas": 9}}}, workloads={
+        "strict": steady("0.5/s", process="even", sla={"target": "100%"}), "lax": lax}))
+    assert page.texts(".terms small") == ["(attained 100%)", "(attained 0%)"]
+    assert page.texts("#strategies .block td") == ["nine", "100%", "0%"]
+
+
+def test_a_heat_map_keeps_demands_that_move_together(show):
+    page = show(fleets(duration="10m", strategies={"fixed": {}}, sweep={
+        "strategies.fixed.scaling.replicas": [1, 2, 3],
+        "together": {"workloads.main.arrivals.rate": ["0.5/s", "1.5/s"], "workloads.main.input_tokens": [1, 2]}}))
+    assert page.texts(".heat td")[:6] == ["2,628", "5,256", "7,884"] * 2
+    assert page.texts(".heat th div") == ["replicas\u00a0→", "rate\u00a0↓"] * 2
+
+
+def test_a_plans_stress_table_has_the_cost_as_planned_and_resized(show, fleetcast):
+    scenario = fleets(duration="1h", strategies={"fixed": {}}, sweep={"strategies.fixed.scaling.replicas": [1, 2]})
+    fleetcast("plan", fleetcast.scenario(scenario), "--results", "plan.h5")
+    page = show(fleetcast.directory / "plan.h5")
+    # Half of 1.5/s needs one replica, and twice it more than the two on offer.
+    assert "5,256\n2,628 resized" in page.text("#plan") and "misses\nat any size tried" in page.text("#plan")
 
 
 def test_no_traffic_is_no_fault(show):

@@ -5,7 +5,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from conftest import PROGRAM
-from pages import AWKWARD, awkward, old_file, swept
+from pages import AWKWARD, awkward, fleets, old_file, swept
 from pytest import approx
 
 
@@ -21,9 +21,26 @@ def test_the_plots_of_an_old_file(fleetcast, root):
     results = package.open(old_file(fleetcast, root))
     assert [bar.get_width() for bar in package.plot.bill(results).axes[0].patches] == [12, 6]
     assert sum(bar.get_width() for bar in package.plot.gpu_time(results, ["two"]).axes[0].patches) == approx(4)
-    assert [list(line.get_ydata()) for line in package.plot.over_time(results).axes[2].lines] == [[3, 3], [6, 6]]
+    assert [list(line.get_ydata()) for line in package.plot.over_time(results).axes[2].lines] == [[3] * 3, [6] * 3]
     assert not package.plot.breaches(results).axes[0].patches
     assert [text.xy for text in package.plot.frontier(results).axes[0].texts] == [(6, 1), (12, 1)]
+
+
+def test_each_price_of_one_strategy_has_a_frontier_with_the_others(fleetcast):
+    scenario = fleets(duration="1h", burn_in="30m", sweep={"strategies.three.instance.price": ["1.6/h", "3/h"]})
+    axes = package.plot.frontier(package.open(fleetcast.run(scenario).path)).axes[0]
+    # Half an hour of one, then of the cheaper of three and two.
+    assert {line.get_label(): list(line.get_xdata()) for line in axes.lines[:-1]} == {
+        "price=1.6/h": approx([1.8, 2.4]), "price=3/h": approx([1.8, 3.6])}
+    assert axes.get_xlabel() == "Total cost over 0.5 h"
+
+
+def test_no_two_parts_of_a_bill_share_a_colour(fleetcast):
+    scenario = fleets(duration="1m")
+    scenario["workloads"] = {f"w{i}": scenario["workloads"]["main"] for i in range(12)}
+    scenario["strategies"] = {"many": {"scaling": {"replicas": 24}}}
+    bars = package.plot.bill(package.open(fleetcast.run(scenario).path), by="workload").axes[0].patches
+    assert len({bar.get_facecolor() for bar in bars}) == 12
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")

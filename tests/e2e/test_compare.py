@@ -74,3 +74,17 @@ def test_an_old_file_compares_with_its_rerun(fleetcast, root):
     shown = fleetcast.json("compare", *files, "--fail-on", "best", "--fail-on", "cost=0")
     assert [each["cost_change"] for each in shown["strategies"]] == [0, 0]
     assert "expected best, sla" in fleetcast("compare", *files, "--fail-on", "price", status=2).stderr
+
+
+def test_a_new_demand_is_no_change_of_the_best_and_a_lost_one_is(fleetcast):
+    files = pair(fleetcast, swept(), "sweep.workloads.main.arrivals.rate=[0.5/s, 1.5/s, 2.5/s]")
+    assert fleetcast("compare", *files, "--fail-on", "best").stdout.endswith("is fixed[rate=2.5/s,replicas=3].\n")
+    fleetcast("compare", *reversed(files), "--fail-on", "best", status=4)
+
+
+def test_running_costs_are_prices_and_a_shard_is_marked(fleetcast):
+    before = fleets(duration="1m", replications=4)
+    files = pair(fleetcast, before, "strategies.two.overhead.control_plane=1/h")
+    assert {change[0] for change in changes(fleetcast, files)} == {"prices"}
+    shard = fleetcast.run(before, "--shard", "1/2").path
+    assert [fleetcast.json("compare", files[0], each)["is_partial"] for each in (files[1], shard)] == [False, True]

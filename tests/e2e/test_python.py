@@ -73,3 +73,14 @@ def test_a_sweep_has_its_axes_as_columns():
     results = package.run(swept())
     assert list(results.comparison().axis_replicas) == ["1", "2", "3"] * 2
     assert list(results.dataset("summary", strategy=results.strategies[::2]).axis_replicas) == ["1", "3", "2"]
+
+
+def test_the_others_stand_at_each_price_of_one_strategy():
+    results = package.run(fleets(duration="1m", sweep={"strategies.three.instance.price": ["1/h", "3/h"]}))
+    assert results.demands == {f"price={price}": ["one", "two", f"three[price={price}]"] for price in ("1/h", "3/h")}
+
+
+def test_a_shards_saved_runs_are_no_table(fleetcast):
+    with pytest.warns(package.FleetcastWarning, match="of 3 runs"):
+        results = package.open(fleetcast.run(fleets(duration="1m"), "--shard", "1/2").path)
+    assert "shard" not in results.groups + fleetcast("export", results.path).stdout.split()

@@ -82,8 +82,8 @@ static void match_choices(struct fc_contrast *contrast)
         int former = best[0] < 0 ? later->strategies.count
                                  : fc_label_index(&later->strategies, earlier->strategies.names[best[0]]);
         choice->former = former < later->strategies.count ? former : -1;
-        choice->changed =
-            best[0] < 0 || best[1] < 0 ? best[0] >= 0 || best[1] >= 0 : choice->former != best[1];
+        choice->changed = choice->ran[0] && (best[0] < 0 || best[1] < 0 ? best[0] >= 0 || best[1] >= 0
+                                                                        : choice->former != best[1]);
         const struct fc_placing *placing = fc_find_placing(later, choice->former, demands[i].index[1]);
         choice->too_close = choice->changed && placing && placing->too_close;
     }

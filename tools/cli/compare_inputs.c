@@ -31,11 +31,25 @@ static enum kind classify(struct fc_arena *arena, struct place place)
     static const struct {
         const char *part;
         enum kind kind;
-    } rules[] = {{"price", PRICES},          {".billing.", PRICES},    {".discount.", PRICES},
-                 {".spend.", PRICES},        {"precision", PRECISION}, {".model.", MODEL},
-                 {".models.", MODEL},        {".sla.", SLA},           {".workloads.", TRAFFIC},
-                 {".instance.", HARDWARE},   {".engine.", HARDWARE},   {".catalog.", HARDWARE},
-                 {".strategies.", STRATEGY}, {".defaults.", STRATEGY}};
+    } rules[] = {{"price", PRICES},
+                 {".billing.", PRICES},
+                 {".discount.", PRICES},
+                 {".spend.", PRICES},
+                 {".ownership.nodes.", STRATEGY},
+                 {".ownership.", PRICES},
+                 {".overhead.", PRICES},
+                 {".charges.", PRICES},
+                 {".deadline.", SLA},
+                 {"precision", PRECISION},
+                 {".model.", MODEL},
+                 {".models.", MODEL},
+                 {".sla.", SLA},
+                 {".workloads.", TRAFFIC},
+                 {".instance.", HARDWARE},
+                 {".engine.", HARDWARE},
+                 {".catalog.", HARDWARE},
+                 {".strategies.", STRATEGY},
+                 {".defaults.", STRATEGY}};
     const char *path = fc_arena_printf(arena, ".%s.", place.path);
     for (size_t i = 0; i < FC_COUNT(rules); i++)
         if (strstr(path, rules[i].part))

@@ -148,9 +148,15 @@ static void print_effects(const struct fc_contrast *contrast)
         printf("These are %d of %d: the best, and those that changed most. --json lists them all.\n",
                MOST_ROWS, contrast->pair_count);
     puts("Costs include penalties.");
-    for (int side = 0; side < 2; side++)
-        if (fc_is_extrapolated(contrast->files[side]->comparison))
+    if (contrast->files[1]->comparison->members[FC_BY_WORKLOAD].count > 1)
+        puts("Attainment is that of the workload with the least to spare, which may differ from A to B.");
+    for (int side = 0; side < 2; side++) {
+        const struct fc_comparison *of = contrast->files[side]->comparison;
+        if (fc_is_extrapolated(of))
             printf("%c's monthly figures are extrapolated from less than a week.\n", 'A' + side);
+        if (of->is_partial)
+            printf("%c is partial, and its missing runs may change the answer.\n", 'A' + side);
+    }
 }
 
 static void print_choice(const struct fc_contrast *contrast, const struct fc_choice *choice)
@@ -164,6 +170,8 @@ static void print_choice(const struct fc_contrast *contrast, const struct fc_cho
     if (choice->changed)
         printf("changed: %s -> %s.%s\n", names[0], names[1],
                choice->too_close ? " In B the two are too close to call." : "");
+    else if (!choice->ran[0])
+        printf("in B, which alone has this demand, is %s.\n", names[1]);
     else
         printf("is unchanged: %s.\n", names[choice->ran[1]]);
 }
@@ -177,7 +185,8 @@ void fc_print_contrast(const struct fc_contrast *contrast)
     putchar('\n');
     int unlisted = 0;
     for (int i = 0; i < contrast->choice_count; i++) {
-        if (contrast->choices[i].changed || contrast->choice_count <= MOST_ROWS)
+        if (contrast->choices[i].changed || !contrast->choices[i].ran[0] ||
+            contrast->choice_count <= MOST_ROWS)
             print_choice(contrast, &contrast->choices[i]);
         else
             unlisted++;
@@ -233,6 +242,8 @@ void fc_print_contrast_json(const struct fc_contrast *contrast)
     }
     fc_json_close(&json, ']');
     fc_json_bool(&json, "best_changed", changed);
+    fc_json_bool(&json, "is_partial",
+                 contrast->files[0]->comparison->is_partial || contrast->files[1]->comparison->is_partial);
     fc_json_notes(&json, "alarms", &contrast->alarms);
     put_changes(&json, contrast->changes);
     fc_json_open(&json, "strategies", '[');

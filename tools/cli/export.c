@@ -52,9 +52,10 @@ static void list_tables(struct fc_h5 *h5, hid_t group, const char *path, int dep
         fc_notes_add(tables, arena, "%s", path[0] ? path : "series");
     for (const struct fc_note *child = list_members(h5, group, H5I_GROUP, arena).first;
          child && depth < DEEPEST; child = child->next)
-        list_tables(h5, H5Gopen2(group, child->text, H5P_DEFAULT),
-                    fc_arena_printf(arena, "%s%s%s", path, path[0] ? "/" : "", child->text), depth + 1,
-                    tables, arena);
+        if (strcmp(child->text, "shard") != 0) /* the saved runs that `merge` reads */
+            list_tables(h5, H5Gopen2(group, child->text, H5P_DEFAULT),
+                        fc_arena_printf(arena, "%s%s%s", path, path[0] ? "/" : "", child->text), depth + 1,
+                        tables, arena);
 }
 
 /* False unless its dimensions are among the table's, in the same order. */

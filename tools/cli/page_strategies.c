@@ -17,14 +17,23 @@ static bool is_shown_by_workload(int variable)
            (fc_scope_has(FC_BY_WORKLOAD, variable) && strcmp(fc_variables[variable].units, "s") == 0);
 }
 
+/* The key that limits a job's turnaround; NULL for a workload of requests. */
+static const char *job_limit_key(const struct fc_node *workload)
+{
+    return fc_node_get(workload, "deadline") ? "deadline" : fc_node_get(workload, "window") ? "window" : NULL;
+}
+
 /* In seconds. NaN when there is none, or when a sweep sets a whole mapping that holds it. */
 static double limit_of(const struct fc_page *page, int strategy, const char *workload, const char *latency)
 {
     const struct fc_comparison *of = page->stored->comparison;
     const struct fc_node *settings = fc_node_get(fc_node_get(page->stored->resolved, "workloads"), workload);
-    const char *text = fc_node_text(fc_node_get(settings, "sla"), latency);
+    const char *job_key = strcmp(latency, "e2e") == 0 ? job_limit_key(settings) : NULL;
+    const char *text =
+        job_key ? fc_node_text(settings, job_key) : fc_node_text(fc_node_get(settings, "sla"), latency);
     char path[512];
-    snprintf(path, sizeof path, "workloads.%s.sla.%s", workload, latency);
+    snprintf(path, sizeof path, "workloads.%s.%s%s", workload, job_key ? "" : "sla.",
+             job_key ? job_key : latency);
     for (int i = 0; i < of->axis_count; i++)
         if (fc_path_is_under(path, of->axes[i].path))
             text = strcmp(path, of->axes[i].path) == 0 ? of->verdicts[strategy].choices[i] : NULL;

@@ -91,8 +91,8 @@ function commitmentTable(rows) {
   const committed = rows.filter(each => each.values.obligation > 0);
   return committed.length > 0 && element("div.block", element("h3", "Commitments and purchases"), table([
     {title: "Strategy", text: true, cell: each => each.label},
-    {title: "Owed over the whole term", cell: each => amount(each.values.obligation)},
-    {title: "Share of usage covered", cell: each => percent(each.values.commitment_coverage, 1)},
+    {title: moneyTitle("Owed over the whole term"), cell: each => amount(each.values.obligation)},
+    {title: "On-demand use covered", cell: each => percent(each.values.commitment_coverage, 1)},
     {title: moneyTitle("Unused a month"), cell: each => amount(each.values.commitment_unused * report.to_monthly)},
   ], committed));
 }
@@ -148,7 +148,8 @@ function breachesSection() {
   if (!rows.length) return null;
   if (!parts.length) return element("p.lead", "No request breached under the strategies shown.");
   return [
-    element("p.lead", "The share of all requests that failed or missed a latency limit, by main cause."),
+    element("p.lead", "The share of all requests that failed or missed a latency limit, by main cause.",
+            report.workloads.some(isJob) && " A job counts as one request, so a late one hardly shows here."),
     stackedBars("Breaches by cause", rows, parts, share => share ? `${number(100 * share)}%` : "none"),
   ];
 }

@@ -29,11 +29,11 @@ function costAxis(all) {
   return {type: "linear", min: 0, suggestedMax: high * 1.06, title, ticks: {maxRotation: 0}};
 }
 
-function drawTarget({ctx, chartArea: area, scales}, target, place) {
+function drawTarget({ctx, chartArea: area, scales}, target, place, isSole) {
   const y = scales.y.getPixelForValue(place(target));
   ctx.save();
   ctx.fillStyle = "rgba(179, 38, 30, 0.045)";
-  ctx.fillRect(area.left, y, area.width, area.bottom - y);
+  if (isSole) ctx.fillRect(area.left, y, area.width, area.bottom - y);
   ctx.restore();
   stroke(ctx, BAD, [[area.left, y], [area.right, y]], [5, 4]);
   write(ctx, `Target ${exactPercent(target)}`, area.right - 6, y + 11, {colour: BAD, align: "right"});
@@ -74,8 +74,9 @@ function frontierSection() {
   const point = strategy => ({x: strategy.monthly, y: place(strategy.attainment), strategy});
   const shown = all.filter(each => view.shown.has(each)).map(point);
   const others = all.filter(each => !view.shown.has(each)).map(point);
-  const frontier = all.filter(each => each.on_frontier).sort((a, b) => a.monthly - b.monthly).map(point);
-  const targets = new Set(all.map(each => each.target));
+  const targets = new Set(all.map(each => each.target)), isSole = targets.size === 1;
+  // The frontier goes by what is to spare over the target, so across two targets its line could fall.
+  const frontier = all.filter(each => each.on_frontier && isSole).sort((a, b) => a.monthly - b.monthly).map(point);
   const shape = points => points.map(({strategy}) => strategy.is_bound ? "rectRot" : "circle");
   const config = {
     type: "scatter",
@@ -100,7 +101,7 @@ function frontierSection() {
     plugins: [{
       id: "annotations",
       beforeDatasetsDraw(drawn) {
-        if (targets.size === 1) drawTarget(drawn, all[0].target, place);
+        for (const target of targets) drawTarget(drawn, target, place, isSole);
         for (const {strategy} of others.length > MOST_WITH_DETAIL ? shown : [...others, ...shown])
           drawIntervals(drawn, strategy, place, view.shown.get(strategy) ?? "#c3cbd4");
       },
@@ -109,8 +110,11 @@ function frontierSection() {
     }],
   };
   return [
-    element("p.lead", "Higher and further left is better. The grey line is the Pareto frontier: the most " +
-                      "reliability that each budget buys."),
+    element("p.lead", isSole
+      ? "Higher and further left is better. The grey line is the Pareto frontier: the most reliability that each " +
+        "budget buys."
+      : "These points are of workloads with different targets, so their heights do not compare. The table below " +
+        "names each one's workload."),
     chart(380, "Monthly cost against attainment; the table of strategies has the figures", config),
     legend(shown.map(({strategy}) => [strategy.label, view.shown.get(strategy)])),
     element("p.note", "Hollow points miss the SLA. Each step up the scale is a tenth as many breaches. ",

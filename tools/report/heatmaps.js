@@ -32,7 +32,9 @@ function tint(cell, [red, green, blue], strength) {
   if (strength > 0.62) cell.style.color = "#fff";
 }
 
-function heatTable(title, corner, across, down, grid, paint) {
+function heatTable(title, {axes: [x, y], across, down, grid, winners}, paint) {
+  const corner = [element("div", `${report.axes[x].name}\u00a0→`),
+                  y !== undefined && element("div", `${report.axes[y].name}\u00a0↓`)];
   const cell = strategy => {
     const made = element(strategy && winners.has(strategy.index) ? "td.best" : "td");
     if (strategy) paint(made, strategy);
@@ -44,11 +46,24 @@ function heatTable(title, corner, across, down, grid, paint) {
     down.names.map((name, row) => element("tr", element("th", name), grid[row].map(cell)))));
 }
 
+function countValues(variants, ...axes) {
+  return new Set(variants.map(each => axes.map(i => each.choices[i]).join("\n"))).size;
+}
+
+function moveTogether(variants, a, b) {
+  const count = countValues(variants, a);
+  return count > 1 && count === countValues(variants, b) && count === countValues(variants, a, b);
+}
+
 function heatMaps(variants, x, y) {
   // Costs under different demands do not compare, so a demand axis that is not drawn stays at the page's value.
   const current = report.demands[view.demand].choices;
-  const drawn = variants.filter(each => report.axes.every((axis, i) =>
-    !axis.is_demand || i === x || i === y || !each.choices[i] || each.choices[i] === current[i]));
+  const hidden = [...report.axes.keys()].filter(i => report.axes[i].is_demand && i !== x && i !== y);
+  const isSample = axis => variants.length > MOST_COLUMNS && countValues(variants, axis) === variants.length;
+  const following = hidden.filter(i => !isSample(i) && [x, y].some(axis => moveTogether(variants, axis, i)));
+  const held = hidden.filter(i => !following.includes(i));
+  const isHeld = ({choices}) => held.every(i => !choices[i] || choices[i] === current[i]);
+  const drawn = variants.filter(isHeld), winners = new Set(report.demands.filter(isHeld).map(each => each.best));
   const across = bands(x, drawn, MOST_COLUMNS), down = bands(y, drawn, MOST_ROWS);
   const grid = down.names.map(() => across.names.map(() => null));
   for (const each of drawn) {
@@ -57,31 +72,32 @@ function heatMaps(variants, x, y) {
   }
   const cells = grid.flat().filter(Boolean);
   const [low, high] = extent(cells.filter(each => each.meets_sla).map(each => each.monthly));
-  const corner = [element("div", `${report.axes[x].name}\u00a0→`),
-                  y !== undefined && element("div", `${report.axes[y].name}\u00a0↓`)];
+  const layout = {axes: [x, y], across, down, grid, winners};
   return [
     element(across.names.length > 7 ? "div" : "div.columns",
-      heatTable(moneyTitle("Cost a month"), corner, across, down, grid, (cell, each) => {
+      heatTable(moneyTitle("Cost a month"), layout, (cell, each) => {
         cell.append(amount(each.monthly));
         if (each.meets_sla) tint(cell, [24, 89, 169], Math.log(each.monthly / low) / Math.log(high / low) || 0);
         else cell.classList.add("missed");
       }),
-      heatTable("Requests within the SLA", corner, across, down, grid, (cell, each) => {
+      heatTable("Requests within the SLA", layout, (cell, each) => {
         const margin = Math.min(1, Math.abs(nines(each.attainment) - nines(each.target)) / 2) || 0;
         cell.append(each.attainmentText);
         tint(cell, each.meets_sla ? [31, 130, 85] : [190, 50, 40], 0.55 * margin);
       })),
-    cells.length < drawn.length && element("p.note", "Where variants share a cell, it shows the cheapest that meets " +
-                                                     "the SLA, or else the nearest to it."),
+    element("p.note",
+      held.length > 0 && `With ${listed(held.map(i => `${report.axes[i].name}=${current[i]}`), 9)}. `,
+      following.length > 0 && `Changing in step: ${listed(following.map(i => report.axes[i].name), 9)}. `,
+      cells.length < drawn.length &&
+        "Where variants share a cell, it shows the cheapest that meets the SLA, or else the nearest to it."),
   ];
 }
 
 // Those on which the variants differ, most values first. Of axes that move together, the first stands for all.
 function tellingAxes(variants) {
-  const count = (...axes) => new Set(variants.map(each => axes.map(i => each.choices[i]).join("\n"))).size;
-  const varying = [...report.axes.keys()].filter(i => count(i) > 1), counts = report.axes.map((axis, i) => count(i));
-  return varying.filter(i => !varying.some(j => j < i && counts[i] === counts[j] && counts[i] < variants.length &&
-                                                count(i, j) === counts[i]))
+  const counts = report.axes.map((axis, i) => countValues(variants, i));
+  const varying = [...report.axes.keys()].filter(i => counts[i] > 1);
+  return varying.filter(i => !varying.some(j => j < i && counts[i] < variants.length && moveTogether(variants, i, j)))
                 .sort((a, b) => counts[b] - counts[a]);
 }
 

@@ -31,7 +31,8 @@ function latencyChart(latency, workload, rows) {
   const min = low / 1.6, max = high * Math.max(1.6, (high / low) ** 0.14);
   const places = steps.map(step => nines(step.share));
   const percentile = place => `p${exactPercent(1 - 10 ** -place).slice(0, -1)}`;
-  return element("div", element("h4", LATENCIES[latency]), chart(230, `Percentiles of ${LATENCIES[latency]}`, {
+  const title = isJob(report.workloads[workload]) ? "Whole job" : LATENCIES[latency];
+  return element("div", element("h4", title), chart(230, `Percentiles of ${title}`, {
     type: "scatter",
     data: {datasets: rows.map((strategy, i) => ({
       label: strategy.label, showLine: true, borderWidth: strategy === view.best ? 2.5 : 1.3,

@@ -34,7 +34,9 @@ function toggleStrategy(strategy) {
 document.title = `${report.title} – fleetcast report`;
 document.getElementById("title").textContent = report.title;
 document.getElementById("scope").textContent = [
-  `${span(report.duration)} simulated`, counted(strategies.length, "strategy", "strategies"),
+  `${span(report.duration - report.burn_in)} simulated` +
+  (report.burn_in > 0 ? ` after a burn-in of ${span(report.burn_in)}` : ""),
+  counted(strategies.length, "strategy", "strategies"),
   `${strategies.some(each => each.replications < report.replications) ? "up to " : ""}` +
   counted(report.replications, "replication"),
 ].join(" · ");

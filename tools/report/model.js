@@ -38,7 +38,6 @@ for (const {ranked} of report.demands) {
   }
 }
 
-const winners = new Set(report.demands.map(demand => demand.best));
 const view = {demand: 0, ranked: [], best: null, shown: new Map()};
 
 function chooseDemand(index) {
@@ -59,6 +58,10 @@ function toggleShown(strategy) {
 
 function shownStrategies() {
   return view.ranked.filter(strategy => view.shown.has(strategy));
+}
+
+function isJob(workload) {
+  return (report.resolved.workloads?.[workload]?.kind ?? "interactive") !== "interactive";
 }
 
 function lines(text) {

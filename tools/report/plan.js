@@ -8,10 +8,17 @@ function bullets(title, texts) {
 
 function stressCell(outcome) {
   if (!outcome) return "–";
-  const cost = amount(outcome.monthly_cost);
-  if (outcome.meets_sla) return [cost, outcome.regret > 0 && element("small", ` +${percent(outcome.regret)}`)];
-  return [element("span.bad", "misses"), Number.isFinite(outcome.resized_monthly_cost) &&
-          element("small", element("br"), `${amount(outcome.resized_monthly_cost)} resized`)];
+  const {meets_sla: meets, monthly_cost: planned, resized_monthly_cost: resized} = outcome;
+  const regret = outcome.regret > 0 && ` +${percent(outcome.regret)}`;
+  const asPlanned = meets ? amount(planned) : element("span.bad", "misses");
+  if (resized === null) return [asPlanned, !meets && element("small", element("br"), "at any size tried")];
+  if (meets && amount(resized) === amount(planned)) return [asPlanned, element("small", regret)];
+  return [asPlanned, element("small", element("br"), `${amount(resized)} resized`, regret)];
+}
+
+// A finalist that no size saves has a worst case, and no figure for it.
+function regretCell({worst_regret: regret, worst_case: condition}) {
+  return condition && regret === null ? element("span.bad", "fails") : percent(regret);
 }
 
 function stressTable() {
@@ -21,8 +28,8 @@ function stressTable() {
            ...names.map(name =>
              ({title: name, cell: test => stressCell(test.finalists.find(each => each.name === name))})),
           ], plan.stress),
-    element("p.note", `${moneyTitle("Cost a month")}, and how far above the best for that condition. ` +
-                      '"Resized" is what it costs once changed to meet the SLA again.'));
+    element("p.note", `${moneyTitle("Cost a month")} as planned, and then resized to suit the condition with its ` +
+                      "commitments kept. A percentage is how far that is above the cheapest finalist."));
 }
 
 function planSection() {
@@ -33,7 +40,7 @@ function planSection() {
       {title: moneyTitle("Cost a month"),
        cell: each => monthlyCell({monthly: each.monthly_cost, monthlyError: each.monthly_cost_error})},
       {title: "Outcome", text: true, cell: each => each.name === plan.winner ? element("b", "chosen") : each.remark},
-      {title: "Worst regret", cell: each => percent(each.worst_regret)},
+      {title: "Worst regret", cell: regretCell},
       {title: "When", text: true, cell: each => each.worst_case ?? "–"},
     ], plan.finalists, each => each.name === plan.winner)],
     plan.stress?.length > 0 && stressTable(),

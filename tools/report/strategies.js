@@ -7,7 +7,13 @@ const listing = {filter: "", strategies: FIRST_ROWS, demands: FIRST_ROWS};
 function slaCell(strategy) {
   const {meeting, replications, meets_sla: meets} = strategy;
   const mixed = meeting % replications ? ` (${meeting}\u00a0of\u00a0${replications})` : "";
-  return [element(meets ? "span.good" : "span.bad", meets ? "met" : "missed"), element("small", mixed)];
+  return [element(meets ? "span.good" : "span.bad", meets ? "met" : "missed", strategy.sla_in_doubt && "?"),
+          element("small", mixed)];
+}
+
+function attainmentCell(strategy) {
+  return [strategy.attainmentText, report.workloads.length > 1 && element("small", element("br"),
+    `${report.workloads[strategy.weakest]}: target ${exactPercent(strategy.target)}`)];
 }
 
 function monthlyCell({monthly, monthlyError}) {
@@ -17,7 +23,7 @@ function monthlyCell({monthly, monthlyError}) {
 function differenceCell(strategy) {
   if (strategy === view.best) return element("b", "chosen");
   if (strategy.is_bound) return "a bound";
-  if (strategy.too_close && !plan) return element("span.warn", "too close");
+  if (strategy.too_close && !isTie(strategy) && !plan) return element("span.warn", "too close");
   const extra = strategy.monthly - view.best.monthly;
   return extra === 0 ? "the same" : `${extra < 0 ? "−" : "+"}${amount(Math.abs(extra))}`;
 }
@@ -45,16 +51,34 @@ function strategyTable() {
       {title: "Strategy", text: true, cell: nameCell},
       {title: moneyTitle("Cost a month"), cell: monthlyCell},
       view.best && {title: "Difference", cell: differenceCell},
-      {title: "Within the SLA", cell: each => each.attainmentText},
+      {title: "Within the SLA", cell: attainmentCell},
       {title: "SLA", cell: slaCell},
       {title: "p99 first token", cell: each => seconds(each.values.ttft_p99)},
       {title: "Failed", cell: each => percent(each.failed_share, 2)},
       {title: "Per M tokens", cell: each => amount(each.values.cost_per_million_tokens)},
       {title: "Step times", text: true, cell: each => each.basis},
     ], rows, each => each === view.best),
+    element("p.note", rows.some(each => each.sla_in_doubt) &&
+      "A question mark means that the 95% interval of attainment reaches across the target. ",
+      report.workloads.length > 1 && "Attainment is that of the workload with the least to spare. ",
+      rows.some(each => each.values.penalty > 0) && "The cost per million output tokens is before penalties."),
     rows.length < view.ranked.length && element("p.note", `${number(rows.length)} of ${number(view.ranked.length)} ` +
       "are listed. ", rows.length < found.length && moreButton("strategies", () => redraw("strategies"))),
   ];
+}
+
+// Whichever there are more of, strategies or workloads, run down the page.
+function workloadTable() {
+  const rows = shownStrategies(), places = [...report.workloads.keys()];
+  if (places.length < 2 || !rows.length) return null;
+  const name = i => `${report.workloads[i]} (target ${exactPercent(rows[0].workloads[i].target)})`;
+  const cell = ({attainment, target, attainment_text: text}) =>
+    element(attainment < target - 1e-13 ? "span.bad" : "span", text);
+  return element("div.block", element("h3", "Within the SLA, by workload"), places.length > Math.max(4, rows.length)
+    ? table([{title: "Workload", text: true, cell: name},
+             ...rows.map(each => ({title: each.label, cell: i => cell(each.workloads[i])}))], places)
+    : table([{title: "Strategy", text: true, cell: each => each.label},
+             ...places.map(i => ({title: name(i), cell: each => cell(each.workloads[i])}))], rows));
 }
 
 function strategiesSection() {
@@ -71,6 +95,7 @@ function strategiesSection() {
             element("span.screen", "Tick a strategy to add it to the charts.")),
     (view.ranked.length > FIRST_ROWS || listing.filter !== "") && element("div.controls", search),
     holder,
+    workloadTable(),
   ];
 }
 

@@ -3,13 +3,17 @@
 
 const MOST_TERMS = 4, DEFAULT_MAX = "1000";
 
-function describePool({instance, purchase, max, shared_nodes: shared}, hasCommitments) {
+function describePool({instance, purchase, max, shared_nodes: shared, ownership, billing, spot}, hasCommitments) {
   if (!instance) return null;
   const gpus = `${instance.gpus} × ${instance.accelerator ?? "GPU"}`;
   const price = {"on-demand": instance.price, "spot": instance.spot_price}[purchase];
+  const factor = Number(billing?.multiplier ?? 1) === 1 ? "" : ` × ${billing.multiplier}`;
+  const paid = purchase === "owned" && ownership?.nodes
+    ? `: ${counted(Number(ownership.nodes), "node")} bought at ${money(Number(ownership.price))} each`
+    : purchase === "spot" && spot?.prices ? ` at recorded prices${factor}`
+    : price ? ` at ${price}${factor} a node` : "";
   return `${shared ? "shared " : ""}${instance.name ? `${instance.name} (${gpus})` : `nodes of ${gpus}`}, ${purchase}` +
-         `${price ? ` at ${price} a node` : ""}` +
-         `${hasCommitments && purchase === "on-demand" ? " before commitments" : ""}` +
+         `${paid}${hasCommitments && purchase === "on-demand" ? " before commitments" : ""}` +
          `${max ? `, for up to ${counted(Number(max), "replica")}` : ""}`;
 }
 
@@ -23,9 +27,14 @@ function describeDeployment({name, api, scaling, pools = []}, hasCommitments) {
   return `${count}${name === "default" ? "" : ` of ${name}`} on ${sources}`;
 }
 
+function describeCommitment({count, kind, instance, spend, discount, price, term}) {
+  return [count && `${count} ×`, kind, count && instance?.name, price && `at ${price} each`, spend && `of ${spend}`,
+          discount && `at ${discount} off`, term && `for ${term}`].filter(Boolean).join(" ");
+}
+
 function describeSla({limits, target}, workload) {
-  const {kind = "interactive"} = report.resolved.workloads?.[workload] ?? {};
-  if (kind !== "interactive") return `${exactPercent(target)} of jobs finish in time`;
+  if (isJob(workload))
+    return `${exactPercent(target)} of jobs finish ${limits.e2e ? `within ${span(limits.e2e)}` : "in time"}`;
   const words = [limits.ttft && `a first token within ${seconds(limits.ttft)}`,
                  limits.tpot && `at most ${seconds(limits.tpot)} a token`,
                  limits.e2e && `the whole answer within ${seconds(limits.e2e)}`].filter(Boolean);
@@ -41,11 +50,10 @@ function terms(subject) {
   const rows = [
     ["The variant", subject.name === subject.label ? [] : [subject.name]],
     ["The fleet", (settings?.deployments ?? []).map(each => describeDeployment(each, Boolean(settings.commitments)))],
-    ["Commitments", (settings?.commitments ?? []).map(each =>
-      [each.count && `${each.count} ×`, each.kind, each.spend && `of ${each.spend}`, each.term && `for ${each.term}`]
-        .filter(Boolean).join(" "))],
-    ["The SLA", isSlaKnown ? subject.workloads.map((each, i) =>
-      `${several ? `${report.workloads[i]}: ` : ""}${describeSla(each, report.workloads[i])}`) : []],
+    ["Commitments", (settings?.commitments ?? []).map(describeCommitment)],
+    ["The SLA", isSlaKnown ? subject.workloads.map((each, i) => [
+      several && `${report.workloads[i]}: `, describeSla(each, report.workloads[i]),
+      several && [" ", element("small", `(attained ${each.attainment_text})`)]]) : []],
   ];
   return element("dl.terms", rows.filter(([, texts]) => texts.length).map(([title, texts]) => [
     element("dt", title),

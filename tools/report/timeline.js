@@ -92,7 +92,9 @@ function timelineSection() {
     ],
     element("p.note", `Means over ${span(edges[1])}`, report.replications > 1 && " and over the replications",
             ". Times are UTC. ",
-            report.burn_in > 0 && `The first ${span(report.burn_in)} are left out of every other figure. `,
+            report.burn_in > 0 && `The burn-in of ${span(report.burn_in)} is left out of every other figure. `,
+            on.some(each => each.values.penalty > 0) && "The cost here is before penalties. ",
+            report.workloads.some(isJob) && "Replicas include the jobs' workers. ",
             absent.length > 0 && `This page has no series for ${listed(absent.map(each => each.name))}; ` +
                                  "fleetcast report --strategy NAME adds one."),
   ];

@@ -14,26 +14,35 @@ function rivals() {
   return view.ranked.filter(each => each !== view.best && each.meets_sla && !each.is_bound);
 }
 
+function isTie({extra, extra_error: error}) {
+  return extra === 0 && !error;
+}
+
 function rankingCheck() {
-  const close = rivals().filter(each => each.too_close), [next] = rivals();
+  const close = rivals().filter(each => each.too_close && !isTie(each)), ties = rivals().filter(isTie);
+  const [next] = rivals();
   if (!next) return ["good", "No other strategy that can be deployed meets the SLA."];
   if (close.length)
     return ["warn", `Too close to call against ${listed(close.map(each => each.label))}: the 95% interval of the ` +
                     "difference in cost includes zero."];
-  if (next.extra === 0) return ["warn", `${next.label} costs the same.`];
-  const extra = money(next.extra * report.to_monthly);
+  if (ties.length)
+    return ["warn", `${listed(ties.map(each => each.label))} ${ties.length > 1 ? "cost" : "costs"} exactly the same.`];
+  const extra = money(next.monthly - view.best.monthly);
   if (next.extra_error === null)
-    return ["warn", `${next.label} costs ${extra} a month more in the one run made. Without replications, chance ` +
-                    "cannot be ruled out."];
+    return ["warn", `${next.label} costs ${extra} a month more, in too few runs to rule out chance.`];
   return ["good", `${next.label} costs ${extra} ${margin(next.extra_error * report.to_monthly, next.monthly)} a ` +
                   "month more on the same requests (95% interval)."];
 }
 
+function nearMisses(demand) {
+  return demand.ranked.map(i => strategies[i]).filter(each =>
+    !each.meets_sla && each.sla_in_doubt && !each.is_bound && !(each.monthly >= strategies[demand.best]?.monthly));
+}
+
 function nearMissCheck() {
-  const near = view.ranked.filter(each =>
-    !each.meets_sla && each.sla_in_doubt && !each.is_bound && !(each.monthly >= view.best?.monthly));
+  const near = nearMisses(report.demands[view.demand]);
   return near.length > 0 && ["Near miss", "warn", `${listed(near.map(each => each.label))} ` +
-    `${view.best ? "would cost less, and " : ""}missed the SLA by less than chance allows. ` +
+    `${view.best ? "would cost less, and " : ""}missed the SLA so narrowly that it may be chance. ` +
     "More replications would tell."];
 }
 
@@ -81,8 +90,10 @@ function standing(demand) {
   if (plan) return [tone, `Confirmed on fresh seeds at ${exactPercent(plan.confidence)} confidence${caveat}`];
   if (best.replications === 1) return ["warn", "From one run: chance was not measured"];
   if (best.sla_in_doubt || best.meeting < best.replications) return ["warn", "It may miss the SLA"];
-  if (demand.ranked.some((i, place) => i !== demand.best && demand.placings[place].too_close))
-    return ["warn", "Too close to call"];
+  const close = demand.placings.filter(each => each.too_close);
+  if (!close.every(isTie)) return ["warn", "Too close to call"];
+  if (nearMisses(demand).length) return ["warn", "A cheaper one may meet the SLA"];
+  if (close.length) return ["warn", "A tie on cost"];
   return [tone, `A clear result${caveat || ", on the stated assumptions"}`];
 }
 
@@ -116,20 +127,22 @@ function tiles(subject) {
   const next = yardstick(subject);
   const interval = Number.isFinite(subject.monthlyError)
     ? `${margin(subject.monthlyError, subject.monthly)} (95% interval)` : "from one run";
-  const failed = subject.failed_share ? percent(subject.failed_share, 2) : "none";
+  const share = subject.workloads[subject.weakest].failed_share, failed = share ? percent(share, 2) : "none";
   return element("div.tiles",
     tile("Cost a month", money(subject.monthly),
          [interval, report.is_extrapolated && "; extrapolated",
-          values.penalty > 0 && `; ${amount(values.penalty * report.to_monthly)} is penalties`]),
+          values.penalty > 0 && `; ${money(values.penalty * report.to_monthly)} is penalties`]),
     tile(report.workloads.length > 1 ? `Within the SLA (${report.workloads[subject.weakest]})` : "Within the SLA",
          subject.attainmentText,
          `target ${exactPercent(subject.target)}; ${failed} failed`),
     next && tile("Saving a month", money(next.monthly - subject.monthly),
-                 `${percent(1 - subject.monthly / next.monthly)} less than ${next.label}`),
+                 [`${percent(1 - subject.monthly / next.monthly)} less than ${next.label}`,
+                  next.too_close && ", which may be chance"]),
     values.obligation > 0 &&
       tile("Committed in all", money(values.obligation), "over the whole term, used or not"),
     Number.isFinite(values.cost_per_million_tokens) && tile("Per million tokens", money(values.cost_per_million_tokens),
-         "of completed output"));
+         ["of completed output", values.penalty > 0 && ", before penalties",
+          report.workloads.some(isJob) && ", with the jobs' cost included"]));
 }
 
 function verdictSection() {

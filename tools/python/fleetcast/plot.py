@@ -39,20 +39,50 @@ def _figure(rows: int = 1, columns: int = 1, height: float = 4.5, **options: Any
     return figure, axes.ravel()
 
 
+def _colours(count: int) -> list[Any]:
+    """No two alike."""
+    if count > 20:
+        return [plt.get_cmap("turbo")(i / count) for i in range(count)]
+    return [plt.get_cmap("tab20")(2 * i % 20 + i // 10) for i in range(count)]
+
+
+def _period(results: Results) -> str:
+    seconds = results.attrs["duration_seconds"] - results.attrs.get("burn_in_seconds", 0)
+    return f"over {seconds / 3600:,.6g} h" if seconds % 900 == 0 else f"over {seconds:,.9g} s"
+
+
+def _undominated(group: pd.DataFrame) -> pd.DataFrame:
+    """The command's `on_frontier` means in any demand, so one demand's is found again."""
+    group = group[group.on_frontier].assign(spare=lambda rows: rows.weakest_attainment - rows.sla_target)
+    group = group.sort_values(["total_cost", "spare"], ascending=[True, False])
+    return group[group.spare > group.spare.cummax().shift(fill_value=-np.inf)]
+
+
 def frontier(results: Results, strategies: Sequence[str] | None = None) -> Figure:
-    """Total cost against attainment, with 95% intervals and each demand's Pareto frontier. It needs the command."""
+    """Total cost against attainment, with 95% intervals and each demand's Pareto frontier. It needs the command.
+
+    A strategy that stands in several demands is grey.
+    """
     table = results.comparison()
     table = table if strategies is None else table.loc[_chosen(results, strategies)]
     figure, (axes,) = _figure()
-    for i, (demand, group) in enumerate(table.groupby(table.demand.fillna(""), sort=False)):
-        colour = f"C{i}"
-        axes.errorbar(group.total_cost, group.weakest_attainment, xerr=group.total_cost_ci95.fillna(0), fmt="none",
-                      yerr=group.weakest_attainment_ci95.fillna(0), color=colour, linewidth=0.8)
-        axes.scatter(group.total_cost, group.weakest_attainment, edgecolors=colour, zorder=3,
-                     facecolors=[colour if meets else "white" for meets in group.meets_sla])
-        best = group[group.on_frontier].sort_values("total_cost")
-        axes.step(best.total_cost, best.weakest_attainment, where="post", color=colour, alpha=0.6,
+    groups = {demand: table[table.index.isin(names)] for demand, names in results.demands.items()}
+    groups = {demand: group for demand, group in groups.items() if len(group)}
+    colours: dict[str, Any] = {}
+    for (demand, group), colour in zip(groups.items(), _colours(len(groups))):
+        colours.update({name: "dimgray" if name in colours else colour for name in group.index})
+        best = _undominated(group)
+        # Across two targets the line could fall.
+        line = best if best.sla_target.nunique() == 1 else best[:0]
+        axes.step(line.total_cost, line.weakest_attainment, where="post", color=colour, alpha=0.6,
                   label=_text(demand) or "Pareto frontier")
+    edges = [colours[name] for name in table.index]
+    cost, share = table.total_cost, table.weakest_attainment
+    across, up = table.total_cost_ci95.fillna(0), table.weakest_attainment_ci95.fillna(0)
+    axes.hlines(share, cost - across, cost + across, colors=edges, linewidth=0.8)
+    axes.vlines(cost, (share - up).clip(lower=0), (share + up).clip(upper=1), colors=edges, linewidth=0.8)
+    axes.scatter(cost, share, edgecolors=edges, zorder=3,
+                 facecolors=[edge if meets else "white" for edge, meets in zip(edges, table.meets_sla)])
     # The labels of a whole sweep are too long to stand beside their points.
     named = len(table) <= MOST_NAMED and (strategies is not None or not results.verdict["axes"])
     for name, row in table.iterrows() if named else ():
@@ -61,22 +91,31 @@ def frontier(results: Results, strategies: Sequence[str] | None = None) -> Figur
         axes.axhline(target, color="firebrick", linestyle="--", linewidth=1, label=f"target {100 * target:g}%")
     axes.margins(x=0.15, y=0.1)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.set(xlabel="Total cost", ylabel="Attainment (hollow: misses the SLA)")
+    axes.set(xlabel=f"Total cost {_period(results)}", ylabel="Attainment (hollow: misses the SLA)")
     axes.legend(frameon=False)
     return figure
 
 
 def over_time(results: Results, strategies: Sequence[str] | None = None) -> Figure:
-    """Demand, replicas, cost and breaches on one axis of time, as means over the replications."""
+    """Demand, replicas, cost and breaches on one axis of time, as means over the replications.
+
+    Cost is before penalties, and a burn-in is shaded.
+    """
     names = _chosen(results, strategies)
     series = results.dataset(strategy=names).mean("replication")
-    starts = np.arange(series.sizes["time"]) * results.attrs["interval_seconds"]
-    widths = np.diff(starts, append=results.attrs["duration_seconds"])
+    edges = np.arange(series.sizes["time"]) * results.attrs["interval_seconds"]
+    edges = np.append(edges, results.attrs["duration_seconds"])
+    widths, times = np.diff(edges), series.time.values[0] + pd.to_timedelta(edges, unit="s")
+    burn_in = pd.Timedelta(seconds=results.attrs.get("burn_in_seconds", 0))
     panels = {"Requests a second": series.requests / widths, "Replicas ready": series.replicas_ready,
               "Cost an hour": series.cost / widths * 3600, "Breaches an hour": series.breaches / widths * 3600}
     figure, axes = _figure(rows=len(panels), height=7, sharex=True)
     for each, (title, values) in zip(axes, panels.items()):
-        each.step(series.time.values, values.transpose("time", "strategy").values, where="post", linewidth=1)
+        levels = values.transpose("time", "strategy").values
+        each.set_prop_cycle(color=_colours(len(names)))
+        each.step(times.values, np.vstack([levels, levels[-1:]]), where="post", linewidth=1)
+        if burn_in:
+            each.axvspan(times[0], times[0] + burn_in, color="0.92", zorder=0)
         each.set_ylabel(title)
         each.set_ylim(bottom=min(0, float(values.min())))
     axes[-1].xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator()))
@@ -86,9 +125,10 @@ def over_time(results: Results, strategies: Sequence[str] | None = None) -> Figu
 
 def _stacked(parts: pd.DataFrame, label: str) -> Figure:
     parts = parts.loc[:, (parts != 0).any()]
-    figure, (axes,) = _figure(height=1.5 + 0.4 * len(parts))
+    figure, (axes,) = _figure(height=max(1.5 + 0.4 * len(parts), 0.5 + 0.24 * len(parts.columns)))
     if parts.size:
-        parts.rename(index=_text, columns=_text).iloc[::-1].plot.barh(ax=axes, stacked=True, width=0.7)
+        parts.rename(index=_text, columns=_text).iloc[::-1].plot.barh(
+            ax=axes, stacked=True, width=0.7, color=_colours(len(parts.columns)))
         axes.legend(axes.containers, map(_text, parts.columns), frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     axes.set(xlabel=label, ylabel="")
     return figure
@@ -106,17 +146,17 @@ def bill(results: Results, strategies: Sequence[str] | None = None, by: str = "i
     rows = results.frame("costs" if "costs" in results.groups else "bill", strategy=names)
     rows = rows.astype({"strategy": str, by: str})
     totals = rows.groupby(["strategy", by]).amount.sum().unstack(fill_value=0).reindex(names, fill_value=0)
-    return _stacked(totals.div(runs, axis="index"), "Cost")
+    return _stacked(totals.div(runs, axis="index"), f"Cost {_period(results)}")
 
 
 def gpu_time(results: Results, strategies: Sequence[str] | None = None) -> Figure:
     """Where paid GPU time went."""
-    return _stacked(_parts(results, "gpu_hours", strategies), "Paid GPU-hours")
+    return _stacked(_parts(results, "gpu_hours", strategies), f"Paid GPU-hours {_period(results)}")
 
 
 def breaches(results: Results, strategies: Sequence[str] | None = None) -> Figure:
     """Why requests breached."""
-    return _stacked(_parts(results, "breaches", strategies), "Breaches")
+    return _stacked(_parts(results, "breaches", strategies), f"Breaches {_period(results)}")
 
 
 def latency(results: Results, strategies: Sequence[str] | None = None, metric: str = "ttft") -> Figure:
@@ -127,6 +167,7 @@ def latency(results: Results, strategies: Sequence[str] | None = None, metric: s
         raise FleetcastError(f"unknown metric '{metric}'; expected ttft, tpot or e2e")
     ticks = [f"p{100 * float('0.' + name.rpartition('_p')[2]):g}" for name in columns]
     figure, (axes,) = _figure()
+    axes.set_prop_cycle(color=_colours(len(means)))
     axes.plot(ticks, means[columns].to_numpy().T, marker="o")
     failed = 1 - means.completed / means.requests
     axes.legend(axes.lines, [f"{_text(name)} ({100 * share:.3g}% failed)" for name, share in failed.items()],

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import warnings
 from functools import cached_property
 from pathlib import Path
@@ -45,7 +46,8 @@ class Results:
         try:
             with h5py.File(self.path, "r") as file:
                 self.attrs: dict[str, Any] = dict(file.attrs)
-                self.groups = _list_groups(file)
+                # A shard's saved runs are bytes for `fleetcast merge`.
+                self.groups = [name for name in _list_groups(file) if name != "shard"]
         except OSError as error:
             cause = os.strerror(error.errno) if error.errno else "it is not an HDF5 file, or is damaged"
             raise FleetcastError(f"{os.fspath(path)}: cannot read: {cause}") from None
@@ -123,6 +125,21 @@ class Results:
     def verdict(self) -> dict[str, Any]:
         """What `fleetcast show --json` prints. It needs the command."""
         return dict(json.loads(call("show", "--json", str(self.path)).stdout))
+
+    @cached_property
+    def demands(self) -> dict[str, list[str]]:
+        """The strategies that are ranked together in each demand. It needs the command.
+
+        When one strategy's own price is swept, the others stand in every demand.
+        """
+        axes = "|".join(re.escape(axis["name"]) for axis in self.verdict["axes"])
+
+        def values(demand: str) -> frozenset[str]:
+            return frozenset(re.split(f",(?=(?:{axes})=)", demand)) - {""}
+
+        own = [(each["name"], values(each["demand"])) for each in self.verdict["strategies"]]
+        whole = {each["name"]: values(each["name"]) for each in self.verdict["demands"]}
+        return {demand: [name for name, mine in own if mine <= theirs] for demand, theirs in whole.items()}
 
     def comparison(self) -> pd.DataFrame:
         """One row for each strategy, with the command's means, intervals and verdicts."""
