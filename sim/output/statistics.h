@@ -13,7 +13,8 @@ struct fc_interval {
 
 struct fc_interval fc_mean_interval(const double *values, int count, size_t stride);
 
-/* Of a - b. Replications with the same number face the same requests, so what they share cancels. */
+/* Of a - b. Replications with the same number face the same requests, so what they share cancels. Those that
+ * only one of them has count too, so the mean is the difference of their means. */
 struct fc_interval fc_paired_interval(const double *a, const double *b, int count, size_t stride);
 
 /* Of the sum of `amounts` over the sum of `wholes`, as for breaches among requests. */
