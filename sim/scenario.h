@@ -1,6 +1,8 @@
 /* A validated scenario. Nothing changes it once it is read, so runs may share it. */
 #pragma once
 
+#include "models/base/error.h"
+#include "models/base/notes.h"
 #include "sim/strategy.h"
 #include "sim/workload.h"
 

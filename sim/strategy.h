@@ -16,7 +16,7 @@
 #include "models/scaling/scaler.h"
 #include "models/serving/kv_tiers.h"
 #include "models/workload/job.h"
-#include "sim/input/hardware.h"
+#include "sim/hardware.h"
 
 enum fc_purchase { FC_ON_DEMAND, FC_SPOT, FC_OWNED, FC_BLOCK, FC_IDLE, FC_API };
 

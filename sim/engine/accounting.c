@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/input/hardware.h"
 #include "sim/output/bill_draft.h"
 
 static fc_time idle_tail(const struct fc_run *run, const struct fc_live_node *node)

@@ -2,15 +2,10 @@
  * it resolves back into the tree, in a form that reads back the same. */
 #pragma once
 
-#include "models/catalog/instance.h"
-#include "models/serving/constants.h"
-#include "models/serving/eager.h"
-#include "models/serving/engine.h"
-#include "models/serving/sharding.h"
+#include "sim/hardware.h"
 #include "sim/input/reader.h"
 
 struct fc_catalog;
-struct fc_profile;
 
 /* The built-in entries, with those of a scenario's `catalog` key (which may be NULL) laid over them. NULL
  * after an error. */
@@ -26,18 +21,6 @@ const char *fc_model_name(const struct fc_model *model);
 
 /* In name and in shape, since two checkpoints' directories may be named alike. Either may be NULL. */
 bool fc_same_model(const struct fc_model *a, const struct fc_model *b);
-
-struct fc_hardware {
-    struct fc_instance instance;
-    struct fc_engine engine;
-    const char *fit; /* for people: the memory arithmetic, the price's source and date; lines end in \n */
-
-    /* What the engine's cost was built from, so that it can be built again with other constants. */
-    struct fc_sharding sharding;
-    struct fc_eager eager;
-    struct fc_constants constants;    /* zeroed with engine.step_time */
-    const struct fc_profile *profile; /* may be NULL */
-};
 
 /* The keys of `engine`. */
 extern const struct fc_param fc_engine_params[];

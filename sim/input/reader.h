@@ -1,18 +1,8 @@
 /* What every input reader shares: where results live, where errors and warnings go, which files were read. */
 #pragma once
 
+#include "models/base/notes.h"
 #include "sim/input/tree.h"
-
-/* Lines of text without repeats, in the order first added. A zeroed value is empty. */
-struct fc_notes {
-    struct fc_note {
-        const char *text;
-        struct fc_note *next;
-    } * first;
-};
-
-void fc_notes_add(struct fc_notes *notes, struct fc_arena *arena, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
 
 struct fc_reader {
     struct fc_arena *arena;
