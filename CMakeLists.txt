@@ -84,9 +84,9 @@ if(chart_js_banner)
 else()
   message(WARNING "Without Chart.js 3 or 4, `fleetcast report` will not work: see docs/install.md")
 endif()
-embed(fc_page_file fc_page_files tools/cli/page_files.h ${page_files})
+embed(fc_page_file fc_page_files tools/cli/page/page_files.h ${page_files})
 
-file(GLOB command_sources CONFIGURE_DEPENDS tools/cli/*.c)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS tools/cli/*.c)
 add_executable(fleetcast ${command_sources} fc_page_files.c)
 target_link_libraries(fleetcast PRIVATE libfleetcast)
 if(FLEETCAST_LTO AND can_optimize_whole_program AND CMAKE_C_COMPILER_ID STREQUAL "GNU"

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "sim/input/hardware.h"
-#include "sim/output/bill_draft.h"
+#include "sim/input/hardware/hardware.h"
+#include "sim/output/bill/bill_draft.h"
 
 static fc_time idle_tail(const struct fc_run *run, const struct fc_live_node *node)
 {

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "sim/output/run_result.h"
+#include "sim/output/metrics/run_result.h"
 
 struct fc_run_options {
     bool stepwise; /* walk every step and every autoscaler tick */

@@ -4,8 +4,8 @@
 #include "sim/engine/kv_state.h"
 #include "sim/engine/run.h"
 #include "sim/engine/timers.h"
-#include "sim/output/fleet_report.h"
-#include "sim/output/request_ledger.h"
+#include "sim/output/metrics/fleet_report.h"
+#include "sim/output/metrics/request_ledger.h"
 
 struct fc_request {
     struct fc_sequence sequence; /* its link also serves the deployment's queue and the free list */

@@ -2,7 +2,7 @@
  * drafts that the caller edits. Any threads may do so at once. */
 #pragma once
 
-#include "sim/input/sweep.h"
+#include "sim/input/sweep/sweep.h"
 #include "sim/scenario.h"
 
 /* A loaded scenario's `source`; it lives as long as that does. */

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "sim/input/limits.h"
 #include "sim/input/sections.h"
-#include "sim/input/yaml.h"
+#include "sim/input/text/limits.h"
+#include "sim/input/text/yaml.h"
 
 struct override {
     struct fc_reader *reader;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/input/profile.h"
+#include "sim/input/hardware/profile.h"
 
 const char *const fc_plan_policy_names[] = {"fixed", "schedule", "autoscaled", "scale-to-zero", NULL};
 const char *const fc_mitigation_names[] = {"compile-cache", "warm-pool", "sleep", "eager", NULL};

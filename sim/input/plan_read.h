@@ -1,8 +1,8 @@
 /* A scenario's `plan` key: what `fleetcast plan` may choose, and how sure it must be. */
 #pragma once
 
-#include "sim/input/bind.h"
-#include "sim/input/catalog.h"
+#include "sim/input/hardware/catalog.h"
+#include "sim/input/text/bind.h"
 
 enum fc_plan_policy {
     FC_PLAN_FIXED,

@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "models/base/c_locale.h"
-#include "sim/input/custom_scaler.h"
 #include "sim/input/draft.h"
-#include "sim/input/input_cache.h"
+#include "sim/input/fleet/custom_scaler.h"
+#include "sim/input/hardware/hardware.h"
 #include "sim/input/scenario_read.h"
-#include "sim/input/yaml.h"
+#include "sim/input/text/input_cache.h"
+#include "sim/input/text/yaml.h"
 
 const char *fc_version(void)
 {

@@ -3,11 +3,11 @@
 #include <assert.h>
 #include <string.h>
 
-#include "sim/input/job_read.h"
+#include "sim/input/fleet/job_read.h"
 #include "sim/input/plan_read.h"
-#include "sim/input/traffic_read.h"
-#include "sim/input/units.h"
-#include "sim/input/yaml.h"
+#include "sim/input/text/units.h"
+#include "sim/input/text/yaml.h"
+#include "sim/input/traffic/traffic_read.h"
 
 enum {
     DEFAULT_BINS = 2000,

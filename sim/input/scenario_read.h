@@ -3,6 +3,8 @@
 
 #include "sim/scenario.h"
 
+#include "sim/input/hardware/hardware.h"
+
 /* Everything is allocated in the reader's arena. `root` is taken apart, and must have no `sweep`. */
 bool fc_read_scenario(struct fc_reader *reader, struct fc_node *root, struct fc_scenario *scenario);
 

@@ -1,7 +1,8 @@
 /* The readers of a scenario's sections, and their keys. */
 #pragma once
 
-#include "sim/input/bind.h"
+#include "sim/input/hardware/hardware.h"
+#include "sim/input/text/bind.h"
 #include "sim/scenario.h"
 
 struct fc_scenario_reader {

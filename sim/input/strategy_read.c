@@ -1,9 +1,9 @@
 /* Runs the cascade from a strategy down to its deployments, and then links them to each other. */
-#include "sim/input/deployment_read.h"
+#include "sim/input/fleet/deployment_read.h"
 
-#include "sim/input/job_read.h"
-#include "sim/input/purchase_read.h"
-#include "sim/input/serving_read.h"
+#include "sim/input/fleet/job_read.h"
+#include "sim/input/fleet/serving_read.h"
+#include "sim/input/purchase/purchase_read.h"
 
 const struct fc_param fc_strategy_params[] = {
     {.name = "deployments", .help = "A list. By default one for each model, serving that model's workloads"},

@@ -1,5 +1,5 @@
 #include "sim/input/sections.h"
-#include "sim/input/traffic_read.h"
+#include "sim/input/traffic/traffic_read.h"
 
 const struct fc_param fc_sla_params[] = {
     {FC_FIELD(struct fc_sla, ttft, DURATION), .positive = true,

@@ -6,8 +6,8 @@
 
 #include "models/base/random.h"
 #include "sim/engine/run.h"
-#include "sim/output/run_record.h"
-#include "sim/study/jobs.h"
+#include "sim/output/store/run_record.h"
+#include "sim/study/thread_pool.h"
 
 enum { MOST_TRIALS = 8, REQUESTS_BETWEEN_LOOKS = 256 };
 

@@ -3,6 +3,8 @@
 
 #include "sim/study/load_test.h"
 
+#include "sim/input/text/reader.h"
+
 enum { FC_MOST_CLIENTS = 65536 };
 
 struct fc_knee_request {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "sim/input/scenario_read.h"
-#include "sim/input/yaml.h"
+#include "sim/input/text/yaml.h"
 
 /* One fixed replica and one bin. The instance, engine and traffic are stand-ins. */
 static const char frame[] = "duration: 3y\n"

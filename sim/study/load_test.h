@@ -3,6 +3,8 @@
 
 #include "sim/engine/run.h"
 
+#include "sim/input/hardware/hardware.h"
+
 struct fc_load_test {
     const struct fc_scenario *scenario; /* a frame that each run fills with its own replica and traffic */
     const struct fc_sla *sla;           /* optional: what the records' breaches are judged by */

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "sim/output/results_file.h"
-#include "sim/study/jobs.h"
+#include "sim/output/results/results_file.h"
+#include "sim/study/thread_pool.h"
 
 enum { PIECE = 1 << 20 };
 

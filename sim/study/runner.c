@@ -9,9 +9,9 @@
 #include "models/base/random.h"
 #include "sim/engine/run.h"
 #include "sim/input/draft.h"
-#include "sim/output/journal.h"
-#include "sim/study/jobs.h"
+#include "sim/output/store/journal.h"
 #include "sim/study/survey.h"
+#include "sim/study/thread_pool.h"
 
 struct pending {
     int variant, replication;

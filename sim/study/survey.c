@@ -9,10 +9,10 @@
 
 #include "sim/input/draft.h"
 #include "sim/input/scenario_read.h"
-#include "sim/input/yaml.h"
-#include "sim/output/caveats.h"
-#include "sim/output/price_sources.h"
-#include "sim/output/staged_file.h"
+#include "sim/input/text/yaml.h"
+#include "sim/output/comparison/caveats.h"
+#include "sim/output/results/price_sources.h"
+#include "sim/output/store/staged_file.h"
 #include "sim/study/sweep_review.h"
 
 enum { MOST_RUNS = 10000000, VARIANTS_BETWEEN_POLLS = 256 };

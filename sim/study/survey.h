@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/fleetcast.h"
-#include "sim/output/study_info.h"
+#include "sim/output/store/study_info.h"
 
 /* Fills `info`, in the arena. Without a sweep, the variants are the scenario's strategies. */
 enum fc_status fc_survey(const struct fc_scenario *scenario, const struct fc_study_options *options,

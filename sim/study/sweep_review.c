@@ -5,8 +5,8 @@
 
 #include "sim/fleetcast.h"
 #include "sim/input/scenario_read.h"
-#include "sim/input/yaml.h"
-#include "sim/output/caveats.h"
+#include "sim/input/text/yaml.h"
+#include "sim/output/comparison/caveats.h"
 
 enum { MOST_WARNINGS = 40, MOST_SPECIMENS = 64 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/input/draft.h"
-#include "sim/output/study_info.h"
+#include "sim/output/store/study_info.h"
 
 struct fc_sweep_review;
 

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/input/market_files.h"
-#include "sim/input/skypilot.h"
-#include "sim/input/yaml.h"
-#include "sim/study/measurement.h"
-#include "sim/study/traffic_fit.h"
+#include "sim/input/hardware/skypilot.h"
+#include "sim/input/purchase/market_files.h"
+#include "sim/input/text/yaml.h"
+#include "sim/study/calibration/measurement.h"
+#include "sim/study/forecast/traffic_fit.h"
 
 static struct fc_node *file_name(const struct fuzz_case *input)
 {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/input/yaml.h"
+#include "sim/input/text/yaml.h"
 
 struct mutation {
     struct fc_arena *arena;

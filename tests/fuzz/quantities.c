@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "models/scaling/cron.h"
-#include "sim/input/units.h"
+#include "sim/input/text/units.h"
 
 static void check_duration_reads_back(long double seconds)
 {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "models/base/time.h"
-#include "sim/output/codec.h"
+#include "sim/output/store/codec.h"
 #include "sim/study/merge.h"
 
 enum { PREAMBLE_BYTES = 24 };

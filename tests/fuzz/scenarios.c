@@ -8,7 +8,7 @@
 
 #include "sim/engine/run.h"
 #include "sim/fleetcast.h"
-#include "sim/input/yaml.h"
+#include "sim/input/text/yaml.h"
 
 static bool read_tree(const struct fuzz_case *input, struct fc_node *root, struct fc_scenario *scenario)
 {

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/input/bind.h"
-#include "tools/cli/examples.h"
+#include "sim/input/text/bind.h"
+#include "tools/cli/help/examples.h"
 
 enum { FIRST_LONG = 256 };
 

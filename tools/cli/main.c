@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/input/reader.h"
+#include "sim/input/text/reader.h"
 #include "tools/cli/command.h"
-#include "tools/cli/examples.h"
+#include "tools/cli/help/examples.h"
 
 extern const struct fc_command fc_command_init, fc_command_run, fc_command_check, fc_command_plan,
     fc_command_show, fc_command_report, fc_command_compare, fc_command_export, fc_command_merge,

@@ -1,4 +1,4 @@
-#include "tools/cli/report.h"
+#include "tools/cli/results/comparison.h"
 
 #include "sim/study/merge.h"
 #include "tools/cli/watch.h"

@@ -1,4 +1,4 @@
-#include "tools/cli/report.h"
+#include "tools/cli/results/comparison.h"
 
 #include <stdio.h>
 #include <stdlib.h>

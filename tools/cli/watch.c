@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sim/study/jobs.h"
+#include "sim/study/thread_pool.h"
 
 enum { BAR_WIDTH = 30 };
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "models/catalog/accelerator.h"
+#include "sim/input/text/reader.h"
 
 const struct fc_standing *fc_standing_of(const struct fc_candidate *candidate,
                                          const struct fc_condition *condition)

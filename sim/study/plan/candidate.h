@@ -1,7 +1,7 @@
 /* The strategies that a plan weighs, and what runs have shown of them. Costs are per month. */
 #pragma once
 
-#include "sim/output/statistics.h"
+#include "sim/output/comparison/statistics.h"
 #include "sim/study/plan/trial.h"
 
 /* A change to the world in which candidates run. Zeroed members change nothing. */

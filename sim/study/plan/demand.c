@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "models/serving/prefix_cache.h"
+#include "sim/input/text/reader.h"
 #include "sim/study/plan/trial.h"
 
 enum { SAMPLE_SIZE = 16384, PROFILE_REPLICATION = 999999, HOUR_SLOTS = 12, FEWEST_IN_WINDOW = 300000 };

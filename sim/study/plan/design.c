@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/input/units.h"
-#include "sim/input/yaml.h"
+#include "sim/input/text/units.h"
+#include "sim/input/text/yaml.h"
 #include "sim/study/plan/timetable.h"
 
 enum { MOST_RUNGS = 256, SPARE_STEPS = 4 };

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "sim/input/units.h"
+#include "sim/input/text/units.h"
 #include "sim/study/plan/design.h"
 #include "sim/study/plan/offers.h"
 

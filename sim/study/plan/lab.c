@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/study/jobs.h"
 #include "sim/study/plan/offers.h"
 #include "sim/study/plan/standing.h"
 #include "sim/study/survey.h"
+#include "sim/study/thread_pool.h"
 
 /* No scenario can ask for this many replications, so the search's seeds are its own. */
 enum { FIRST_SEARCH_REPLICATION = 1000000, MOST_KEPT_RUNS = 48 };

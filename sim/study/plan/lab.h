@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/fleetcast.h"
-#include "sim/output/row_table.h"
+#include "sim/output/results/row_table.h"
 #include "sim/study/plan/notebook.h"
 #include "sim/study/plan/setting.h"
 

@@ -7,7 +7,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "sim/output/codec.h"
+#include "sim/input/text/reader.h"
+#include "sim/output/store/codec.h"
 
 static const char signature[16] = "fleetcast plan\n";
 

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "sim/fleetcast.h"
-#include "sim/input/purchase_read.h"
-#include "sim/input/units.h"
-#include "sim/input/yaml.h"
-#include "sim/output/bill_draft.h"
+#include "sim/input/purchase/purchase_read.h"
+#include "sim/input/text/units.h"
+#include "sim/input/text/yaml.h"
+#include "sim/output/bill/bill_draft.h"
 
 enum offer { ONE_YEAR, THREE_YEARS, SAVINGS_PLAN, OFFERS };
 

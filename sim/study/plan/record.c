@@ -1,8 +1,8 @@
 /* A plan's results file: the finalists' fresh runs as any run would write them, and every candidate tried. */
 #include <stdlib.h>
 
-#include "sim/output/h5.h"
-#include "sim/output/journal.h"
+#include "sim/output/results/h5.h"
+#include "sim/output/store/journal.h"
 #include "sim/study/plan/plan.h"
 #include "sim/study/survey.h"
 

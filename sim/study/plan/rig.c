@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/input/profile.h"
+#include "sim/input/hardware/profile.h"
 #include "sim/input/sections.h"
 
 struct listing {

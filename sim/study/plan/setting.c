@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "sim/fleetcast.h"
-#include "sim/input/units.h"
-#include "sim/input/yaml.h"
+#include "sim/input/text/units.h"
+#include "sim/input/text/yaml.h"
 
 /* A copy that shares no text with the original. */
 static struct fc_node *clone_node(struct fc_arena *arena, const struct fc_node *node)

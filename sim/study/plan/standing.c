@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sim/input/yaml.h"
+#include "sim/input/text/yaml.h"
 
 struct fc_standing *fc_open_standing(struct fc_arena *arena, struct fc_candidate *candidate,
                                      const struct fc_condition *condition)

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "models/catalog/accelerator.h"
-#include "sim/input/units.h"
+#include "sim/input/text/units.h"
 #include "sim/study/plan/plan.h"
 #include "sim/study/plan/search.h"
 

@@ -1,5 +1,7 @@
 #include "sim/study/plan/timetable.h"
 
+#include "sim/input/text/reader.h"
+
 #include <limits.h>
 #include <math.h>
 #include <string.h>

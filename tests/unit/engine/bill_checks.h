@@ -3,7 +3,7 @@
 
 #include "tests/unit/check.h"
 
-#include "sim/output/run_result.h"
+#include "sim/output/metrics/run_result.h"
 
 static inline double billed_for(const struct fc_bill *bill, enum fc_item first, enum fc_item last)
 {

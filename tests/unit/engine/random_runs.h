@@ -5,7 +5,7 @@
 
 #include "sim/engine/run.h"
 #include "sim/input/scenario_read.h"
-#include "sim/input/yaml.h"
+#include "sim/input/text/yaml.h"
 #include "tests/unit/engine/random_fleet.h"
 
 static inline int scenarios_to_try(int usually)

@@ -2,8 +2,8 @@
  * money and paid time are conserved. */
 #include "tests/unit/engine/random_runs.h"
 
-#include "sim/output/bill_draft.h"
-#include "sim/output/labels.h"
+#include "sim/output/bill/bill_draft.h"
+#include "sim/output/metrics/labels.h"
 #include "tests/unit/engine/bill_checks.h"
 
 static double sum(const double *values, int first, int last)

@@ -13,8 +13,8 @@
 
 #include <cmocka.h>
 
-#include "sim/input/catalog.h"
-#include "sim/input/yaml.h"
+#include "sim/input/hardware/catalog.h"
+#include "sim/input/text/yaml.h"
 
 struct fixture {
     struct fc_arena arena;

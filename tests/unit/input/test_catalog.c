@@ -1,6 +1,6 @@
 #include "tests/unit/input/hardware_fixture.h"
 
-#include "sim/input/skypilot.h"
+#include "sim/input/hardware/skypilot.h"
 
 static const struct fc_model *try_model(struct fixture *f, const char *yaml)
 {

@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "models/base/memory.h"
-#include "sim/input/units.h"
+#include "sim/input/text/units.h"
 
 typedef bool parser(const char *text, long double *value);
 

@@ -4,7 +4,7 @@
 #include <gsl/gsl_statistics_double.h>
 
 #include "models/base/random.h"
-#include "sim/output/histogram.h"
+#include "sim/output/metrics/histogram.h"
 
 TEST(percentiles_are_within_one_percent_at_every_scale)
 {

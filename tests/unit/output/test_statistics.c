@@ -1,7 +1,7 @@
 #include "tests/unit/check.h"
 
 #include "models/base/random.h"
-#include "sim/output/statistics.h"
+#include "sim/output/comparison/statistics.h"
 
 static void against_a_constant_every_replication_counts(void **state)
 {

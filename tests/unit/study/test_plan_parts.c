@@ -121,7 +121,7 @@ int main(void)
         cmocka_unit_test(the_bound_covers_breaches_that_come_in_clumps),
         cmocka_unit_test(a_climb_finds_the_leanest_rung_that_passes_from_any_start),
         cmocka_unit_test(a_window_that_opens_at_midnight_starts_the_day_before),
- cmocka_unit_test(a_run_is_shortened_only_to_a_period_that_repeats_or_holds_the_peak),
+        cmocka_unit_test(a_run_is_shortened_only_to_a_period_that_repeats_or_holds_the_peak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,10 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/input/input_cache.h"
 #include "sim/input/sections.h"
-#include "sim/input/traffic_read.h"
-#include "sim/input/yaml.h"
+#include "sim/input/text/input_cache.h"
+#include "sim/input/text/yaml.h"
+#include "sim/input/traffic/traffic_read.h"
 
 enum { ROWS = 300, BLOCK = 4, MOST_BLOCKS = 12 };
 

@@ -1,0 +1,102 @@
+#include "sim/input/hardware/profile.h"
+
+#include <string.h>
+
+#include "sim/input/hardware/catalog.h"
+#include "sim/input/text/bind.h"
+#include "sim/input/text/yaml.h"
+
+/* The most in the measurements behind the catalog's constants. */
+enum { VALIDATED_PROMPT = 8192, VALIDATED_BATCH = 64 };
+
+static const struct fc_param range_params[] = {
+    {FC_FIELD(struct fc_range, min, REAL), .required = true, .help = "The least that was measured"},
+    {FC_FIELD(struct fc_range, max, REAL), .required = true, .help = "The most"},
+    {0},
+};
+
+#define RANGE(field) FC_FIELD(struct fc_coverage, field, MAP), .required = true, .fields = range_params
+
+static const struct fc_param coverage_params[] = {
+    {RANGE(input_tokens), .help = "Mean prompt lengths"},
+    {RANGE(output_tokens), .help = "Mean output lengths"},
+    {RANGE(sequences), .help = "Mean requests in a step"},
+    {0},
+};
+
+const struct fc_param fc_profile_params[] = {
+    {.name = "version", .required = true, .help = "Of the file's format: 1"},
+    {FC_FIELD(struct fc_profile, accelerator, TEXT), .required = true,
+     .help = "The accelerator that was measured"},
+    {FC_FIELD(struct fc_profile, doubt, TEXT),
+     .help = "Why the profile cannot be trusted, if it failed its own test"},
+    {.name = "setups",
+     .required = true,
+     .help = "The models, precisions and parallelisms that were measured"},
+    {FC_FIELD(struct fc_profile, constants, MAP), .required = true, .fields = fc_constants_params,
+     .help = "The fitted constants"},
+    {FC_FIELD(struct fc_profile, measured, MAP), .required = true, .fields = coverage_params,
+     .help = "The traffic that was measured"},
+    {.name = "fit", .help = "For people: the files, the errors and the constants that the data left open"},
+    {0},
+};
+
+const struct fc_profile *fc_read_profile(struct fc_reader *reader, struct fc_node *node)
+{
+    if (node->kind == FC_SCALAR) {
+        const struct fc_node *root = fc_expect(reader, node, FC_SCALAR)
+                                         ? fc_yaml_load(reader, fc_node_path(reader, node), node->at)
+                                         : NULL;
+        if (!root || !fc_expect(reader, root, FC_MAP))
+            return NULL;
+        node->kind = FC_MAP;
+        node->text = "";
+        node->at = root->at;
+        fc_node_underlay(reader->arena, node, root);
+    }
+    struct fc_profile *profile = FC_NEW(reader->arena, struct fc_profile, 1);
+    if (!fc_check_file_version(reader, node) || !fc_bind(reader, node, fc_profile_params, profile))
+        return NULL;
+    profile->setups = fc_node_get(node, "setups");
+    return fc_expect(reader, profile->setups, FC_LIST) ? profile : NULL;
+}
+
+const char *fc_setup_label(struct fc_arena *arena, const struct fc_hardware *hardware)
+{
+    const struct fc_sharding *sharding = &hardware->sharding;
+    return fc_arena_printf(arena, "%s %s kv=%s tp=%d pp=%d%s%s", sharding->model->name,
+                           fc_precision_names[sharding->precision],
+                           sharding->kv_precision == FC_KV_FP8 ? "fp8" : "auto", sharding->tensor_parallel,
+                           sharding->pipeline_parallel, hardware->engine.enforce_eager ? " eager" : "",
+                           hardware->engine.gpus > hardware->instance.gpus
+                               ? fc_arena_printf(arena, " on nodes of %d", hardware->instance.gpus)
+                               : "");
+}
+
+/* A lighter load than was measured errs by little money, so it gets more room than a heavier one. */
+static void note_range(const char *subject, const char *what, double value, struct fc_range range,
+                       struct fc_notes *notes, struct fc_arena *arena)
+{
+    if (value > 2 * range.max || value < range.min / 4)
+        fc_notes_add(notes, arena,
+                     "%s: %.0f %s is far outside the %.0f to %.0f that its profile was measured at; "
+                     "measure there too, and calibrate again",
+                     subject, value, what, range.min, range.max);
+}
+
+void fc_note_extrapolation(const struct fc_hardware *hardware, struct fc_traffic_profile traffic,
+                           const char *subject, struct fc_notes *notes, struct fc_arena *arena)
+{
+    bool validated = strcmp(hardware->engine.basis, "validated") == 0;
+    if (validated && (traffic.input_tokens > 2 * VALIDATED_PROMPT || traffic.sequences > 2 * VALIDATED_BATCH))
+        fc_notes_add(notes, arena,
+                     "%s: its step times were validated up to %d prompt tokens and %d requests in a step, "
+                     "and this run's means are far beyond; treat them as estimates",
+                     subject, VALIDATED_PROMPT, VALIDATED_BATCH);
+    if (!hardware->profile)
+        return;
+    const struct fc_coverage *measured = &hardware->profile->measured;
+    note_range(subject, "input tokens", traffic.input_tokens, measured->input_tokens, notes, arena);
+    note_range(subject, "output tokens", traffic.output_tokens, measured->output_tokens, notes, arena);
+    note_range(subject, "requests in a step", traffic.sequences, measured->sequences, notes, arena);
+}

@@ -1,0 +1,176 @@
+#include "sim/input/purchase/purchase_read.h"
+
+#include <limits.h>
+#include <string.h>
+
+#define GIB 0x1p30
+
+/* Outside the catalog, a name says little. */
+bool fc_same_instance(const struct fc_instance *a, const struct fc_instance *b)
+{
+    return strcmp(a->name, b->name) == 0 && a->gpus == b->gpus &&
+           (a->origin.source || !(a->price < b->price || a->price > b->price));
+}
+
+const struct fc_node *fc_pool_node(const struct fc_node *deployments, int index)
+{
+    FC_EACH_CHILD (deployment, deployments) {
+        const struct fc_node *pools = fc_node_get(deployment, "pools");
+        if (!pools && index-- == 0)
+            return deployment;
+        for (const struct fc_node *pool = pools ? pools->first : NULL; pool; pool = pool->next)
+            if (index-- == 0)
+                return pool;
+    }
+    return deployments;
+}
+
+static bool read_node_price(struct fc_reader *reader, const struct fc_node *node, struct fc_pool *pool)
+{
+    const struct fc_instance *instance = &pool->hardware.instance;
+    const char *key = pool->purchase == FC_SPOT ? "spot_price" : "price";
+    /* A price history stands in for the spot price; and the other ways to buy are paid for in advance. */
+    bool needs_price = pool->purchase == FC_ON_DEMAND ||
+                       (pool->purchase == FC_SPOT && !fc_node_get(fc_node_get(node, "spot"), "prices"));
+    if (!needs_price)
+        return true;
+    pool->price =
+        pool->billing.multiplier * (pool->purchase == FC_SPOT ? instance->spot_price : instance->price);
+    return !isnan(pool->price) ||
+           FC_REJECT(reader, fc_node_get(node, "instance"),
+                     "instance %s has no %s; state one, such as `%s: 2.00/h`", instance->name, key, key);
+}
+
+static bool read_host_prices(struct fc_reader *reader, const struct fc_node *node, struct fc_pool *pool)
+{
+    const struct fc_instance *instance = &pool->hardware.instance;
+    const struct fc_node *stated = fc_node_get(node, "instance");
+    bool priced = fc_node_get(stated, "cpu_price") || fc_node_get(stated, "memory_price");
+    if (instance->cpus == 0) {
+        if (priced && !instance->origin.source)
+            FC_WARN(reader, "instance %s: cores and memory are not billed until `cpus` is stated",
+                    instance->name);
+        return true;
+    }
+    if (!priced)
+        return FC_REJECT(reader, fc_node_get(stated, "cpus"),
+                         "%s bills no cores apart from its price; remove `cpus`, or state `cpu_price`",
+                         instance->name);
+    if (instance->memory_price > 0 && instance->host_memory == 0)
+        return FC_REJECT(reader, stated, "%s bills memory too; state `host_memory`, such as 32GiB",
+                         instance->name);
+    pool->cpu_price = pool->billing.multiplier * instance->cpus * instance->cpu_price;
+    pool->memory_price = pool->billing.multiplier * instance->host_memory / GIB * instance->memory_price;
+    return true;
+}
+
+static void warn_of_omissions(struct fc_reader *reader, const struct fc_node *node,
+                              const struct fc_pool *pool)
+{
+    static const char *const keys[] = {"cost_of_capital", "electricity", "pue", "colocation", "staff"};
+    const struct fc_ownership *owned = &pool->ownership;
+    const char *omitted = "";
+    for (size_t i = 0; i < FC_COUNT(keys); i++)
+        if (!fc_node_get(node, keys[i]) && (owned->electricity > 0 || strcmp(keys[i], "pue") != 0))
+            omitted = fc_arena_printf(reader->arena, "%s%s%s", omitted, omitted[0] ? ", " : "", keys[i]);
+    if (omitted[0])
+        FC_WARN(reader, "owned pool %s looks too cheap, since `ownership` leaves out %s", pool->name,
+                omitted);
+    if ((owned->electricity > 0 || owned->colocation > 0) && pool->hardware.instance.busy_watts == 0)
+        FC_WARN(reader,
+                "owned pool %s counts the power of its GPUs alone, about half of a server's; state "
+                "instance.busy_watts",
+                pool->name);
+}
+
+static bool read_ownership(struct fc_scenario_reader *in, struct fc_node *settings, struct fc_pool *pool)
+{
+    struct fc_reader *reader = in->reader;
+    struct fc_ownership *owned = &pool->ownership;
+    struct fc_node *node = fc_node_get(settings, "ownership");
+    if (pool->purchase != FC_OWNED) {
+        fc_node_take(settings, "ownership");
+        return !node || fc_check_keys(reader, node, &(struct fc_binding){fc_ownership_params}, 1);
+    }
+    if (!node)
+        return FC_REJECT(reader, fc_node_get(settings, "purchase"),
+                         "an owned pool needs `ownership`, such as {nodes: 2, price: 300000, life: 4y}");
+    if (pool->max != INT_MAX && node->kind == FC_MAP)
+        fc_node_default(in->arena, node, "nodes", "%lld",
+                        (long long)fc_ceil_div(pool->max, pool->replicas_per_node) * pool->nodes_per_replica);
+    if (!fc_bind(reader, node, fc_ownership_params, owned))
+        return false;
+    if (!owned->nodes)
+        return FC_REJECT(reader, node,
+                         "ownership needs 'nodes', or the pool a `max`, to say how many are bought");
+    if (owned->nodes < pool->nodes_per_replica)
+        return FC_REJECT(reader, fc_node_get(node, "nodes"),
+                         "a replica needs %d nodes, and only %d are owned", pool->nodes_per_replica,
+                         owned->nodes);
+    if ((owned->electricity > 0 || owned->colocation > 0) && isnan(fc_busy_watts(&pool->hardware.instance)))
+        return FC_REJECT(reader, node,
+                         "electricity and colocation need the node's power; state instance.busy_watts");
+    warn_of_omissions(reader, node, pool);
+    fc_node_take(settings, "billing");
+    pool->billing = (struct fc_billing){.increment = 1, .multiplier = 1};
+    return true;
+}
+
+static bool read_burst(struct fc_reader *reader, struct fc_node *node, struct fc_pool *pool)
+{
+    struct fc_burst *burst = &pool->burst;
+    if (!node)
+        return true;
+    if (!fc_bind(reader, node, fc_burst_params, burst))
+        return false;
+    if (pool->replicas_per_node > 1)
+        return FC_REJECT(reader, node, "a burstable node holds one replica, and this one would hold %d",
+                         pool->replicas_per_node);
+    if ((burst->mode == FC_BURST_UNLIMITED) != (fc_node_get(node, "surplus_price") != NULL))
+        return FC_REJECT(reader, node,
+                         "`mode: unlimited` and `surplus_price` go together; state both or neither");
+    return true;
+}
+
+/* Owned machines are in the rack, and have no meter. */
+bool fc_prepare_purchase(struct fc_scenario_reader *in, const struct fc_node *entry, struct fc_node *node)
+{
+    const char *purchase = fc_node_text(node, "purchase");
+    if (!purchase || strcasecmp(purchase, "owned") != 0)
+        return true;
+    const struct fc_node *billing = fc_node_get(entry, "billing");
+    if (billing && !fc_node_is_null(billing))
+        return FC_FAIL(in->reader->error, billing->key_at,
+                       "owned nodes have no meter, so this pool takes no 'billing'; remove it");
+    struct fc_node *cold_start = fc_node_section(in->arena, node, "cold_start");
+    if (cold_start->kind == FC_MAP)
+        fc_node_default(in->arena, cold_start, "provision", "0");
+    return true;
+}
+
+bool fc_read_purchase(struct fc_scenario_reader *in, struct fc_node *node, struct fc_pool *pool)
+{
+    struct fc_reader *reader = in->reader;
+    struct fc_node *charges = fc_node_get(node, "charges");
+    const struct fc_node *provider = fc_pool_provider(in, pool);
+    pool->billing.multiplier = 1;
+    if (!fc_bind(reader, fc_node_section(in->arena, node, "billing"), fc_billing_params, &pool->billing) ||
+        !read_ownership(in, node, pool) || !read_node_price(reader, node, pool) ||
+        !read_host_prices(reader, node, pool) || !read_burst(reader, fc_node_get(node, "burstable"), pool))
+        return false;
+    if (pool->hardware.instance.idle_watts > 0 &&
+        !(pool->hardware.instance.idle_watts <= fc_busy_watts(&pool->hardware.instance)))
+        return FC_REJECT(reader, fc_node_get(node, "instance"),
+                         "idle_watts needs a busy_watts that is no lower");
+    return !charges || (fc_price_storage(in, fc_node_get(charges, "disk"), provider, "disk_per_gb_month") &&
+                        fc_bind(reader, charges, fc_charges_params, &pool->charges));
+}
+
+bool fc_check_charges(struct fc_scenario_reader *in, const struct fc_node *node, const struct fc_pool *pool)
+{
+    return pool->charges.weights_price_per_gb == 0 || pool->cold_start.weights.bytes > 0 ||
+           pool->hardware.engine.weight_bytes > 0 || in->job ||
+           FC_REJECT(in->reader, fc_node_get(node, "charges"),
+                     "with no model the weights' size is unknown, so their transfer has no price; write "
+                     "cold_start.weights as {size: 140GB, bandwidth: 1GB/s}");
+}

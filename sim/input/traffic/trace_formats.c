@@ -1,0 +1,158 @@
+/* Which columns of a request log mean what. */
+#include "sim/input/traffic/trace_log.h"
+
+static const struct format {
+    const char *name, *time, *input, *output, *marker;
+    enum fc_time_unit unit;
+    int block_tokens;
+    bool only_these; /* other columns mean nothing unless they are asked for */
+} formats[] = {
+    {"fleetcast", "timestamp", "input_tokens", "output_tokens", .unit = FC_IN_S, .only_these = true},
+    {"Azure multimodal", "TIMESTAMP", "ContextTokens", "GeneratedTokens", "NumImages", FC_IN_S,
+     .only_these = true},
+    {"Azure", "TIMESTAMP", "ContextTokens", "GeneratedTokens", .unit = FC_IN_S, .only_these = true},
+    {"BurstGPT", "Timestamp", "Request tokens", "Response tokens", .unit = FC_IN_S},
+    {"Bailian", "timestamp", "input_length", "output_length", "chat_id", FC_IN_S, 16},
+    {"Mooncake", "timestamp", "input_length", "output_length", "hash_ids", FC_IN_MS, 512},
+    {"Vidur", "arrived_at", "num_prefill_tokens", "num_decode_tokens", .unit = FC_IN_S},
+    {"Splitwise", "arrival_timestamp", "prompt_size", "token_size", .unit = FC_IN_S},
+    {"LiteLLM", "startTime", "prompt_tokens", "completion_tokens", "request_id"},
+    {"request log"},
+};
+
+static const char *const status_columns[] = {"status", "status_code", "http_status", "response_code", NULL};
+
+static bool has(const struct fc_records *records, const char *name)
+{
+    return !name || fc_csv_column(&records->csv, name) >= 0;
+}
+
+static const char *either(const char *stated, const char *usual)
+{
+    return stated ? stated : usual;
+}
+
+static bool need(const struct fc_records *records, int column, const char *usual, const char *key,
+                 const char *advice)
+{
+    return column >= 0 || FC_FAIL(records->reader->error, records->csv.header[0].at,
+                                  "no column is named %s, or anything like it; there are: %s. Name the right "
+                                  "one with `columns.%s`%s",
+                                  usual, fc_list_columns(records), key, advice);
+}
+
+static void note_columns(const struct fc_records *records, const struct fc_log_layout *layout,
+                         struct fc_trace_facts *facts)
+{
+    const char *const roles[] = {"time", "input_tokens", "output_tokens", "hash_ids", "status", "cache_hit"};
+    const int columns[] = {layout->time,   layout->lengths[0], layout->lengths[1],
+                           layout->hashes, layout->status,     layout->cache_hit};
+    for (size_t i = 0; i < FC_COUNT(roles); i++)
+        if (columns[i] >= 0)
+            fc_notes_add(&facts->columns, records->reader->arena, "%s: %s", roles[i],
+                         records->csv.header[columns[i]].text);
+}
+
+static bool check_hashes(const struct fc_records *records, const struct fc_log_settings *settings,
+                         struct fc_log_layout *layout)
+{
+    if (settings->block_tokens &&
+        !need(records, layout->hashes, "hash_ids", "hash_ids", ", or remove `block_tokens`"))
+        return false;
+    if (layout->hashes >= 0 && !layout->block_tokens && !settings->lengths_only)
+        FC_WARN(records->reader,
+                "%s: the column %s is not used, since nothing says how many tokens an id stands for; set "
+                "`block_tokens`",
+                records->csv.path, records->csv.header[layout->hashes].text);
+    if (!layout->block_tokens || settings->lengths_only)
+        layout->hashes = -1;
+    return true;
+}
+
+/* Anthropic leaves cached tokens out of input_tokens, and Gemini thoughts out of its candidates. */
+static void find_addends(const struct fc_records *records, const struct fc_column_names *stated,
+                         struct fc_log_layout *layout)
+{
+    static const char *const names[FC_ADDENDS][2] = {{"input_tokens", "cache_read_input_tokens"},
+                                                     {"input_tokens", "cache_creation_input_tokens"},
+                                                     {"candidates_token_count", "thoughts_token_count"}};
+    for (int i = 0; i < FC_ADDENDS; i++) {
+        bool output = i == FC_ADDENDS - 1;
+        const struct fc_csv_cell *base = &records->csv.header[layout->lengths[output]];
+        bool applies = !(output ? stated->output_tokens : stated->input_tokens) &&
+                       fc_find_column(base, 1, FC_NAMES(names[i][0])) == 0;
+        layout->addends[i] = applies ? fc_records_column(records, FC_NAMES(names[i][1])) : -1;
+        if (layout->addends[i] >= 0)
+            FC_WARN(records->reader, "%s: %s is added to %s; if that holds it already, name it in `columns`",
+                    records->csv.path, records->csv.header[layout->addends[i]].text, base->text);
+    }
+}
+
+static void warn_of_unused(const struct fc_records *records, const char *const *names,
+                           const char *consequence)
+{
+    int column = fc_records_column(records, names);
+    if (column >= 0)
+        FC_WARN(records->reader, "%s: the column %s is not used, so %s", records->csv.path,
+                records->csv.header[column].text, consequence);
+}
+
+static void warn_of_unused_columns(const struct fc_records *records, const struct fc_log_settings *settings,
+                                   const struct fc_log_layout *layout)
+{
+    if (layout->status < 0)
+        warn_of_unused(records, status_columns,
+                       "failed requests are replayed too; name it in `columns.status` to leave them out");
+    if (layout->cache_hit < 0 && !settings->label_column_count &&
+        fc_csv_column(&records->csv, "cache_hit") >= 0)
+        warn_of_unused(records, FC_NAMES("cache_hit"),
+                       "cached answers are replayed too; leave them out with `exclude`");
+    if (!settings->file.columns.input_tokens && !settings->lengths_only && !records->json)
+        warn_of_unused(
+            records, FC_NAMES("count", "rps", "qps", "rpm", "rate", "request_rate"),
+            "each row is one request; a table of rates or counts over time goes under `arrivals.curve`");
+}
+
+bool fc_detect_layout(const struct fc_records *records, const struct fc_log_settings *settings,
+                      struct fc_log_layout *layout, struct fc_trace_facts *facts)
+{
+    const struct fc_column_names *stated = &settings->file.columns;
+    const struct format *format = formats;
+    while (!has(records, format->time) || !has(records, format->input) || !has(records, format->output) ||
+           !has(records, format->marker))
+        format++;
+    bool only_these = format->only_these && !records->json;
+    facts->format =
+        fc_arena_printf(records->reader->arena, "%s (%s)", format->name, records->json ? "JSON" : "CSV");
+    *layout = (struct fc_log_layout){
+        .block_tokens = settings->block_tokens ? settings->block_tokens : format->block_tokens,
+        .usual_unit = stated->time ? FC_UNIT_UNKNOWN : format->unit,
+        .cache_hit = only_these ? -1 : fc_csv_column(&records->csv, "cache_hit")};
+    const char *const *statuses = only_these ? FC_NAMES(NULL) : status_columns;
+    if (!fc_records_choose(records, either(stated->time, format->time), fc_time_columns, &layout->time) ||
+        !fc_records_choose(records, either(stated->input_tokens, format->input), fc_input_columns,
+                           &layout->lengths[0]) ||
+        !fc_records_choose(records, either(stated->output_tokens, format->output), fc_output_columns,
+                           &layout->lengths[1]) ||
+        !fc_records_choose(records, stated->hash_ids, FC_NAMES("hash_ids"), &layout->hashes) ||
+        !fc_records_choose(records, stated->status, statuses, &layout->status))
+        return false;
+
+    const char *curve = "; a table of rates or counts over time goes under `arrivals.curve`";
+    if (!need(records, layout->lengths[0], "input_tokens", "input_tokens",
+              layout->lengths[1] < 0 ? curve : "") ||
+        !need(records, layout->lengths[1], "output_tokens", "output_tokens", "") ||
+        (!settings->lengths_only &&
+         !need(records, layout->time, "timestamp", "time", "; a file with no times can supply `lengths`")) ||
+        !check_hashes(records, settings, layout))
+        return false;
+    if (!fc_records_are_requests(records))
+        return FC_FAIL(records->reader->error, records->csv.header[0].at,
+                       "with its column %s, each row seems to total many requests%s. If each row is one "
+                       "request, set `columns.input_tokens`",
+                       records->csv.header[fc_column_of_totals(records)].text, curve);
+    find_addends(records, stated, layout);
+    warn_of_unused_columns(records, settings, layout);
+    note_columns(records, layout, facts);
+    return true;
+}

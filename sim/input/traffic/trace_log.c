@@ -1,0 +1,246 @@
+#include "sim/input/traffic/trace_log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/input/traffic/curve.h"
+#include "sim/input/traffic/trace_blocks.h"
+#include "sim/input/traffic/trace_cells.h"
+
+struct parse {
+    struct fc_reader *reader;
+    const struct fc_log_settings *settings;
+    struct fc_request_log *log;
+    struct fc_records records;
+    struct fc_cells cells;
+    struct fc_log_layout layout;
+    struct fc_block_tree tree;
+    struct fc_numbering labels;
+    int *label_columns;
+    size_t capacity, label_capacity, short_chains;
+};
+
+static bool is_among(const char *text, const char *const *words)
+{
+    while (*words && strcasecmp(text, *words) != 0)
+        words++;
+    return *words;
+}
+
+static bool has_failed(const char *status)
+{
+    status += strncasecmp(status, "HTTP ", 5) == 0 ? 5 : 0;
+    if (strspn(status, "0123456789") == 3)
+        return status[0] == '4' || status[0] == '5';
+    if (is_among(status, FC_NAMES("success", "ok")) || strncasecmp(status, "no", 2) == 0)
+        return false;
+    for (const char *const *word = FC_NAMES("fail", "error", "timeout", "timed", "reject", "throttl",
+                                            "denied", "rate_limit", "rate limit", "rate-limit", "ratelimit");
+         *word; word++)
+        if (strcasestr(status, *word))
+            return true;
+    return false;
+}
+
+/* Unlike fc_reserve this leaves the new part untouched, so that it takes no memory until it is used. */
+static void *enlarge(void *items, size_t count, size_t size, bool *enlarged)
+{
+    void *moved = reallocarray(items, count, size);
+    *enlarged &= moved != NULL;
+    return moved ? moved : items;
+}
+
+static bool make_room(struct parse *parse)
+{
+    struct fc_request_log *log = parse->log;
+    if (log->count < parse->capacity)
+        return true;
+    parse->capacity = FC_MIN(parse->capacity + parse->capacity / 4 + 64, INT32_MAX);
+    bool enlarged = log->count < parse->capacity;
+    log->rows = enlarge(log->rows, parse->capacity, sizeof *log->rows, &enlarged);
+    if (parse->layout.hashes >= 0)
+        log->prefixes = enlarge(log->prefixes, parse->capacity, sizeof *log->prefixes, &enlarged);
+    if (parse->settings->label_column_count)
+        log->labels = enlarge(log->labels, parse->capacity, sizeof *log->labels, &enlarged);
+    return enlarged || FC_FAIL(parse->reader->error, FC_IN_FILE(parse->records.csv.path),
+                               "there is no room for more than %zu requests", log->count);
+}
+
+static uint32_t label_row(struct parse *parse)
+{
+    const struct fc_csv_cell *cells = parse->records.csv.cells;
+    struct fc_request_log *log = parse->log;
+    size_t width = parse->settings->label_column_count;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < width; i++)
+        hash = fc_hash_text(hash, cells[parse->label_columns[i]].text);
+    uint32_t label = fc_number_of(&parse->labels, hash);
+    if (label < log->label_count)
+        return label;
+    log->label_values = fc_reserve(log->label_values, &parse->label_capacity, ++log->label_count * width,
+                                   sizeof *log->label_values);
+    for (size_t i = 0; i < width; i++)
+        log->label_values[label * width + i] =
+            fc_arena_printf(parse->reader->arena, "%s", cells[parse->label_columns[i]].text);
+    return label;
+}
+
+static bool read_hashes(struct parse *parse, int32_t input)
+{
+    const struct fc_csv_cell *cell = &parse->records.csv.cells[parse->layout.hashes];
+    int size = parse->layout.block_tokens;
+    int64_t count = fc_add_blocks(&parse->tree, cell->text, input, &parse->log->prefixes[parse->log->count]);
+    parse->short_chains += count && count < input / size;
+    return count <= fc_ceil_div(input, size) || FC_FAIL(parse->reader->error, cell->at,
+                                                        "%d hash ids are too many for %d tokens in blocks of "
+                                                        "%d; set `block_tokens` to the size of a block",
+                                                        (int)count, input, size);
+}
+
+static bool read_lengths(struct parse *parse, int32_t lengths[2])
+{
+    const struct fc_log_layout *layout = &parse->layout;
+    const struct fc_csv_cell *cells = parse->records.csv.cells;
+    bool read = fc_cell_tokens(&parse->cells, layout->lengths[0], &lengths[0]) &&
+                fc_cell_tokens(&parse->cells, layout->lengths[1], &lengths[1]);
+    for (int i = 0; read && i < FC_ADDENDS; i++) {
+        int column = layout->addends[i];
+        int32_t more = 0, *length = &lengths[i == FC_ADDENDS - 1];
+        if (column < 0 || !cells[column].text[0])
+            continue;
+        read = fc_cell_tokens(&parse->cells, column, &more) &&
+               (*length + more < FC_MAX_TOKENS ||
+                FC_FAIL(parse->reader->error, cells[column].at, "with these there are more than %d tokens",
+                        FC_MAX_TOKENS - 1));
+        *length += read ? more : 0;
+    }
+    return read;
+}
+
+/* False for a malformed row. */
+static bool read_row(struct parse *parse)
+{
+    const struct fc_log_layout *layout = &parse->layout;
+    const struct fc_csv_cell *cells = parse->records.csv.cells;
+    struct fc_request_log *log = parse->log;
+    bool failed = layout->status >= 0 && has_failed(cells[layout->status].text);
+    if (!failed && layout->cache_hit >= 0 &&
+        is_among(cells[layout->cache_hit].text, FC_NAMES("true", "t", "yes", "1"))) {
+        log->facts.cached++;
+        return true;
+    }
+    fc_time at = 0;
+    int32_t lengths[2] = {0};
+    if (layout->time >= 0 && !fc_cell_time(&parse->cells, &at))
+        return false;
+    if (!read_lengths(parse, lengths) && (!failed || parse->cells.ambiguous))
+        return false;
+    failed |= !lengths[0] || !lengths[1];
+    if (!failed || parse->settings->replay_failed) {
+        log->rows[log->count] = (struct fc_arrival){at, FC_MAX(lengths[0], 1), FC_MAX(lengths[1], 1)};
+        if (log->prefixes && !read_hashes(parse, log->rows[log->count].input))
+            return false;
+        if (log->labels)
+            log->labels[log->count] = label_row(parse);
+        log->count++;
+    }
+    log->facts.failed += failed;
+    return true;
+}
+
+static bool read_rows(struct parse *parse)
+{
+    struct fc_trace_facts *facts = &parse->log->facts;
+    for (enum fc_row row; (row = fc_records_next(&parse->records)) != FC_NO_MORE_ROWS; facts->rows++) {
+        if (row == FC_UNREADABLE || !make_room(parse))
+            return false;
+        if ((row == FC_BAD_ROW || !read_row(parse)) &&
+            (parse->cells.ambiguous || !fc_skip_bad_row(parse->reader, &parse->settings->file, facts)))
+            return false;
+    }
+    if (!parse->log->count && facts->rows)
+        return FC_FAIL(parse->reader->error, parse->records.csv.header[0].at,
+                       "the trace has no requests to replay: of its %zu rows, %zu failed or have no tokens "
+                       "(see `replay_failed`), %zu were answered from a cache and %zu are malformed%s%s",
+                       facts->rows, facts->failed, facts->cached, facts->malformed,
+                       facts->malformed ? ", such as " : "", facts->malformed ? facts->first_problem : "");
+    return parse->log->count ||
+           FC_FAIL(parse->reader->error, parse->records.csv.header[0].at, "the trace has no requests");
+}
+
+static bool open_log(struct parse *parse)
+{
+    const struct fc_log_settings *settings = parse->settings;
+    struct fc_trace_facts *facts = &parse->log->facts;
+    if (!fc_records_open(&parse->records, parse->reader, &settings->file))
+        return false;
+    if (parse->records.json && fc_is_curve_json(parse->records.csv.text.cursor))
+        return FC_FAIL(
+            parse->reader->error, FC_IN_FILE(parse->records.csv.path),
+            "this holds rates or totals over time, not single requests; it goes under `arrivals.curve`");
+    if (!fc_detect_layout(&parse->records, settings, &parse->layout, facts) ||
+        !fc_cells_open(&parse->cells, &parse->records, parse->layout.time))
+        return false;
+    parse->cells.usual_unit = parse->layout.usual_unit;
+    parse->cells.number_columns = parse->layout.lengths;
+    parse->cells.number_column_count = FC_COUNT(parse->layout.lengths);
+    parse->tree.block_tokens = parse->layout.block_tokens;
+    parse->label_columns = FC_NEW(parse->reader->arena, int, settings->label_column_count);
+    for (size_t i = 0; i < settings->label_column_count; i++)
+        if (!fc_records_choose(&parse->records, settings->label_columns[i], NULL, &parse->label_columns[i]))
+            return false;
+    return true;
+}
+
+static void warn_of_omissions(const struct parse *parse)
+{
+    const struct fc_trace_facts *facts = &parse->log->facts;
+    const char *name = parse->records.csv.path;
+    fc_warn_of_bad_rows(parse->reader, name, facts);
+    if (facts->failed)
+        FC_WARN(parse->reader, "%s: %zu of %zu rows are requests that failed or have no tokens; %s", name,
+                facts->failed, facts->rows,
+                parse->settings->replay_failed ? "they are replayed with at least one token in and one out"
+                                               : "they are left out, unless `replay_failed` is set");
+    if (facts->cached)
+        FC_WARN(parse->reader, "%s: %zu of %zu rows were answered from the gateway's cache, and are left out",
+                name, facts->cached, facts->rows);
+    if (parse->short_chains)
+        FC_WARN(parse->reader,
+                "%s: %zu rows have too few hash ids for blocks of %d tokens, so the rest of their prompts is "
+                "taken as unique; check `block_tokens`",
+                name, parse->short_chains, parse->layout.block_tokens);
+}
+
+static bool finish_log(struct parse *parse)
+{
+    struct fc_request_log *log = parse->log;
+    fc_sort_log(log);
+    fc_time first = log->rows[0].at, last = log->rows[log->count - 1].at;
+    for (size_t i = 0; i < log->count; i++) {
+        log->rows[i].at -= first;
+        log->distinct_times += !i || log->rows[i].at > log->rows[i - 1].at;
+    }
+    log->facts.date = FC_NEVER;
+    log->facts.length = ((last - first) / FC_SECOND + 1) * FC_SECOND;
+    if (parse->layout.time >= 0 && !fc_describe_times(&parse->cells, first, last, &log->facts))
+        return false;
+    if (log->prefixes)
+        fc_finish_blocks(&parse->tree, log, parse->records.csv.text.checksum, parse->reader->arena);
+    warn_of_omissions(parse);
+    return true;
+}
+
+const void *fc_load_request_log(struct fc_reader *reader, const void *context)
+{
+    struct fc_request_log *log = FC_NEW(reader->arena, struct fc_request_log, 1);
+    struct parse parse = {.reader = reader, .settings = context, .log = log};
+    bool read = open_log(&parse) && read_rows(&parse) && finish_log(&parse);
+    fc_records_close(&parse.records);
+    fc_free_blocks(&parse.tree);
+    fc_numbering_free(&parse.labels);
+    void *const arrays[] = {log->rows, log->prefixes, log->labels, (void *)log->label_values};
+    for (size_t i = 0; i < FC_COUNT(arrays); i++)
+        fc_arena_adopt(reader->arena, arrays[i]);
+    return read ? log : NULL;
+}

@@ -1,0 +1,67 @@
+/* What a pool's usage costs. */
+#include "sim/output/bill/bill_draft.h"
+
+double fc_pool_energy(const struct fc_pool *pool, const struct fc_pool_usage *usage)
+{
+    const struct fc_hardware *hardware = &pool->hardware;
+    const struct fc_pool *owner = pool->lender ? pool->lender : pool;
+    if (pool->purchase == FC_API)
+        return usage->amounts[FC_API_INPUT_TOKENS] ? NAN : 0;
+    double busy_ns = (double)(usage->amounts[FC_SERVING_NS] + usage->amounts[FC_DRAINING_BUSY_NS]) *
+                     pool->replica_parts / (pool->gpu_parts * hardware->instance.gpus);
+    double idle_ns = (double)usage->amounts[FC_NODES_METERED] - busy_ns;
+    const struct fc_instance *instance = &owner->hardware.instance;
+    double watt_ns = fc_busy_watts(instance) * busy_ns + fc_idle_watts(instance) * idle_ns;
+    return fmax(owner->ownership.pue, 1) * watt_ns / 1000 / (double)FC_HOUR;
+}
+
+static void charge_ownership(const struct fc_pool *pool, double span, double *amounts)
+{
+    const struct fc_ownership *owned = &pool->ownership;
+    amounts[FC_ITEM_DEPRECIATION] += fc_cost(fc_depreciation_rate(owned), span);
+    amounts[FC_ITEM_CAPITAL] += fc_cost(fc_capital_rate(owned), span);
+    amounts[FC_ITEM_MAINTENANCE] += fc_cost(fc_maintenance_rate(owned), span);
+    amounts[FC_ITEM_COLOCATION] +=
+        fc_cost(fc_colocation_rate(owned, fc_busy_watts(&pool->hardware.instance)), span);
+    amounts[FC_ITEM_STAFF] += fc_cost(owned->staff, span);
+}
+
+void fc_pool_charges(const struct fc_strategy *strategy, const struct fc_pool *pool,
+                     const struct fc_pool_usage *usage, fc_time span, double amounts[FC_ITEMS])
+{
+    const fc_wide *used = usage->amounts;
+    const struct fc_pool *owner = pool->lender ? pool->lender : pool;
+    double billed = (double)(used[FC_NODES_METERED] + used[FC_ROUNDING_NS]);
+    if (pool->purchase == FC_SPOT)
+        amounts[FC_ITEM_SPOT] +=
+            pool->spot.zones->prices.count ? usage->at_market_prices : fc_cost(pool->price, billed);
+    else if (fc_is_coverable(pool) && !strategy->commitment_count)
+        amounts[FC_ITEM_ON_DEMAND] += fc_cost(pool->price, billed);
+    else if (pool->purchase == FC_OWNED)
+        charge_ownership(pool, pool->landlord ? billed / pool->ownership.nodes : (double)span, amounts);
+    if (owner->ownership.electricity > 0)
+        amounts[FC_ITEM_ELECTRICITY] += owner->ownership.electricity * fc_pool_energy(pool, usage);
+
+    amounts[FC_ITEM_SPOT_REFUND] -= usage->refunds;
+    amounts[FC_ITEM_CPU] += fc_cost(pool->cpu_price, billed);
+    amounts[FC_ITEM_MEMORY] += fc_cost(pool->memory_price, billed);
+    amounts[FC_ITEM_BURST_SURPLUS] += fc_cost(pool->burst.surplus_price * pool->nodes_per_replica,
+                                              (double)used[FC_BURST_DEBT] / FC_CREDIT_PER_NS);
+    amounts[FC_ITEM_DISKS] += fc_cost(fc_storage_rate(pool->charges.disk), billed);
+    amounts[FC_ITEM_NODE_OVERHEAD] += fc_cost(pool->charges.per_node, billed);
+    amounts[FC_ITEM_WEIGHTS_TRANSFER] +=
+        pool->charges.weights_price_per_gb * (double)used[FC_DOWNLOADED_BYTES] / 1e9;
+    amounts[FC_ITEM_STORAGE] += fc_cost(pool->cold_start.storage_price, (double)span);
+    double replica_ns =
+        (double)(used[FC_REPLICAS_STARTING] + used[FC_REPLICAS_READY] + used[FC_REPLICAS_DRAINING]);
+    for (int place = FC_IN_HOST; place < FC_KV_PLACES; place++)
+        amounts[FC_ITEM_KV_HOST + place - FC_IN_HOST] +=
+            fc_cost(pool->kv_prices[place], place == FC_IN_SHARED ? (double)span : replica_ns);
+    if (pool->warm_pool.state == FC_WARM_STOPPED)
+        amounts[FC_ITEM_STOPPED_DISKS] +=
+            fc_cost(pool->warm_pool.disk_price * pool->warm_pool.nodes, (double)span);
+    if (pool->purchase == FC_API) {
+        amounts[FC_ITEM_API_INPUT] += pool->api->input_price * (double)used[FC_API_INPUT_TOKENS] / 1e6;
+        amounts[FC_ITEM_API_OUTPUT] += pool->api->output_price * (double)used[FC_API_OUTPUT_TOKENS] / 1e6;
+    }
+}

@@ -1,0 +1,105 @@
+/* Ranks strategies, each only against those that saw the same demand. */
+#include "sim/output/comparison/comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct point {
+    struct fc_placing *placing;
+    double cost, spare;
+};
+
+static struct fc_interval cost_difference(const struct fc_comparison *comparison, int a, int b)
+{
+    size_t count = (size_t)comparison->replications;
+    return fc_paired_interval(comparison->total_costs + (size_t)a * count,
+                              comparison->total_costs + (size_t)b * count, comparison->replications, 1);
+}
+
+static struct point point_of(const struct fc_comparison *comparison, struct fc_placing *placing)
+{
+    int strategy = placing->strategy, weakest = comparison->verdicts[strategy].weakest_workload;
+    double attainment = fmin(fc_weakest_of(comparison, strategy)->values[FC_VAR_ATTAINMENT], 1);
+    return (struct point){placing, fc_whole_of(comparison, strategy)[FC_VAR_TOTAL_COST],
+                          attainment - fc_target_of(comparison, strategy, weakest)};
+}
+
+/* Of two that cost the same, the one with more to spare leads. */
+static int compare_points(const void *first, const void *second)
+{
+    const struct point *a = first, *b = second;
+    if (a->placing->demand != b->placing->demand)
+        return a->placing->demand - b->placing->demand;
+    if (a->cost != b->cost)
+        return a->cost < b->cost ? -1 : 1;
+    return a->spare != b->spare ? (a->spare > b->spare ? -1 : 1)
+                                : a->placing->strategy - b->placing->strategy;
+}
+
+static void find_leaders(struct fc_comparison *comparison, struct point *points, size_t count)
+{
+    qsort(points, count, sizeof *points, compare_points);
+    for (int i = 0; i < comparison->demands.count; i++)
+        comparison->cheapest[i] = -1;
+    double most_spare = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        struct fc_placing *placing = points[i].placing;
+        int *best = &comparison->cheapest[placing->demand];
+        most_spare = i && placing->demand != points[i - 1].placing->demand ? -INFINITY : most_spare;
+        placing->on_frontier = points[i].spare > most_spare;
+        most_spare = fmax(most_spare, points[i].spare);
+        /* Without a sweep, the order in which the strategies were written breaks a tie. */
+        bool wins_tie = *best > placing->strategy && !comparison->axis_count &&
+                        points[i].cost == fc_whole_of(comparison, *best)[FC_VAR_TOTAL_COST];
+        if (comparison->verdicts[placing->strategy].meets_sla && (*best < 0 || wins_tie))
+            *best = placing->strategy;
+    }
+}
+
+/* A strategy's placings lie together. */
+static void sum_up(struct fc_comparison *comparison, const bool *eligible)
+{
+    const struct fc_placing *first = NULL;
+    for (int i = 0; i < comparison->placing_count; i++) {
+        const struct fc_placing *placing = &comparison->placings[i];
+        struct fc_verdict *verdict = &comparison->verdicts[placing->strategy];
+        int best = comparison->cheapest[placing->demand];
+        if (eligible && !eligible[i])
+            continue;
+        if (!first || first->strategy != placing->strategy) {
+            first = placing;
+            verdict->is_cheapest = verdict->on_frontier = verdict->too_close = false;
+            verdict->extra_cost = placing->extra_cost;
+        }
+        verdict->is_cheapest |= best == placing->strategy;
+        verdict->on_frontier |= placing->on_frontier;
+        verdict->too_close |= placing->too_close;
+        if (best != comparison->cheapest[first->demand])
+            verdict->extra_cost = (struct fc_interval){NAN, NAN};
+    }
+}
+
+void fc_rank_strategies(struct fc_comparison *comparison, const bool *eligible)
+{
+    struct point *points = fc_alloc((size_t)comparison->placing_count, sizeof *points);
+    size_t count = 0;
+    for (int i = 0; i < comparison->placing_count; i++) {
+        struct fc_placing *placing = &comparison->placings[i];
+        placing->on_frontier = false;
+        if (!comparison->verdicts[placing->strategy].is_bound && (!eligible || eligible[i]))
+            points[count++] = point_of(comparison, placing);
+    }
+    find_leaders(comparison, points, count);
+    free(points);
+
+    for (int i = 0; i < comparison->placing_count; i++) {
+        struct fc_placing *placing = &comparison->placings[i];
+        const struct fc_verdict *verdict = &comparison->verdicts[placing->strategy];
+        int best = comparison->cheapest[placing->demand];
+        placing->extra_cost =
+            best < 0 ? (struct fc_interval){NAN, NAN} : cost_difference(comparison, placing->strategy, best);
+        placing->too_close = placing->strategy != best && verdict->meets_sla && !verdict->is_bound &&
+                             placing->extra_cost.mean <= placing->extra_cost.error;
+    }
+    sum_up(comparison, eligible);
+}

@@ -1,0 +1,56 @@
+/* Counts each request in the bin of its arrival. A bin is kept only until its last request has ended. */
+#pragma once
+
+#include "sim/output/metrics/histogram.h"
+#include "sim/output/metrics/run_result.h"
+
+enum { FC_TTFT, FC_TPOT, FC_E2E, FC_LATENCIES };
+
+struct fc_request_tally {
+    int64_t outcomes[FC_OUTCOMES], causes[FC_CAUSES];
+    int64_t input_tokens, output_tokens, retries, preemptions, hits[FC_KV_PLACES];
+    struct fc_histogram latencies[FC_LATENCIES];
+};
+
+struct fc_open_bin {
+    int index;
+    int64_t holders; /* its unfinished requests, and the ledger while arrivals go to it */
+    struct fc_open_bin *next_spare, *next_allocated;
+    struct fc_request_tally lanes[]; /* by workload, then deployment */
+};
+
+/* For what is settled by the month. */
+struct fc_month_tally {
+    int64_t requests, breaches, completed, output_tokens;
+};
+
+struct fc_request_ledger {
+    const struct fc_scenario *scenario;
+    struct fc_run_result *result;
+    int deployments, lanes;
+    struct fc_open_bin *current, *spare, *allocated, *totals;
+    struct fc_request_tally merged;
+    struct fc_billing_period period;
+    struct fc_month_tally *months; /* by month, then lane; NULL when the bill needs none */
+};
+
+/* Arrivals go to bin 0. */
+void fc_request_ledger_init(struct fc_request_ledger *ledger, const struct fc_scenario *scenario,
+                            const struct fc_strategy *strategy, struct fc_run_result *result);
+void fc_request_ledger_free(struct fc_request_ledger *ledger);
+
+/* Arrivals go to the next bin, or after the last to none. */
+void fc_request_ledger_turn(struct fc_request_ledger *ledger);
+
+/* The bin to hand back when the request ends. */
+static inline struct fc_open_bin *fc_request_ledger_arrive(struct fc_request_ledger *ledger)
+{
+    ledger->current->holders++;
+    return ledger->current;
+}
+
+void fc_request_ledger_end(struct fc_request_ledger *ledger, struct fc_open_bin *bin,
+                           const struct fc_request_record *record);
+
+/* Writes the summaries, once every bin has been turned and every request has ended. */
+void fc_request_ledger_close(struct fc_request_ledger *ledger);

@@ -1,0 +1,135 @@
+#include "sim/output/store/staged_file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *fc_input_path(const char *input)
+{
+    for (int words = 0; words < 2 && *input; input++)
+        words += *input == ' ';
+    return input;
+}
+
+static bool is_among(const struct stat *file, const struct fc_notes *inputs)
+{
+    for (const struct fc_note *input = inputs->first; input; input = input->next) {
+        const char *path = fc_input_path(input->text);
+        struct stat other;
+        if (stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino)
+            return true;
+    }
+    return false;
+}
+
+bool fc_check_output(struct fc_staged_file *file, const char *path, const struct fc_notes *inputs,
+                     struct fc_arena *arena, struct fc_error *error)
+{
+    struct stat existing;
+    file->path = path;
+    if (!path[0])
+        return FC_FAIL(error, FC_NOWHERE, "the output path is empty; name a file");
+    if (stat(path, &existing) == 0) {
+        if (!S_ISREG(existing.st_mode))
+            return FC_FAIL(error, FC_IN_FILE(path),
+                           "cannot write here: it is a directory or a device; name a file");
+        if (is_among(&existing, inputs))
+            return FC_FAIL(error, FC_IN_FILE(path),
+                           "cannot write here: it is one of the inputs; name another file");
+        /* A symbolic link stays, and its target is replaced. */
+        file->path = fc_arena_adopt(arena, realpath(path, NULL));
+        if (!file->path || access(path, W_OK) != 0)
+            return FC_FAIL(error, FC_IN_FILE(path), "cannot write: %s", strerror(errno));
+    }
+    return true;
+}
+
+static const char *temporary_name(struct fc_arena *arena, const char *path, int process, int attempt)
+{
+    return fc_arena_printf(arena, "%s.%d-%d.tmp", path, process, attempt);
+}
+
+/* Removes the temporary files of processes that have ended. */
+static void clear_abandoned(const char *path, struct fc_arena *arena)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    size_t length = strlen(name);
+    DIR *directory = opendir(dirname(fc_arena_printf(arena, "%s", path)));
+    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+        if (strncmp(entry->d_name, name, length) != 0 || entry->d_name[length] != '.')
+            continue;
+        int process = (int)strtol(entry->d_name + length + 1, NULL, 10);
+        if (process > 0 && strcmp(entry->d_name, temporary_name(arena, name, process, 0)) == 0 &&
+            getpgid(process) < 0 && errno == ESRCH)
+            unlinkat(dirfd(directory), entry->d_name, 0);
+    }
+    if (directory)
+        closedir(directory);
+}
+
+bool fc_stage_file(struct fc_staged_file *file, const char *path, const struct fc_notes *inputs,
+                   struct fc_arena *arena, struct fc_error *error)
+{
+    if (!fc_check_output(file, path, inputs, arena, error))
+        return false;
+    clear_abandoned(file->path, arena);
+    for (int attempt = 0;; attempt++) {
+        file->temporary = temporary_name(arena, file->path, getpid(), attempt);
+        int descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL, 0666);
+        if (descriptor >= 0)
+            return close(descriptor) == 0;
+        if (errno != EEXIST)
+            return FC_FAIL(error, FC_IN_FILE(path), "cannot write: %s",
+                           errno == ENOENT ? "its directory does not exist" : strerror(errno));
+    }
+}
+
+int fc_open_nameless(const char *beside)
+{
+    struct fc_arena arena = {0};
+    char *name = fc_arena_printf(&arena, "%s.XXXXXX", beside);
+    int descriptor = mkstemp(name);
+    if (descriptor >= 0)
+        unlink(name);
+    fc_arena_free(&arena);
+    return descriptor;
+}
+
+static bool sync_path(const char *path)
+{
+    int descriptor = open(path, O_RDONLY);
+    if (descriptor < 0)
+        return false;
+    bool synced = fsync(descriptor) == 0;
+    return close(descriptor) == 0 && synced;
+}
+
+/* Not every file system can, and the file is whole either way. */
+void fc_sync_directory(const char *path)
+{
+    char *copy = fc_allocated(strdup(path));
+    sync_path(dirname(copy));
+    free(copy);
+}
+
+bool fc_commit_file(const struct fc_staged_file *file, struct fc_error *error)
+{
+    if (!sync_path(file->temporary) || rename(file->temporary, file->path) != 0) {
+        fc_error_set(error, FC_IN_FILE(file->path), "cannot write: %s", strerror(errno));
+        fc_discard_file(file);
+        return false;
+    }
+    fc_sync_directory(file->path);
+    return true;
+}
+
+void fc_discard_file(const struct fc_staged_file *file)
+{
+    unlink(file->temporary);
+}

@@ -1,0 +1,180 @@
+#include "sim/study/calibration/calibration.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/input/hardware/catalog.h"
+
+#define UNFIT_ERROR 0.25      /* in the median, on the points that were fitted */
+#define UNFIT_TTFT_ERROR 0.75 /* an engine that schedules otherwise than vLLM misses by half */
+#define POOR_ERROR 0.10       /* in the median, on those held out; twice that for TTFT */
+
+struct fc_errors fc_calibration_errors(const struct fc_calibration *calibration, enum fc_statistic metric,
+                                       bool held_out, bool fitted)
+{
+    double *errors = fc_alloc(calibration->count, sizeof *errors);
+    size_t count = 0;
+    for (const struct fc_point *point = calibration->points; point < calibration->points + calibration->count;
+         point++)
+        if (point->measured.held_out == held_out && !isnan(point->measured.observed[metric]))
+            errors[count++] =
+                fabs((fitted ? point->after : point->before)[metric] / point->measured.observed[metric] - 1);
+    struct fc_errors summary = {count, fc_quantile(errors, count, 0.5), fc_quantile(errors, count, 0.9),
+                                fc_quantile(errors, count, 1)};
+    free(errors);
+    return summary;
+}
+
+static bool is_ttft(enum fc_statistic metric)
+{
+    return metric == FC_MEDIAN_TTFT || metric == FC_MEAN_TTFT;
+}
+
+static const struct fc_point *worst_fitted(const struct fc_calibration *calibration, enum fc_statistic metric)
+{
+    const struct fc_point *worst = calibration->points;
+    double largest = 0;
+    for (const struct fc_point *point = calibration->points; point < calibration->points + calibration->count;
+         point++) {
+        double error = fabs(log(point->after[metric] / point->measured.observed[metric]));
+        if (!point->measured.held_out && error > largest) {
+            worst = point;
+            largest = error;
+        }
+    }
+    return worst;
+}
+
+static bool check_fit(struct fc_reader *reader, struct fc_calibration *calibration)
+{
+    for (enum fc_statistic metric = 0; metric < FC_STATISTICS; metric++) {
+        double allowance = is_ttft(metric) ? 2 : 1,
+               fitted = fc_calibration_errors(calibration, metric, false, true).median;
+        double held_out = fc_calibration_errors(calibration, metric, true, true).median;
+        const struct fc_point *worst = worst_fitted(calibration, metric);
+        if (fitted > (is_ttft(metric) ? UNFIT_TTFT_ERROR : UNFIT_ERROR))
+            return FC_FAIL(
+                reader->error, worst->measured.at,
+                "the data is contradictory: no constants fit it, and the best miss %s by %.0f%% in "
+                "the median. The worst is here, at %.3g times the measured value. Check the units, and that "
+                "every run had the "
+                "stated model and settings",
+                fc_statistic_names[metric], 100 * fitted,
+                worst->after[metric] / worst->measured.observed[metric]);
+        bool may_be_cut = worst->measured.kind == FC_LOG_SLICE && !is_ttft(metric);
+        if (held_out > allowance * UNFIT_ERROR && !may_be_cut)
+            calibration->doubt =
+                fc_arena_printf(reader->arena, "it missed %s by %.0f%% on the points held out",
+                                fc_statistic_names[metric], 100 * held_out);
+        if (held_out > allowance * POOR_ERROR)
+            FC_WARN(reader, "%s is off by %.0f%% in the median on the points held out; %s",
+                    fc_statistic_names[metric], 100 * held_out,
+                    may_be_cut ? "that is to be expected only if the log was cut from longer traffic"
+                               : "trust the profile no further than that");
+        if (fabs(log(worst->after[metric] / worst->measured.observed[metric])) > allowance * log(1.5))
+            FC_WARN(reader,
+                    "%s:%d: the fit gives %.2g times the measured %s; if the run was queueing, state the "
+                    "server's engine.max_num_seqs, max_num_batched_tokens and kv_cache_tokens",
+                    worst->measured.at.file, worst->measured.at.line,
+                    worst->after[metric] / worst->measured.observed[metric], fc_statistic_names[metric]);
+    }
+    return true;
+}
+
+static void warn_of_gaps(struct fc_reader *reader, const struct fc_calibration *calibration)
+{
+    const char *open = "";
+    for (int i = 0; i < FC_FITTED_CONSTANTS; i++)
+        if (calibration->openness[i] > FC_OPEN_CONSTANT)
+            open = fc_arena_printf(reader->arena, "%s%s%s", open, open[0] ? ", " : "",
+                                   fc_constants_params[i].name);
+    if (open[0])
+        FC_WARN(reader,
+                "the data cannot pin %s, so the starting values weigh on them; that matters only away from "
+                "the measured "
+                "loads, lengths and parallelism",
+                open);
+    bool checked = false;
+    for (size_t i = 0; i < calibration->count; i++)
+        checked |= calibration->points[i].measured.held_out;
+    if (!checked)
+        FC_WARN(reader, "no point was held out, so the errors shown understate those on new traffic");
+}
+
+/* No engine is faster than one that attains every peak and has no overheads. TTFT gets more room, since
+ * it turns on the luck of the queue. */
+static bool check_possible(struct fc_reader *reader, struct fc_load_test *test,
+                           struct fc_calibration *calibration)
+{
+    static const double least_share[FC_STATISTICS] = {
+        [FC_MEAN_TPOT] = 0.8,    [FC_MEDIAN_TPOT] = 0.8,  [FC_DECODE_TIME] = 0.8,
+        [FC_PREFILL_TIME] = 0.8, [FC_MEDIAN_TTFT] = 0.01, [FC_MEAN_TTFT] = 0.01};
+    struct fc_constants ideal = {0};
+    for (int i = 0; i < FC_FITTED_CONSTANTS; i++)
+        if (fc_constants_params[i].kind != FC_PARAM_PICOS)
+            fc_constant_set(&ideal, i, fc_constants_params[i].max);
+    ideal.expert_spread = 0;
+    if (!fc_predict_points(test, calibration, &ideal, true, reader->error))
+        return false;
+    for (const struct fc_point *point = calibration->points; point < calibration->points + calibration->count;
+         point++) {
+        for (int i = 0; i < FC_STATISTICS; i++) {
+            double measured = point->measured.observed[i], least = point->after[i];
+            if (measured < least_share[i] * least)
+                return FC_FAIL(
+                    reader->error, point->measured.at,
+                    "this contradicts the hardware: %s is %.3g ms, but %s takes %.3g ms even at the "
+                    "peak rates of %s. Check the units, model, precision and parallelism; speculative "
+                    "decoding and prefix caching must be off",
+                    fc_statistic_names[i], 1e3 * measured, point->setup, 1e3 * least,
+                    point->hardware.instance.accelerator->name);
+        }
+    }
+    return true;
+}
+
+/* The profile holds four digits, and the errors that are reported must be the profile's. */
+static void round_constants(struct fc_constants *constants)
+{
+    for (int i = 0; i < FC_FITTED_CONSTANTS; i++) {
+        double value = fc_constant_get(constants, i), unit = pow(10, floor(log10(value)) - 3);
+        if (value > 0)
+            fc_constant_set(constants, i, round(value / unit) * unit);
+    }
+}
+
+static bool fit_and_predict(struct fc_reader *reader, const struct fc_calibration_request *request,
+                            struct fc_load_test *test, struct fc_calibration *calibration)
+{
+    calibration->constants = calibration->start =
+        request->start ? *request->start : calibration->points->hardware.constants;
+    for (int i = 0; i < FC_FITTED_CONSTANTS; i++)
+        calibration->openness[i] = NAN;
+    if (!fc_predict_points(test, calibration, request->start, true, reader->error))
+        return false;
+    for (size_t i = 0; i < calibration->count; i++)
+        memcpy(calibration->points[i].before, calibration->points[i].after,
+               sizeof calibration->points[i].before);
+    if (request->check_only)
+        return true;
+    calibration->kept = request->kept;
+    if (!check_possible(reader, test, calibration) || !fc_fit_constants(test, calibration, reader->error))
+        return false;
+    round_constants(&calibration->constants);
+    if (!fc_predict_points(test, calibration, &calibration->constants, true, reader->error) ||
+        !check_fit(reader, calibration))
+        return false;
+    warn_of_gaps(reader, calibration);
+    return true;
+}
+
+bool fc_calibrate(struct fc_reader *reader, const struct fc_calibration_request *request,
+                  const struct fc_measurements *measurements, struct fc_calibration *calibration)
+{
+    struct fc_load_test test = {0};
+    bool done = fc_prepare_points(reader, request, measurements, calibration) &&
+                fc_load_test_open(&test, reader) && fit_and_predict(reader, request, &test, calibration);
+    fc_load_test_close(&test);
+    return done;
+}

@@ -1,0 +1,289 @@
+/* Gives each measurement its replica, and decides which are kept out of the fit. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/input/hardware/catalog.h"
+#include "sim/study/calibration/calibration.h"
+
+static const char *const model_columns[] = {"model", "model_id", NULL};
+static const char *const accelerator_columns[] = {"accelerator", "gpu", "hardware", NULL};
+
+/* A setting of the engine, then other names that its column goes by. */
+static const char *const engine_columns[][5] = {
+    {"tensor_parallel", "tp", "gpus_per_replica", "tensor_parallel_size"},
+    {"pipeline_parallel", "pp"},
+    {"precision"},
+    {"kv_precision", "kv_cache_dtype"},
+    {"max_num_seqs"},
+    {"max_num_batched_tokens"},
+    {"gpu_memory_utilization"},
+    {"kv_cache_tokens"},
+};
+
+static const struct fc_node *column_of(const struct fc_measurement *measurement, const char *const *names)
+{
+    for (; *names; names++) {
+        const struct fc_node *cell = fc_node_get(measurement->columns, *names);
+        if (cell && cell->text[0] && !fc_node_is_null(cell))
+            return cell;
+    }
+    return NULL;
+}
+
+static bool check_uniform(struct fc_reader *reader, const struct fc_measurements *list,
+                          const char *const *names, const char *why)
+{
+    const struct fc_node *first = NULL;
+    for (size_t i = 0; i < list->count; i++) {
+        const struct fc_node *cell = column_of(&list->items[i], names);
+        if (cell && first && strcasecmp(cell->text, first->text) != 0)
+            return FC_REJECT(
+                reader, cell, "%s is '%.80s' here but '%.80s' at %s:%d, and %s; choose with --where %s=VALUE",
+                cell->key, cell->text, first->text, first->at.file, first->at.line, why, cell->key);
+        first = first ? first : cell;
+    }
+    return true;
+}
+
+static bool add_engine_columns(struct fc_reader *reader, const struct fc_measurement *measurement,
+                               struct fc_node *engine)
+{
+    for (size_t i = 0; i < FC_COUNT(engine_columns); i++) {
+        const struct fc_node *cell = column_of(measurement, engine_columns[i]);
+        const char *key = engine_columns[i][0], *stated = fc_node_text(engine, key);
+        if (cell && stated && strcasecmp(stated, cell->text) != 0)
+            return FC_REJECT(reader, cell,
+                             "%s is %.80s here, but the command says %s; leave that out, or choose rows with "
+                             "--where %s=%s",
+                             cell->key, cell->text, stated, cell->key, stated);
+        if (cell)
+            fc_node_put(engine, key, fc_node_copy(reader->arena, cell));
+    }
+    return true;
+}
+
+static bool suggest(struct fc_reader *reader, const char *option)
+{
+    const char *cause = fc_arena_printf(reader->arena, "%s", reader->error->text);
+    return FC_FAIL(reader->error, FC_NOWHERE, "%s (%s names it for every row)", cause, option);
+}
+
+static bool read_replica(struct fc_reader *reader, const struct fc_calibration_request *request,
+                         struct fc_point *point)
+{
+    struct fc_arena *arena = reader->arena;
+    const struct fc_measurement *measurement = &point->measured;
+    struct fc_node *pool = fc_node_copy(arena, request->settings), *name = fc_node_get(pool, "model");
+    struct fc_node *instance = fc_node_section(arena, pool, "instance");
+    bool model_stated = name;
+    if (!name && !(name = fc_node_copy(arena, column_of(measurement, model_columns))))
+        return FC_FAIL(reader->error, measurement->at,
+                       "the file does not say which model was measured; name it with --model");
+    const struct fc_model *model = fc_read_model(reader, request->catalog, name);
+    if (!model)
+        return !model_stated && suggest(reader, "--model");
+    if (!fc_node_get(instance, "name") && !fc_node_get(instance, "accelerator")) {
+        const struct fc_node *cell = column_of(measurement, accelerator_columns);
+        if (!cell)
+            return FC_FAIL(
+                reader->error, measurement->at,
+                "the file does not say what it was measured on; name that with --accelerator or --instance");
+        if (!fc_catalog_require(reader, request->catalog, FC_ACCELERATORS, cell))
+            return suggest(reader, "--accelerator");
+        fc_node_put(instance, "accelerator", fc_node_copy(arena, cell));
+    }
+    /* Unless told otherwise, the replica was on one node. */
+    if (!fc_node_get(instance, "name"))
+        fc_node_default(arena, instance, "gpus", "4096");
+    struct fc_node *engine = fc_node_section(arena, pool, "engine");
+    if (fc_node_get(engine, "step_time"))
+        return FC_REJECT(reader, engine,
+                         "engine.step_time replaces the model that calibration fits; leave it out");
+    if (!add_engine_columns(reader, measurement, engine) ||
+        !fc_read_hardware(reader, request->catalog, model, pool, &point->hardware))
+        return false;
+    point->setup = fc_setup_label(arena, &point->hardware);
+    return true;
+}
+
+static void warn_if_overruled(struct fc_reader *reader, const struct fc_catalog *catalog,
+                              const struct fc_point *point)
+{
+    const struct fc_node *model = column_of(&point->measured, model_columns),
+                         *accelerator = column_of(&point->measured, accelerator_columns);
+    const struct fc_node *named[] = {
+        model ? fc_catalog_model_entry(catalog, model->text) : NULL,
+        accelerator ? fc_catalog_entry(catalog, FC_ACCELERATORS, accelerator->text) : NULL};
+    const char *const used[] = {point->hardware.sharding.model->name,
+                                point->hardware.instance.accelerator->name};
+    for (size_t i = 0; i < FC_COUNT(named); i++)
+        if (named[i] && strcmp(named[i]->key, used[i]) != 0)
+            FC_WARN(reader, "%s says %s, but the command says %s, which is used", point->measured.at.file,
+                    named[i]->key, used[i]);
+}
+
+/* Step times that differ only in output length share their prefill, so they are held out together. */
+static bool same_configuration(const struct fc_point *a, const struct fc_point *b)
+{
+    const struct fc_traffic *x = &a->measured.traffic, *y = &b->measured.traffic;
+    const struct fc_engine *e = &a->hardware.engine, *f = &b->hardware.engine;
+    return a->measured.kind == b->measured.kind && a->measured.kind != FC_LOG_SLICE &&
+           x->clients == y->clients && x->rate == y->rate && fabs(x->input.mean / y->input.mean - 1) < 0.02 &&
+           (a->measured.kind == FC_STEP_TIMES || fabs(x->output.mean / y->output.mean - 1) < 0.02) &&
+           e->max_num_seqs == f->max_num_seqs && e->max_num_batched_tokens == f->max_num_batched_tokens &&
+           e->kv.capacity == f->kv.capacity && strcmp(a->setup, b->setup) == 0 &&
+           strcmp(a->hardware.instance.accelerator->name, b->hardware.instance.accelerator->name) == 0;
+}
+
+/* The mean TTFT of a short closed loop is mostly its opening burst, so the median is preferred. */
+static bool choose_metrics(struct fc_reader *reader, struct fc_measurement *measurement)
+{
+    double *observed = measurement->observed;
+    if (!isnan(observed[FC_MEDIAN_TTFT]))
+        observed[FC_MEAN_TTFT] = NAN;
+    if (!isnan(observed[FC_MEAN_TPOT]))
+        observed[FC_MEDIAN_TPOT] = NAN;
+    if (measurement->kind == FC_SERVING_RUN && measurement->traffic.output.mean < 1.5)
+        observed[FC_MEAN_TPOT] = observed[FC_MEDIAN_TPOT] = NAN;
+    for (int i = 0; i < FC_STATISTICS; i++)
+        if (!isnan(observed[i]))
+            return true;
+    return FC_FAIL(
+        reader->error, measurement->at,
+        "nothing measured is given here; expected a TPOT, a TTFT, a throughput or a step time, "
+        "in columns such as mean_tpot_ms, median_ttft_ms, output_tokens_per_s, prefill_ms or decode_ms");
+}
+
+static bool check_consistent(struct fc_reader *reader, const struct fc_measurement *measurement,
+                             const struct fc_measurement *repeat)
+{
+    const double *observed = measurement->observed, output = measurement->traffic.output.mean;
+    double decoding = observed[FC_THROUGHPUT] * observed[FC_MEAN_TPOT] * (output - 1) / output;
+    if (measurement->traffic.process == FC_CLOSED && decoding > 1.5 * measurement->traffic.clients)
+        return FC_FAIL(
+            reader->error, measurement->at,
+            "this run contradicts itself: %.4g output tokens/s at %.4g ms each takes %.0f requests "
+            "at once, but its concurrency is %d; the throughput must be one replica's, without input tokens",
+            observed[FC_THROUGHPUT], 1e3 * observed[FC_MEAN_TPOT], decoding, measurement->traffic.clients);
+    static const enum fc_statistic steady[] = {FC_MEAN_TPOT, FC_MEDIAN_TPOT, FC_DECODE_TIME};
+    for (size_t i = 0; i < FC_COUNT(steady); i++)
+        if (fabs(log(observed[steady[i]] / repeat->observed[steady[i]])) > log(1.5))
+            return FC_FAIL(
+                reader->error, measurement->at,
+                "this contradicts %s:%d: the same replica and load gave a %s of %.4g ms there and "
+                "%.4g ms here; remove the wrong one, or add a column for the setting that differed",
+                repeat->at.file, repeat->at.line, fc_statistic_names[steady[i]],
+                1e3 * repeat->observed[steady[i]], 1e3 * observed[steady[i]]);
+    return true;
+}
+
+static int by_load(const void *left, const void *right)
+{
+    const struct fc_point *a = *(const struct fc_point *const *)left,
+                          *b = *(const struct fc_point *const *)right;
+    const struct fc_traffic *x = &a->measured.traffic, *y = &b->measured.traffic;
+    double differences[] = {x->clients - y->clients,
+                            x->rate - y->rate,
+                            x->input.mean - y->input.mean,
+                            x->output.mean - y->output.mean,
+                            (double)strcmp(a->setup, b->setup),
+                            (double)(a - b)};
+    for (size_t i = 0; i < FC_COUNT(differences); i++)
+        if (differences[i] != 0)
+            return differences[i] < 0 ? -1 : 1;
+    return 0;
+}
+
+/* Every fourth configuration by load, with its repeats, but never the lightest or the heaviest. Logs come
+ * split. */
+static void choose_hold_out(struct fc_calibration *calibration)
+{
+    struct fc_point **groups = fc_alloc(calibration->count, sizeof *groups), *points = calibration->points;
+    size_t count = 0;
+    for (size_t i = 0; i < calibration->count; i++)
+        if (points[i].group == i && points[i].measured.kind != FC_LOG_SLICE)
+            groups[count++] = &points[i];
+    qsort(groups, count, sizeof *groups, by_load);
+    for (size_t i = 1; i + 1 < count; i += 4)
+        groups[i]->measured.held_out = true;
+    for (size_t i = 0; i < calibration->count; i++)
+        points[i].measured.held_out = points[points[i].group].measured.held_out;
+    free(groups);
+}
+
+static bool split(struct fc_reader *reader, const struct fc_calibration_request *request,
+                  struct fc_calibration *calibration)
+{
+    enum { FEWEST_CONFIGURATIONS = 3 };
+    bool chosen = request->hold_out || request->hold_out_none || request->check_only;
+    if (!chosen)
+        choose_hold_out(calibration);
+    size_t configurations = 0, fitted = 0, held_out = 0;
+    for (size_t i = 0; i < calibration->count; i++) {
+        struct fc_measurement *measured = &calibration->points[i].measured;
+        if (chosen)
+            measured->held_out = request->check_only;
+        if (request->hold_out && measured->kind == FC_LOG_SLICE)
+            return FC_FAIL(
+                reader->error, measured->at,
+                "a request log is split in time, not by column; leave out --hold-out, or give it none");
+        if (request->hold_out && !request->check_only &&
+            !fc_columns_match(reader, measured->columns, request->hold_out, &measured->held_out))
+            return false;
+        configurations += calibration->points[i].group == i;
+        fitted += calibration->points[i].group == i && !measured->held_out;
+        held_out += measured->held_out;
+    }
+    if (request->check_only)
+        return true;
+    if (request->hold_out && !held_out)
+        return FC_FAIL(reader->error, FC_NOWHERE, "--hold-out matches no measurement");
+    return (configurations >= FEWEST_CONFIGURATIONS && fitted >= FEWEST_CONFIGURATIONS - 1) ||
+           FC_FAIL(reader->error, FC_NOWHERE,
+                   "too little data: %zu different load%s, %zu of them in the fit; at least %d are needed, "
+                   "two to fit and "
+                   "one to check. Measure at concurrency 1, 8 and 64, with short and long prompts; --check "
+                   "compares without fitting",
+                   configurations, configurations == 1 ? "" : "s", fitted, FEWEST_CONFIGURATIONS);
+}
+
+static bool check_one_kind_of_replica(struct fc_reader *reader, const struct fc_calibration_request *request,
+                                      const struct fc_measurements *list)
+{
+    static const char *const engines[] = {"engine", NULL};
+    const struct fc_node *instance = fc_node_get(request->settings, "instance");
+    bool named = fc_node_get(instance, "name") || fc_node_get(instance, "accelerator");
+    return check_uniform(reader, list, engines, "engines differ in speed") &&
+           ((request->mixed && !named) ||
+            check_uniform(reader, list, accelerator_columns, "a profile is for one accelerator")) &&
+           (!fc_node_get(request->settings, "model") ||
+            check_uniform(reader, list, model_columns, "--model names only one"));
+}
+
+bool fc_prepare_points(struct fc_reader *reader, const struct fc_calibration_request *request,
+                       const struct fc_measurements *measurements, struct fc_calibration *calibration)
+{
+    if (!measurements->count)
+        return FC_FAIL(reader->error, FC_NOWHERE,
+                       "too little data: no measurement was found, or --where matches none");
+    if (!check_one_kind_of_replica(reader, request, measurements))
+        return false;
+    struct fc_point *points = FC_NEW(reader->arena, struct fc_point, measurements->count);
+    *calibration = (struct fc_calibration){.points = points, .count = measurements->count};
+    /* Warnings about starting a replica or paying for it are beside the point here. */
+    struct fc_reader quiet = {.arena = reader->arena, .error = reader->error};
+    for (size_t i = 0; i < calibration->count; i++) {
+        struct fc_point *point = &points[i];
+        point->measured = measurements->items[i];
+        if (!choose_metrics(reader, &point->measured) || !read_replica(&quiet, request, point))
+            return false;
+        warn_if_overruled(reader, request->catalog, point);
+        while (point->group < i && (points[point->group].group != point->group ||
+                                    !same_configuration(&points[point->group], point)))
+            point->group++;
+        if (!check_consistent(reader, &point->measured, &points[point->group].measured))
+            return false;
+    }
+    return split(reader, request, calibration);
+}

@@ -1,0 +1,127 @@
+/* What the simulator gives for each measurement. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "models/serving/roofline.h"
+#include "sim/study/calibration/calibration.h"
+
+/* A short run is repeated until it has this many requests, so that its draws of lengths average out. */
+enum { STEADY_REQUESTS = 300, LONGEST_CLOSED_LOOP = 2000 };
+
+static bool predict_steps(const struct fc_engine *engine, struct fc_point *point, struct fc_error *error)
+{
+    const struct fc_traffic *traffic = &point->measured.traffic;
+    int batch = traffic->clients;
+    if (batch > engine->max_num_seqs)
+        return FC_FAIL(error, point->measured.at,
+                       "a batch of %d is more than max_num_seqs (%d); raise that with --set", batch,
+                       engine->max_num_seqs);
+    double input = traffic->input.mean, keys = (input + 1) / 2,
+           context = input + (traffic->output.mean - 1) / 2;
+    double window = engine->kv.window_tokens;
+    struct fc_step_shape shape = {.tokens = batch * (int)input,
+                                  .longest_chunk = (int)input,
+                                  .sequences = batch,
+                                  .pairs = batch * input * keys,
+                                  .window_pairs = batch * input * fmin(keys, window)};
+    const struct fc_decode_cost *decode = &engine->cost.decode[batch];
+    point->after[FC_PREFILL_TIME] = (double)engine->cost.prefill(engine->cost.model, &shape) / 1e12;
+    point->after[FC_DECODE_TIME] =
+        ((double)decode->fixed + batch * ((double)decode->per_context_token * context +
+                                          (double)decode->per_window_token * fmin(context, window))) /
+        1e12;
+    point->sequences = batch;
+    return true;
+}
+
+static bool add_report(const struct fc_load_test *test, size_t first, size_t count, double weight,
+                       struct fc_point *point, struct fc_error *error)
+{
+    struct fc_load_report report = fc_load_report(test->records + first, count);
+    /* A fitted distribution's tail may reach past the limit when no real request did. */
+    if (report.failed > (point->measured.kind == FC_LOG_SLICE ? 0 : count / 50))
+        return FC_FAIL(
+            error, point->measured.at,
+            "these requests are longer than the %d tokens that %s takes on %s; check the model, the "
+            "parallelism and the precision, or state the KV pool with --set engine.kv_cache_tokens=N",
+            point->hardware.engine.max_model_len, point->setup, point->hardware.instance.accelerator->name);
+    point->after[FC_THROUGHPUT] += weight * report.output_tokens / report.seconds;
+    point->after[FC_MEAN_TPOT] += weight * report.tpot.mean;
+    point->after[FC_MEDIAN_TPOT] += weight * report.tpot.median;
+    point->after[FC_MEDIAN_TTFT] += weight * report.ttft.median;
+    point->after[FC_MEAN_TTFT] += weight * report.ttft.mean;
+    point->after[FC_MEAN_E2E] += weight * report.e2e.mean;
+    point->sequences += weight * test->sequences;
+    return true;
+}
+
+static bool predict_slice(const struct fc_load_test *test, struct fc_point *point, struct fc_error *error)
+{
+    const struct fc_measurement *slice = &point->measured;
+    if (!add_report(test, slice->first_row, slice->rows, 1, point, error))
+        return false;
+    struct fc_request_record *ended = fc_alloc(slice->rows, sizeof *ended);
+    size_t count = 0;
+    for (size_t i = slice->first_row; i < slice->first_row + slice->rows; i++)
+        if (!slice->cut_off || !slice->cut_off[i])
+            ended[count++] = test->records[i];
+    struct fc_load_report report = fc_load_report(ended, count);
+    point->after[FC_MEAN_TPOT] = report.tpot.mean;
+    point->after[FC_MEAN_E2E] = report.e2e.mean;
+    free(ended);
+    return true;
+}
+
+static bool predict_run(struct fc_load_test *test, const struct fc_hardware *hardware, struct fc_point *point,
+                        struct fc_error *error)
+{
+    struct fc_traffic traffic = point->measured.traffic;
+    if (traffic.process == FC_CLOSED)
+        traffic.requests = FC_MIN(traffic.requests, FC_MAX(LONGEST_CLOSED_LOOP, 30 * traffic.clients));
+    int repeats = (int)fc_ceil_div(STEADY_REQUESTS, traffic.requests);
+    for (int i = 0; i < repeats; i++)
+        if (!fc_load_test_run(test, hardware, &traffic, i, error) ||
+            !add_report(test, 0, test->count, 1.0 / repeats, point, error))
+            return false;
+    return true;
+}
+
+static bool predict(struct fc_load_test *test, const struct fc_constants *constants, bool replayed,
+                    struct fc_point *point, struct fc_error *error)
+{
+    const struct fc_measurement *measured = &point->measured;
+    struct fc_hardware hardware = point->hardware;
+    struct fc_arena arena = {0};
+    memset(point->after, 0, sizeof point->after);
+    point->sequences = 0;
+    bool done = fc_roofline_cost(&arena, &hardware.sharding, &hardware.instance, constants, hardware.eager,
+                                 &hardware.engine) ||
+                FC_FAIL(error, measured->at, "no constants fit this measurement; check its units");
+    if (done && measured->kind == FC_STEP_TIMES)
+        done = predict_steps(&hardware.engine, point, error);
+    else if (done && measured->kind == FC_SERVING_RUN)
+        done = predict_run(test, &hardware, point, error);
+    else if (done)
+        done = (replayed || fc_load_test_run(test, &hardware, &measured->traffic, 0, error)) &&
+               predict_slice(test, point, error);
+    fc_arena_free(&arena);
+    return done;
+}
+
+bool fc_predict_points(struct fc_load_test *test, struct fc_calibration *calibration,
+                       const struct fc_constants *constants, bool held_out_too, struct fc_error *error)
+{
+    const struct fc_arrival *last_replayed = NULL;
+    for (size_t i = 0; i < calibration->count; i++) {
+        struct fc_point *point = &calibration->points[i];
+        const struct fc_arrival *trace = point->measured.traffic.trace;
+        if (point->measured.held_out && !held_out_too)
+            continue;
+        if (!predict(test, constants ? constants : &point->hardware.constants, trace == last_replayed, point,
+                     error))
+            return false;
+        last_replayed = trace;
+    }
+    return true;
+}

@@ -1,0 +1,136 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/input/text/yaml.h"
+#include "sim/output/store/staged_file.h"
+#include "sim/study/thread_pool.h"
+#include "tools/cli/command.h"
+#include "tools/cli/plan/plan_words.h"
+#include "tools/cli/print/output_file.h"
+#include "tools/cli/watch.h"
+
+enum { USUAL_RUNS = 20000, QUIET_SECONDS = 15 };
+
+/* A search cannot tell how much is left, so it shows what it is doing. */
+static bool on_progress(void *context, const char *stage, int64_t runs)
+{
+    struct fc_watch *watch = context;
+    if (watch->began == 0)
+        fc_watch_start(watch);
+    double now = fc_clock_seconds(), elapsed = now - watch->began;
+    if (elapsed > 1 &&
+        now - watch->shown_at > (watch->on_terminal ? 0.09 : fmax(QUIET_SECONDS, elapsed / 4))) {
+        fprintf(stderr, watch->on_terminal ? "\r%s: %lld runs in %.0f s\033[K" : "%s: %lld runs in %.0f s\n",
+                stage, (long long)runs, elapsed);
+        watch->drawn = watch->on_terminal;
+        watch->shown_at = now;
+    }
+    return sigtimedwait(&watch->stopping, NULL, &(struct timespec){0}) < 0;
+}
+
+static bool read_options(const struct fc_arguments *arguments, struct fc_plan_options *options)
+{
+    static const struct fc_param jobs = {.name = "jobs", .kind = FC_PARAM_INT, .min = 1, .max = 4096},
+                                 runs = {.name = "runs", .kind = FC_PARAM_INT64, .min = 1},
+                                 time = {.name = "time", .kind = FC_PARAM_DURATION, .positive = true};
+    fc_time allowed = 0;
+    if (!fc_option_bind(arguments, &jobs, &options->threads) ||
+        !fc_option_bind(arguments, &runs, &options->runs) || !fc_option_bind(arguments, &time, &allowed))
+        return false;
+    options->seconds = allowed ? fc_seconds(allowed) : INFINITY;
+    options->results = fc_option(arguments, "results");
+    return true;
+}
+
+/* Found out now, not after the search. */
+static bool can_write(const struct fc_arguments *arguments, const struct fc_scenario *scenario,
+                      const char *path)
+{
+    struct fc_staged_file file;
+    if (!fc_stage_file(&file, path, &scenario->inputs, arguments->arena, arguments->error))
+        return false;
+    fc_discard_file(&file);
+    return true;
+}
+
+static enum fc_status write_winner(FILE *stream, void *context)
+{
+    const struct fc_plan *plan = context;
+    fprintf(stream, "# The winner of `fleetcast plan`. Running it repeats the runs that confirmed it.\n%s",
+            fc_yaml_format(plan->planner.arena, fc_finalists_tree(plan, 1)));
+    return FC_DONE;
+}
+
+/* The answer is printed even if a file cannot be written. */
+static enum fc_status deliver(const struct fc_arguments *arguments, struct fc_plan *plan,
+                              struct fc_watch *watch)
+{
+    const char *winner = plan->finding == FC_FOUND ? fc_option(arguments, "output") : NULL,
+               *json = fc_plan_json(plan);
+    bool has_runs = plan->finalist_count && fc_standing_of(plan->finalists->candidate, &plan->fresh)->runs;
+    enum fc_status status = has_runs ? fc_record_plan(plan, json) : FC_DONE;
+    fc_watch_clear(watch);
+    if (fc_option(arguments, "json"))
+        fputs(json, stdout);
+    else
+        fc_print_plan(plan);
+    fflush(stdout);
+    if (status == FC_DONE && winner)
+        status = fc_write_output(arguments, winner, write_winner, plan);
+    if (status != FC_DONE)
+        return status;
+    if (plan->lab.resumed)
+        fprintf(stderr, "Took over %lld runs from an earlier attempt\n", (long long)plan->lab.resumed);
+    if (has_runs)
+        fprintf(stderr, "Wrote %s\n", plan->lab.options->results);
+    if (plan->finding == FC_FOUND)
+        return FC_DONE;
+    fc_error_set(arguments->error, FC_NOWHERE,
+                 "fleetcast plan: no strategy was found to meet the constraints%s",
+                 fc_option(arguments, "output") ? "; no winner was written" : "");
+    return FC_INFEASIBLE;
+}
+
+static enum fc_status run(const struct fc_arguments *arguments)
+{
+    struct fc_watch watch = {0};
+    struct fc_plan_options options = {.runs = USUAL_RUNS, .on_progress = on_progress, .context = &watch};
+    struct fc_scenario *scenario = read_options(arguments, &options) ? fc_load_operand(arguments) : NULL;
+    if (!scenario)
+        return FC_BAD_INPUT;
+    const char *winner = fc_option(arguments, "output");
+    if (!options.results)
+        options.results = fc_default_output(arguments->arena, arguments->operands.items[0], "-plan.h5");
+    enum fc_status status = FC_BAD_INPUT;
+    if (winner && strcmp(winner, options.results) == 0) {
+        fc_error_set(arguments->error, FC_IN_FILE(winner),
+                     "-o names the winner's scenario, and --results the results; give each its own file");
+    } else if (can_write(arguments, scenario, options.results) &&
+               (!winner || can_write(arguments, scenario, winner))) {
+        struct fc_plan plan;
+        status = fc_make_plan(&plan, scenario, &options, arguments->arena, arguments->error);
+        bool complete = !plan.lab.spent && !plan.planner.cut_short;
+        if (status == FC_DONE)
+            status = deliver(arguments, &plan, &watch);
+        fc_watch_clear(&watch);
+        fc_close_plan(&plan, complete && (status == FC_DONE || status == FC_INFEASIBLE));
+    }
+    fc_scenario_free(scenario);
+    return status;
+}
+
+static const struct fc_option options[] = {
+    {"output", 'o', "FILE", "Write the winner as a scenario"},
+    {"results", 0, "FILE", "The results file; by default results/NAME-plan.h5"},
+    {"runs", 0, "N", "The most runs to make; by default 20,000. The same budget gives the same answer"},
+    {"time", 0, "TIME", "The longest to take, such as 10m"},
+    {"jobs", 'j', "N", "Runs to play at once; by default one for each processor"},
+    FC_SET_OPTION,
+    FC_JSON_OPTION,
+    {0},
+};
+
+const struct fc_command fc_command_plan = {
+    "plan", "SCENARIO", "Find the cheapest strategy that meets the SLA, and test how well the choice holds",
+    1,      1,          options,
+    run};
