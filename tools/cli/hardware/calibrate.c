@@ -6,9 +6,9 @@
 
 #include "sim/input/hardware/catalog.h"
 #include "sim/input/text/bind.h"
-#include "sim/output/store/staged_file.h"
 #include "tools/cli/hardware/calibrate_report.h"
 #include "tools/cli/hardware/replica_options.h"
+#include "tools/cli/print/output_file.h"
 
 /* Adds COLUMN=VALUE,VALUE to a filter. */
 static bool add_condition(struct fc_reader *reader, const char *flag, const char *text,
@@ -98,16 +98,6 @@ static bool read_request(const struct fc_arguments *arguments, struct fc_reader 
     return entry && fc_catalog_constants(reader, entry, start);
 }
 
-/* Before the fit, so that its time is not lost to a mistyped path. */
-static bool can_write(struct fc_reader *reader, const char *path)
-{
-    struct fc_staged_file staged;
-    if (!fc_stage_file(&staged, path, &reader->inputs, reader->arena, reader->error))
-        return false;
-    fc_discard_file(&staged);
-    return true;
-}
-
 static enum fc_status run(const struct fc_arguments *arguments)
 {
     struct fc_reader reader = {.arena = arguments->arena, .error = arguments->error};
@@ -117,7 +107,7 @@ static enum fc_status run(const struct fc_arguments *arguments)
     const char *output = fc_option(arguments, "output");
     bool done = read_request(arguments, &reader, &request) &&
                 read_files(arguments, &reader, request.hold_out_none, &measurements) &&
-                (!output || can_write(&reader, output)) &&
+                (!output || fc_can_write(arguments, output, &reader.inputs)) &&
                 fc_calibrate(&reader, &request, &measurements, &calibration);
     free(measurements.items);
     /* What was assumed may be why the data was refused. */

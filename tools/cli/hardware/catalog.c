@@ -9,6 +9,7 @@
 #include "sim/input/text/yaml.h"
 #include "tools/cli/hardware/catalog_rows.h"
 #include "tools/cli/hardware/replica_options.h"
+#include "tools/cli/print/output_file.h"
 
 struct query {
     const struct fc_arguments *arguments;

@@ -1,12 +1,9 @@
 #include "tools/cli/hardware/replica_options.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "sim/input/text/bind.h"
 #include "sim/input/text/yaml.h"
-#include "sim/output/store/staged_file.h"
 
 static struct fc_location flag_location(struct fc_arena *arena, const char *name)
 {
@@ -81,18 +78,4 @@ struct fc_node *fc_replica_settings(const struct fc_arguments *arguments, struct
         if (!apply_set(reader, settings, assignments.items[i]))
             return NULL;
     return settings;
-}
-
-enum fc_status fc_save_yaml(struct fc_reader *reader, const char *path, const struct fc_node *root)
-{
-    struct fc_staged_file staged;
-    if (!fc_stage_file(&staged, path, &reader->inputs, reader->arena, reader->error))
-        return FC_BAD_INPUT;
-    FILE *file = fopen(staged.temporary, "w");
-    bool written = file && fputs(fc_yaml_format(reader->arena, root), file) >= 0;
-    if (file && fclose(file) == 0 && written)
-        return fc_commit_file(&staged, reader->error) ? FC_DONE : FC_FAILED;
-    fc_error_set(reader->error, FC_NOWHERE, "cannot write %s: %s", path, strerror(errno));
-    fc_discard_file(&staged);
-    return FC_FAILED;
 }

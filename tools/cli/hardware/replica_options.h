@@ -31,6 +31,3 @@ const struct fc_catalog *fc_catalog_option(const struct fc_arguments *arguments,
 
 /* A pool's settings, with `model`, from FC_REPLICA_OPTIONS. */
 struct fc_node *fc_replica_settings(const struct fc_arguments *arguments, struct fc_reader *reader);
-
-/* Writes the tree as YAML, so that an earlier file survives a failure. */
-enum fc_status fc_save_yaml(struct fc_reader *reader, const char *path, const struct fc_node *root);

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "sim/input/text/yaml.h"
-#include "sim/output/store/staged_file.h"
 #include "sim/study/thread_pool.h"
 #include "tools/cli/command.h"
 #include "tools/cli/plan/plan_words.h"
@@ -39,17 +38,6 @@ static bool read_options(const struct fc_arguments *arguments, struct fc_plan_op
         return false;
     options->seconds = allowed ? fc_seconds(allowed) : INFINITY;
     options->results = fc_option(arguments, "results");
-    return true;
-}
-
-/* Found out now, not after the search. */
-static bool can_write(const struct fc_arguments *arguments, const struct fc_scenario *scenario,
-                      const char *path)
-{
-    struct fc_staged_file file;
-    if (!fc_stage_file(&file, path, &scenario->inputs, arguments->arena, arguments->error))
-        return false;
-    fc_discard_file(&file);
     return true;
 }
 
@@ -105,8 +93,8 @@ static enum fc_status run(const struct fc_arguments *arguments)
     if (winner && strcmp(winner, options.results) == 0) {
         fc_error_set(arguments->error, FC_IN_FILE(winner),
                      "-o names the winner's scenario, and --results the results; give each its own file");
-    } else if (can_write(arguments, scenario, options.results) &&
-               (!winner || can_write(arguments, scenario, winner))) {
+    } else if (fc_can_write(arguments, options.results, &scenario->inputs) &&
+               (!winner || fc_can_write(arguments, winner, &scenario->inputs))) {
         struct fc_plan plan;
         status = fc_make_plan(&plan, scenario, &options, arguments->arena, arguments->error);
         bool complete = !plan.lab.spent && !plan.planner.cut_short;
