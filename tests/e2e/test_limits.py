@@ -109,7 +109,7 @@ def test_a_scenario_past_a_limit_is_refused(fleetcast, limit, content):
     assert limit in refusal(fleetcast, "run", json.dumps(content), "-o", "out.h5")
 
 
-STUDY, SUMMARY = 1, 4
+STUDY, SERIES, SUMMARY = 1, 3, 4
 
 
 def records_of(part, kind, old, new):
@@ -141,6 +141,13 @@ def test_saved_runs_that_no_scenario_gives_are_not_believed(fleetcast, kind, old
     merged = fleetcast("merge", "--partial", "file", "-o", "out.h5", status=2 if kind == STUDY else 1,
                        preexec_fn=cap_memory)
     assert "no run has finished yet" in merged.stderr
+
+
+def test_a_saved_count_beyond_any_integer_is_not_written(fleetcast):
+    ten_a_bin = scenario(steady("1/min", process="even"), top={"interval": "10m"})
+    part = fleetcast.run(ten_a_bin, "--shard", "1/1").path.read_bytes()
+    (fleetcast.directory / "file").write_bytes(records_of(part, SERIES, struct.pack("d", 10), struct.pack("d", 1e300)))
+    assert "cannot write" in fleetcast("merge", "--partial", "file", "-o", "out.h5", status=1).stderr
 
 
 def test_large_files_within_the_limits_are_read(fleetcast):

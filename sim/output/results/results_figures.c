@@ -148,9 +148,11 @@ static void pack(struct block *block, struct packer *packer, bool whole)
     if (last->size && memcmp((const void *)last->values, (const void *)packer->values, size) == 0)
         return;
     memcpy(last->values, packer->values, size);
-    for (size_t i = 0; whole && i < count; i++)
-        memcpy(&packer->values[i], &(int64_t){isnan(last->values[i]) ? 0 : (int64_t)last->values[i]},
-               sizeof(int64_t));
+    for (size_t i = 0; whole && i < count; i++) {
+        bool fits = fabs(last->values[i]) < 0x1p63;
+        block->failed |= !fits && !isnan(last->values[i]);
+        memcpy(&packer->values[i], &(int64_t){fits ? (int64_t)last->values[i] : 0}, sizeof(int64_t));
+    }
     const unsigned char *bytes = (const unsigned char *)packer->values;
     for (size_t byte = 0; byte < sizeof(double); byte++)
         for (size_t i = 0; i < count; i++)
