@@ -1,9 +1,11 @@
 """What a sweep of many short runs costs beyond simulating them, and how well `check` foresees it."""
 
 import json
+import statistics
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,6 +55,19 @@ def sweep(name: str, scratch: Path, threads: int, options: list[str]) -> Sweep:
     return result
 
 
+def side_by_side(scratch: Path, runs: int) -> float:
+    """The seconds for two commands that share nothing, which shows what the machine itself allows."""
+    began = time.monotonic()
+    commands = [[FLEETCAST, "run", SCENARIO, "-o", str(scratch / name), "-j", "1", *sampled(runs)] for name in "ab"]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(execute, commands))
+    seconds = time.monotonic() - began
+    for name in "ab":
+        (scratch / name).unlink()
+    print(f"{f'two commands of {runs} runs at once':<44}{seconds:>8.1f}", flush=True)
+    return seconds
+
+
 def error_factor(estimated: float, measured: float) -> float:
     return max(estimated / measured, measured / estimated)
 
@@ -64,14 +79,14 @@ def run(setting: Setting) -> list[bool]:
     estimate = json.loads(checked.stdout)["estimate"]
 
     print(f"{'':<44}{'wall s':>8}{'CPU s':>8}{'peak MB':>9}{'disk MB':>9}")
-    tries = [[sweep(f"{few} runs, -j {threads}", setting.scratch, threads, sampled(few)) for threads in (1, 2)]
-             for _ in range(2)]
-    one, two = (min(each[i].seconds for each in tries) for i in (0, 1))
+    tries = [[*(sweep(f"{few} runs, -j {j}", setting.scratch, j, sampled(few)).seconds for j in (1, 2)),
+              side_by_side(setting.scratch, few // 2)] for _ in range(5)]
+    one, two, apart = (statistics.median(column) for column in zip(*tries))
     full = sweep(f"{runs:,} runs, -j 2", setting.scratch, 2, sampled(runs))
     # All of this counts as outside simulation, though it still simulates every bin and autoscaler tick.
     thin = sweep("the same with 1% of the requests", setting.scratch, 2, sampled(runs) + HUNDREDTH_OF_THE_TRAFFIC)
 
-    print()
+    print(f"\n{'speed of two commands, over one':<52}{one / apart:>7.2f}")
     return [
         judge("speed of two threads, over one", one / two, 1.8, at_least=True),
         judge(f"peak megabytes for {runs:,} runs", full.megabytes, 200),
