@@ -78,7 +78,7 @@ function checks(subject) {
       ["Period", "warn", `Monthly figures are extrapolated from ${span(report.duration - report.burn_in)}, less ` +
                          "than a week."],
     ...warnings.slice(0, most).map(text => ["Warning", "warn", sentence(text)]),
-    warnings.length > most && ["Warning", "warn", `${number(warnings.length - most)} more are under Assumptions.`],
+    warnings.length > most && ["Warning", "warn", `See Assumptions for ${number(warnings.length - most)} more.`],
   ].filter(Boolean);
 }
 
