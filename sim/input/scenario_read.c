@@ -104,6 +104,7 @@ static bool read_header(struct fc_reader *reader, struct fc_node *root, struct f
     if (!fc_bind(reader, root, fc_scenario_params, scenario))
         return false;
     const struct fc_stopping_rule *until = &scenario->replicate_until;
+    assert(rule || !until->max);
     if (until->max && until->total_cost == 0 && until->attainment == 0)
         return FC_REJECT(reader, rule,
                          "replicate_until needs 'total_cost' or 'attainment', such as {total_cost: 1%%}");

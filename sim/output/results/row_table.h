@@ -2,6 +2,8 @@
  * replication_index, which are filled in here. */
 #pragma once
 
+#include <assert.h>
+
 #include "sim/output/metrics/labels.h"
 #include "sim/output/results/h5.h"
 #include "sim/output/store/spool.h"
@@ -60,5 +62,6 @@ static inline int fc_column_count(const struct fc_row_table *table)
     int count = 0;
     while (table->columns[count].name)
         count++;
+    assert(count > 0);
     return count;
 }
