@@ -63,14 +63,17 @@ void fc_call_api(struct fc_run *run, struct fc_live_deployment *deployment, stru
     api->in_flight++;
     api->allowance = allowance_now(api, run->now) - sequence->input - sequence->output;
     api->allowance_at = sequence->scheduled = run->now;
-    deployment->pools->usage->amounts[FC_API_INPUT_TOKENS] += sequence->input;
 
     fc_time first_token = run->now + FC_MAX(fc_draw_time(&api->spec->ttft, &api->latencies), 1);
     double decoding = (double)fc_draw_time(&api->spec->tpot, &api->latencies) * (sequence->output - 1);
     /* Its client will have left by then. */
-    if (first_token > request->sent + run->workloads[request->workload].spec->timeout)
+    bool too_late = first_token > request->sent + run->workloads[request->workload].spec->timeout;
+    int32_t output = too_late ? 0 : sequence->output;
+    deployment->pools->usage->amounts[FC_API_INPUT_TOKENS] += sequence->input;
+    deployment->pools->usage->amounts[FC_API_OUTPUT_TOKENS] += output;
+    fc_request_ledger_bill(&run->ledger, request->workload, deployment->index, sequence->input, output);
+    if (too_late)
         return;
-    deployment->pools->usage->amounts[FC_API_OUTPUT_TOKENS] += sequence->output;
     fc_request_first_token(run, request);
     request->first_token = first_token;
 

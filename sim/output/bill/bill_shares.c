@@ -36,8 +36,8 @@ static double weigh_for_pool(const struct fc_bill_draft *draft, const struct fc_
     for (int w = 0; w < workloads; w++) {
         const struct fc_request_tally *tally =
             &draft->ledger->totals->lanes[w * draft->ledger->deployments + deployment];
-        total += weights[w] = line->item == FC_ITEM_API_INPUT    ? (double)tally->input_tokens
-                              : line->item == FC_ITEM_API_OUTPUT ? (double)tally->output_tokens
+        total += weights[w] = line->item == FC_ITEM_API_INPUT    ? (double)tally->api_input_tokens
+                              : line->item == FC_ITEM_API_OUTPUT ? (double)tally->api_output_tokens
                                                                  : work_done(draft, spec, line->pool, tally);
     }
     if (total > 0)

@@ -217,6 +217,16 @@ void fc_request_ledger_end(struct fc_request_ledger *ledger, struct fc_open_bin 
     let_go(ledger, bin);
 }
 
+void fc_request_ledger_bill(struct fc_request_ledger *ledger, int workload, int deployment, int32_t input,
+                            int32_t output)
+{
+    if (!ledger->current || !fc_bin_counts(ledger->scenario, ledger->current->index))
+        return;
+    struct fc_request_tally *tally = &ledger->totals->lanes[workload * ledger->deployments + deployment];
+    tally->api_input_tokens += input;
+    tally->api_output_tokens += output;
+}
+
 void fc_request_ledger_close(struct fc_request_ledger *ledger)
 {
     report_bin(ledger, ledger->totals);

@@ -9,6 +9,7 @@ enum { FC_TTFT, FC_TPOT, FC_E2E, FC_LATENCIES };
 struct fc_request_tally {
     int64_t outcomes[FC_OUTCOMES], causes[FC_CAUSES];
     int64_t input_tokens, output_tokens, retries, preemptions, hits[FC_KV_PLACES];
+    int64_t api_input_tokens, api_output_tokens; /* paid for, by any attempt; in the totals alone */
     struct fc_histogram latencies[FC_LATENCIES];
 };
 
@@ -51,6 +52,10 @@ static inline struct fc_open_bin *fc_request_ledger_arrive(struct fc_request_led
 
 void fc_request_ledger_end(struct fc_request_ledger *ledger, struct fc_open_bin *bin,
                            const struct fc_request_record *record);
+
+/* Tokens that an API bills now. */
+void fc_request_ledger_bill(struct fc_request_ledger *ledger, int workload, int deployment, int32_t input,
+                            int32_t output);
 
 /* Writes the summaries, once every bin has been turned and every request has ended. */
 void fc_request_ledger_close(struct fc_request_ledger *ledger);
