@@ -21,7 +21,7 @@ double fc_estimate_prefill(const struct fc_engine *engine, int decoding, int64_t
            FC_PICOS_PER_NS;
 }
 
-double fc_estimate_work(const struct fc_engine *engine, int concurrency, int32_t input, int32_t output)
+double fc_estimate_work(const struct fc_engine *engine, int concurrency, int32_t input, double output)
 {
     int sequences = FC_MIN(concurrency, engine->max_num_seqs);
     const struct fc_decode_cost *cost = &engine->cost.decode[sequences];

@@ -4,8 +4,8 @@
 #include "models/serving/engine.h"
 
 /* Replica time, in nanoseconds, that one request uses up when `concurrency` requests like it share each
- * step. Times `concurrency`, it is how long the request stays. */
-double fc_estimate_work(const struct fc_engine *engine, int concurrency, int32_t input, int32_t output);
+ * step. Times `concurrency`, it is how long the request stays. `output` may be a mean. */
+double fc_estimate_work(const struct fc_engine *engine, int concurrency, int32_t input, double output);
 
 /* Nanoseconds to prefill `tokens` beside `decoding` other requests. */
 double fc_estimate_prefill(const struct fc_engine *engine, int decoding, int64_t tokens);

@@ -314,7 +314,8 @@ def test_a_workload_does_not_pay_for_the_prompt_that_it_finds_cached(fleetcast):
     fresh = {**steady("1/min", 1, "even"), "input_tokens": 1000}
     workloads = {"main": {**fresh, "shared_prefix": 992, "input_tokens": 9}, "other": fresh}
     results = fleetcast.run(scenario(workloads, "1d", engine={"step_time": {"per_token": "1ms"}}))
-    assert bill(results, "costs", "workload")["main"] / (24 * 3.6) == approx(14 / 1019, rel=0.001)
+    own = 14 + 992 / 1440  # the first request finds nothing
+    assert bill(results, "costs", "workload")["main"] / (24 * 3.6) == approx(own / (own + 1005), rel=0.001)
 
 
 def test_a_burn_in_is_left_out_of_the_bill(fleetcast):

@@ -23,3 +23,10 @@ def test_a_workload_pays_an_api_for_its_own_attempts_that_time_out(fleetcast):
     hasty = trace(fleetcast, rows, timeout="500ms", client_retries={"attempts": 2})
     results = fleetcast.run(fleet({"calm": trace(fleetcast, rows), "hasty": hasty}, top={"burn_in": "30m"}, api=API))
     assert costs(results) == approx({"calm": 1.02, "hasty": 3})
+
+
+def test_short_answers_are_weighed_by_their_mean_length(fleetcast):
+    mixed = trace(fleetcast, [(0, 1), (10, 2), (20, 2), (30, 2)], "mixed.csv")
+    even = trace(fleetcast, [(0, 2), (15, 2), (25, 2), (35, 2)])
+    results = fleetcast.run(fleet({"mixed": mixed, "even": even}))
+    assert costs(results) == approx({"mixed": 3.6 * 7 / 15, "even": 3.6 * 8 / 15})

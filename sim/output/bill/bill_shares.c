@@ -4,6 +4,14 @@
 #include "models/serving/request_estimate.h"
 #include "sim/output/metrics/labels.h"
 
+/* A mean lies between two whole lengths. */
+static double prefill_work(const struct fc_engine *engine, int concurrency, double tokens)
+{
+    int32_t whole = (int32_t)tokens;
+    double shorter = fc_estimate_work(engine, concurrency, whole, 1);
+    return shorter + (tokens - whole) * (fc_estimate_work(engine, concurrency, whole + 1, 1) - shorter);
+}
+
 /* The replica time that a workload's requests took in a pool of `spec`, estimated from their mean lengths. */
 static double work_done(const struct fc_bill_draft *draft, const struct fc_deployment *spec, int pool,
                         const struct fc_request_tally *tally)
@@ -16,9 +24,9 @@ static double work_done(const struct fc_bill_draft *draft, const struct fc_deplo
     for (int place = 0; place < FC_KV_PLACES; place++)
         uncached -= tally->hits[place];
     int concurrency = (int)lround(fmin(fmax(batch, 1), engine->max_num_seqs));
-    int32_t input = (int32_t)(tally->input_tokens / completed),
-            output = (int32_t)(tally->output_tokens / completed);
-    double prefill = fc_estimate_work(engine, concurrency, (int32_t)FC_MAX(uncached / completed, 1), 1);
+    int32_t input = (int32_t)(tally->input_tokens / completed);
+    double output = (double)tally->output_tokens / (double)completed;
+    double prefill = prefill_work(engine, concurrency, fmax((double)uncached / (double)completed, 1));
     double decode = fc_estimate_work(engine, concurrency, input, output + (spec->prefiller != NULL)) -
                     fc_estimate_work(engine, concurrency, input, 1);
     return (double)completed * ((spec->prefiller ? 0 : prefill) + (spec->decoder ? 0 : decode));
