@@ -95,7 +95,7 @@ struct fc_job_plan {
     int workers;
     fc_time margin;
     struct fc_checkpoints checkpoints;
-    const double *borrowed_speeds; /* by deployment, 0 for one that lends no idle replicas; may be NULL */
+    const double *borrowed_speeds; /* by pool, 0 for one that lends no idle replicas; may be NULL */
 };
 
 struct fc_deployment {

@@ -6,14 +6,16 @@
 
 static void borrow_idle_replicas(struct fc_run *run, struct fc_live_job *job)
 {
+    const double *speeds = job->plan->borrowed_speeds;
     for (int d = 0; d < run->strategy->deployment_count; d++) {
         const struct fc_slots *replicas = &run->deployments[d].replicas;
-        for (int i = 0; job->plan->borrowed_speeds[d] > 0 && i < replicas->end && job->left > 0; i++) {
+        bool lends = speeds[run->deployments[d].pools->index] > 0;
+        for (int i = 0; lends && i < replicas->end && job->left > 0; i++) {
             const struct fc_replica *replica = replicas->items[i];
             if (!replica || replica->state != FC_SERVING || replica->outstanding ||
                 replica->idle_since > run->now - LOAN)
                 continue;
-            job->left -= job->plan->borrowed_speeds[d] * (double)LOAN;
+            job->left -= speeds[replica->pool->index] * (double)LOAN;
             job->deployment->pools->usage->amounts[FC_JOB_BORROWED_GPU_NS] +=
                 (fc_wide)LOAN * replica->pool->spec->replica_parts / replica->pool->spec->gpu_parts;
         }

@@ -5,6 +5,7 @@ from rig import scenario, steady, trace
 
 QUIET = steady("1/h", 1, "even")
 API = {"input_price": 1000, "output_price": 2000, "ttft": "1s", "tpot": "1ms"}
+REQUESTS = {"kind": "batch", "requests": 36_000, "input_tokens": 1, "output_tokens": 100, "deadline": "5h"}
 
 
 def fleet(workloads, duration="1h", top=None, **strategy):
@@ -30,3 +31,20 @@ def test_short_answers_are_weighed_by_their_mean_length(fleetcast):
     even = trace(fleetcast, [(0, 2), (15, 2), (25, 2), (35, 2)])
     results = fleetcast.run(fleet({"mixed": mixed, "even": even}))
     assert costs(results) == approx({"mixed": 3.6 * 7 / 15, "even": 3.6 * 8 / 15})
+
+
+def borrowing_replicas(fleetcast, **lender):
+    """Each seat of a replica does one of the batch's requests a second. The lender's one request spoils a minute."""
+    deployments = [{"name": "web", **lender}, {"name": "job", "serves": ["job"], "jobs": {"borrow": ["web"]}}]
+    return fleet({"job": REQUESTS, "chat": trace(fleetcast, [(0, 10)])}, "5h", deployments=deployments)
+
+
+def test_a_borrowed_replica_works_at_the_speed_of_its_own_pool(fleetcast):
+    pools = [{"name": "large", "max_concurrency": 20}, {"name": "small", "max_concurrency": 4}]
+    results = fleetcast.run(borrowing_replicas(fleetcast, pools=pools))
+    assert float(results.summary().job_gpu_hours_borrowed) == approx(0.5, abs=0.02)
+
+
+def test_a_burstable_replica_is_not_lent(fleetcast):
+    text = borrowing_replicas(fleetcast, burstable={"baseline": "10%"})
+    assert "jobs on burstable nodes are not modelled" in fleetcast.refusal(text)

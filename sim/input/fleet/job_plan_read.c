@@ -133,7 +133,7 @@ static bool read_lenders(struct fc_scenario_reader *in, const struct fc_node *li
                          const struct fc_strategy *strategy, struct fc_job_plan *plan, bool *taken)
 {
     const struct fc_workload *batch = &in->scenario->workloads[plan->workload];
-    double *speeds = FC_NEW(in->arena, double, (size_t)strategy->deployment_count);
+    double *speeds = FC_NEW(in->arena, double, (size_t)fc_pool_count(strategy));
     plan->borrowed_speeds = speeds;
     if (!fc_expect(in->reader, list, FC_LIST))
         return false;
@@ -156,12 +156,15 @@ static bool read_lenders(struct fc_scenario_reader *in, const struct fc_node *li
             return FC_REJECT(in->reader, name,
                              "%s lends its idle replicas already, and can to one batch only", lender->name);
         taken[d] = true;
-        speeds[d] = INFINITY;
-        for (int p = 0; p < lender->pool_count; p++) {
-            double speed;
-            if (!measure_speed(in->reader, name, batch, &lender->pools[p], &speed))
+        FC_EACH_POOL (at, strategy) {
+            if (at.deployment != d)
+                continue;
+            if (at.pool->burst.baseline > 0)
+                return FC_REJECT(in->reader, name,
+                                 "%s cannot borrow from %s: jobs on burstable nodes are not modelled",
+                                 batch->name, at.pool->label);
+            if (!measure_speed(in->reader, name, batch, at.pool, &speeds[at.index]))
                 return false;
-            speeds[d] = fmin(speeds[d], speed);
         }
     }
     return true;
