@@ -161,6 +161,8 @@ static void add_bin_to_totals(struct fc_run *run)
             total->amounts[usage] += bin->amounts[usage];
         total->at_market_prices += bin->at_market_prices;
         total->refunds += bin->refunds;
+        total->borrowed_kwh += bin->borrowed_kwh;
+        total->borrowed_electricity += bin->borrowed_electricity;
     }
     for (int i = 0; i < run->strategy->deployment_count; i++)
         run->total_queued_ns[i] += run->bin_queued_ns[i];

@@ -1,8 +1,20 @@
 /* A batch's work flows: the ready workers share it, and one that is lost takes none with it. */
 #include "sim/engine/job_state.h"
 
+#include "sim/output/bill/bill_draft.h"
+
 /* A serving replica lends its time in whole spells of this length, in which it has had no request. */
 #define LOAN FC_MINUTE
+
+/* The lender goes on paying for an idle replica, and the job for the power that its steps add. */
+static void count_loan(struct fc_pool_usage *usage, const struct fc_pool *lender)
+{
+    double kwh = fc_step_energy(lender, (double)LOAN);
+    usage->amounts[FC_JOB_BORROWED_GPU_NS] += (fc_wide)LOAN * lender->replica_parts / lender->gpu_parts;
+    usage->borrowed_kwh += kwh;
+    if (lender->ownership.electricity > 0)
+        usage->borrowed_electricity += lender->ownership.electricity * kwh;
+}
 
 static void borrow_idle_replicas(struct fc_run *run, struct fc_live_job *job)
 {
@@ -16,8 +28,7 @@ static void borrow_idle_replicas(struct fc_run *run, struct fc_live_job *job)
                 replica->idle_since > run->now - LOAN)
                 continue;
             job->left -= speeds[replica->pool->index] * (double)LOAN;
-            job->deployment->pools->usage->amounts[FC_JOB_BORROWED_GPU_NS] +=
-                (fc_wide)LOAN * replica->pool->spec->replica_parts / replica->pool->spec->gpu_parts;
+            count_loan(job->deployment->pools->usage, replica->pool->spec);
         }
     }
     if (job->left <= 0)

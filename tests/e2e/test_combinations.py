@@ -6,6 +6,9 @@ from rig import scenario, steady, trace
 QUIET = steady("1/h", 1, "even")
 API = {"input_price": 1000, "output_price": 2000, "ttft": "1s", "tpot": "1ms"}
 REQUESTS = {"kind": "batch", "requests": 36_000, "input_tokens": 1, "output_tokens": 100, "deadline": "5h"}
+# A node costs 1 an hour to own, and 0.15 in power in steps or 0.03 idle.
+POWERED = {"gpus": 1, "price": "3.60/h", "busy_watts": 1000, "idle_watts": 200}
+OWNED = {"purchase": "owned", "ownership": {"nodes": 2, "price": 8760, "life": "1y", "electricity": 0.1, "pue": 1.5}}
 
 
 def fleet(workloads, duration="1h", top=None, **strategy):
@@ -36,7 +39,8 @@ def test_short_answers_are_weighed_by_their_mean_length(fleetcast):
 def borrowing_replicas(fleetcast, **lender):
     """Each seat of a replica does one of the batch's requests a second. The lender's one request spoils a minute."""
     deployments = [{"name": "web", **lender}, {"name": "job", "serves": ["job"], "jobs": {"borrow": ["web"]}}]
-    return fleet({"job": REQUESTS, "chat": trace(fleetcast, [(0, 10)])}, "5h", deployments=deployments)
+    workloads = {"job": REQUESTS, "chat": trace(fleetcast, [(0, 10)])}
+    return fleet(workloads, "5h", deployments=deployments, instance=POWERED)
 
 
 def test_a_borrowed_replica_works_at_the_speed_of_its_own_pool(fleetcast):
@@ -48,3 +52,10 @@ def test_a_borrowed_replica_works_at_the_speed_of_its_own_pool(fleetcast):
 def test_a_burstable_replica_is_not_lent(fleetcast):
     text = borrowing_replicas(fleetcast, burstable={"baseline": "10%"})
     assert "jobs on burstable nodes are not modelled" in fleetcast.refusal(text)
+
+
+def test_a_batch_pays_for_the_power_that_borrowed_replicas_draw_for_it(fleetcast):
+    results = fleetcast.run(borrowing_replicas(fleetcast, max_concurrency=10, **OWNED))
+    assert float(results.summary().energy_kwh) == approx(1.5 * (10 * 0.2 + 0.8), rel=0.005)
+    assert costs(results, "electricity") == approx({"chat": 10 * 0.03, "job": 0.12}, rel=0.02)
+    assert float(results.series().cost.sum()) == approx(float(results.summary().cost))

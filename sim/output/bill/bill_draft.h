@@ -20,6 +20,8 @@ double fc_commitment_saving(const struct fc_scenario *scenario, const struct fc_
 void fc_pool_charges(const struct fc_strategy *strategy, const struct fc_pool *pool,
                      const struct fc_pool_usage *usage, fc_time span, double amounts[FC_ITEMS]);
 double fc_pool_energy(const struct fc_pool *pool, const struct fc_pool_usage *usage); /* kWh */
+/* The kWh that this much of a replica's time takes in steps, beyond what it would idle. */
+double fc_step_energy(const struct fc_pool *pool, double replica_ns);
 
 /* The rest is for the bill's own files. */
 struct fc_bill_draft {

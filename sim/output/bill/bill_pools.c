@@ -1,18 +1,34 @@
 /* What a pool's usage costs. */
 #include "sim/output/bill/bill_draft.h"
 
+static const struct fc_pool *owner_of(const struct fc_pool *pool)
+{
+    return pool->lender ? pool->lender : pool;
+}
+
+static double kwh(const struct fc_pool *pool, double watt_ns)
+{
+    return fmax(owner_of(pool)->ownership.pue, 1) * watt_ns / 1000 / (double)FC_HOUR;
+}
+
+double fc_step_energy(const struct fc_pool *pool, double replica_ns)
+{
+    const struct fc_instance *instance = &owner_of(pool)->hardware.instance;
+    double node_ns = replica_ns * pool->replica_parts / (pool->gpu_parts * instance->gpus);
+    return kwh(pool, (fc_busy_watts(instance) - fc_idle_watts(instance)) * node_ns);
+}
+
+static double energy_of_nodes(const struct fc_pool *pool, const fc_wide *used)
+{
+    return kwh(pool, fc_idle_watts(&owner_of(pool)->hardware.instance) * (double)used[FC_NODES_METERED]) +
+           fc_step_energy(pool, (double)(used[FC_SERVING_NS] + used[FC_DRAINING_BUSY_NS]));
+}
+
 double fc_pool_energy(const struct fc_pool *pool, const struct fc_pool_usage *usage)
 {
-    const struct fc_hardware *hardware = &pool->hardware;
-    const struct fc_pool *owner = pool->lender ? pool->lender : pool;
     if (pool->purchase == FC_API)
         return usage->amounts[FC_API_INPUT_TOKENS] ? NAN : 0;
-    double busy_ns = (double)(usage->amounts[FC_SERVING_NS] + usage->amounts[FC_DRAINING_BUSY_NS]) *
-                     pool->replica_parts / (pool->gpu_parts * hardware->instance.gpus);
-    double idle_ns = (double)usage->amounts[FC_NODES_METERED] - busy_ns;
-    const struct fc_instance *instance = &owner->hardware.instance;
-    double watt_ns = fc_busy_watts(instance) * busy_ns + fc_idle_watts(instance) * idle_ns;
-    return fmax(owner->ownership.pue, 1) * watt_ns / 1000 / (double)FC_HOUR;
+    return energy_of_nodes(pool, usage->amounts) + usage->borrowed_kwh;
 }
 
 static void charge_ownership(const struct fc_pool *pool, double span, double *amounts)
@@ -30,7 +46,7 @@ void fc_pool_charges(const struct fc_strategy *strategy, const struct fc_pool *p
                      const struct fc_pool_usage *usage, fc_time span, double amounts[FC_ITEMS])
 {
     const fc_wide *used = usage->amounts;
-    const struct fc_pool *owner = pool->lender ? pool->lender : pool;
+    const struct fc_pool *owner = owner_of(pool);
     double billed = (double)(used[FC_NODES_METERED] + used[FC_ROUNDING_NS]);
     if (pool->purchase == FC_SPOT)
         amounts[FC_ITEM_SPOT] +=
@@ -40,7 +56,8 @@ void fc_pool_charges(const struct fc_strategy *strategy, const struct fc_pool *p
     else if (pool->purchase == FC_OWNED)
         charge_ownership(pool, pool->landlord ? billed / pool->ownership.nodes : (double)span, amounts);
     if (owner->ownership.electricity > 0)
-        amounts[FC_ITEM_ELECTRICITY] += owner->ownership.electricity * fc_pool_energy(pool, usage);
+        amounts[FC_ITEM_ELECTRICITY] += owner->ownership.electricity * energy_of_nodes(pool, used);
+    amounts[FC_ITEM_ELECTRICITY] += usage->borrowed_electricity;
 
     amounts[FC_ITEM_SPOT_REFUND] -= usage->refunds;
     amounts[FC_ITEM_CPU] += fc_cost(pool->cpu_price, billed);

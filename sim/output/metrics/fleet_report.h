@@ -42,6 +42,8 @@ struct fc_pool_usage {
     fc_wide amounts[FC_USAGES];
     int64_t kv_peak;
     double at_market_prices, refunds; /* what spot nodes cost, where prices move; and what came back */
+    double borrowed_kwh,
+        borrowed_electricity; /* what a batch adds to the draw of idle replicas, and its price */
 };
 
 /* Reports one bin, or with FC_SUMMARY the whole run, that lasts `span`. `pools` is counted through the
