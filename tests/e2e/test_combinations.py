@@ -1,5 +1,6 @@
 """Features that meet in one run, against arithmetic."""
 
+import pytest
 from pytest import approx
 from rig import scenario, steady, trace
 
@@ -59,3 +60,18 @@ def test_a_batch_pays_for_the_power_that_borrowed_replicas_draw_for_it(fleetcast
     assert float(results.summary().energy_kwh) == approx(1.5 * (10 * 0.2 + 0.8), rel=0.005)
     assert costs(results, "electricity") == approx({"chat": 10 * 0.03, "job": 0.12}, rel=0.02)
     assert float(results.series().cost.sum()) == approx(float(results.summary().cost))
+
+
+def borrowing_nodes(web, job, **strategy):
+    """For one hour of twelve, the job has one node."""
+    deployments = [{"name": "job", "serves": ["job"], "purchase": "idle", **job}, {"name": "web", **web}]
+    workloads = {"job": {"kind": "batch", "work": "1h", "deadline": "12h"}, "chat": QUIET}
+    return fleet(workloads, "12h", deployments=deployments, instance=POWERED, cold_start={"provision": 0}, **strategy)
+
+
+@pytest.mark.parametrize("licence, extra", [(0, 0), (1, 0), (3, 2)])
+def test_an_owner_pays_for_disks_and_licences_while_its_node_is_lent(fleetcast, licence, extra):
+    charges = {"per_node": "1/h", "disk": {"size": "730GB", "price_per_gb_month": 0.5}}
+    results = fleetcast.run(borrowing_nodes({**OWNED, "charges": charges}, {"charges": {"per_node": f"{licence}/h"}}))
+    paid = costs(results, "node_overhead", "disks")
+    assert (paid["chat"], paid.get("job", 0)) == approx((2 * 12 * 1.5, extra))

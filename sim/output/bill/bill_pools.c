@@ -42,12 +42,25 @@ static void charge_ownership(const struct fc_pool *pool, double span, double *am
     amounts[FC_ITEM_STAFF] += fc_cost(owned->staff, span);
 }
 
+/* A borrower pays only what its owner does not pay already. */
+static void charge_by_node(const struct fc_pool *pool, double node_ns, double *amounts)
+{
+    struct fc_charges paid = pool->lender ? pool->lender->charges : (struct fc_charges){0};
+    amounts[FC_ITEM_DISKS] +=
+        fc_cost(fmax(fc_storage_rate(pool->charges.disk) - fc_storage_rate(paid.disk), 0), node_ns);
+    amounts[FC_ITEM_NODE_OVERHEAD] += fc_cost(fmax(pool->charges.per_node - paid.per_node, 0), node_ns);
+}
+
 void fc_pool_charges(const struct fc_strategy *strategy, const struct fc_pool *pool,
                      const struct fc_pool_usage *usage, fc_time span, double amounts[FC_ITEMS])
 {
     const fc_wide *used = usage->amounts;
     const struct fc_pool *owner = owner_of(pool);
     double billed = (double)(used[FC_NODES_METERED] + used[FC_ROUNDING_NS]);
+    /* For owned nodes, the time that they are lent too. */
+    double kept =
+        pool->purchase == FC_OWNED && !pool->landlord ? (double)span * pool->ownership.nodes : billed;
+    charge_by_node(pool, kept, amounts);
     if (pool->purchase == FC_SPOT)
         amounts[FC_ITEM_SPOT] +=
             pool->spot.zones->prices.count ? usage->at_market_prices : fc_cost(pool->price, billed);
@@ -64,8 +77,6 @@ void fc_pool_charges(const struct fc_strategy *strategy, const struct fc_pool *p
     amounts[FC_ITEM_MEMORY] += fc_cost(pool->memory_price, billed);
     amounts[FC_ITEM_BURST_SURPLUS] += fc_cost(pool->burst.surplus_price * pool->nodes_per_replica,
                                               (double)used[FC_BURST_DEBT] / FC_CREDIT_PER_NS);
-    amounts[FC_ITEM_DISKS] += fc_cost(fc_storage_rate(pool->charges.disk), billed);
-    amounts[FC_ITEM_NODE_OVERHEAD] += fc_cost(pool->charges.per_node, billed);
     amounts[FC_ITEM_WEIGHTS_TRANSFER] +=
         pool->charges.weights_price_per_gb * (double)used[FC_DOWNLOADED_BYTES] / 1e9;
     amounts[FC_ITEM_STORAGE] += fc_cost(pool->cold_start.storage_price, (double)span);
