@@ -75,3 +75,11 @@ def test_an_owner_pays_for_disks_and_licences_while_its_node_is_lent(fleetcast, 
     results = fleetcast.run(borrowing_nodes({**OWNED, "charges": charges}, {"charges": {"per_node": f"{licence}/h"}}))
     paid = costs(results, "node_overhead", "disks")
     assert (paid["chat"], paid.get("job", 0)) == approx((2 * 12 * 1.5, extra))
+
+
+def test_a_job_on_owned_nodes_neither_uses_a_reservation_nor_bears_it(fleetcast):
+    web = {"pools": [{"name": "own", **OWNED}, {"name": "rented"}]}
+    reserved = [{"kind": "reserved", "count": 1, "term": "1y", "price": "2/h"}]
+    results = fleetcast.run(borrowing_nodes(web, {}, commitments=reserved))
+    assert costs(results, "unused_commitment") == approx({"chat": 24})
+    assert "leaves the reserved ones unused" in results.stderr

@@ -52,6 +52,17 @@ static bool lends(const struct fc_strategy *strategy, struct fc_pool_cursor at,
            fc_same_instance(&at.pool->hardware.instance, &borrower->hardware.instance);
 }
 
+static void warn_if_also_reserved(struct fc_reader *reader, const struct fc_strategy *strategy,
+                                  struct fc_pool_cursor idle)
+{
+    bool reserved = false;
+    for (int i = 0; i < strategy->commitment_count; i++)
+        reserved |= strategy->commitments[i].covers[idle.index] && strategy->commitments[i].count;
+    if (reserved)
+        FC_WARN(reader, "%s: idle pool %s borrows the owned nodes of %s, and leaves the reserved ones unused",
+                strategy->name, idle.pool->label, idle.pool->lender->label);
+}
+
 static bool link_idle_pool(struct fc_scenario_reader *in, const struct fc_node *node,
                            const struct fc_strategy *strategy, struct fc_pool_cursor idle)
 {
@@ -78,6 +89,7 @@ static bool link_idle_pool(struct fc_scenario_reader *in, const struct fc_node *
         zone->recorded = true;
         fc_steps_add(&zone->recording, in->arena, 0, pool->lender->ownership.nodes);
         pool->billing = pool->lender->billing;
+        warn_if_also_reserved(in->reader, strategy, idle);
     } else if (isnan(instance->price) || !offer_committed_nodes(in->arena, strategy, idle)) {
         return FC_REJECT(
             in->reader, node,

@@ -68,6 +68,18 @@ static void book(void *context, struct fc_cover_charge charge)
     }
 }
 
+/* An idle pool that borrows owned nodes is of the right type and never uses it, so it is the last resort. */
+static int first_user(const struct fc_strategy *strategy, const struct fc_commitment *commitment)
+{
+    int borrower = 0;
+    FC_EACH_POOL (at, strategy) {
+        if (commitment->covers[at.index] && fc_is_coverable(at.pool))
+            return at.index;
+        borrower = commitment->covers[at.index] ? at.index : borrower;
+    }
+    return borrower;
+}
+
 void fc_bill_commitments(struct fc_bill_draft *draft)
 {
     const struct fc_strategy *strategy = draft->strategy;
@@ -77,8 +89,7 @@ void fc_bill_commitments(struct fc_bill_draft *draft)
     for (int i = 0; i < strategy->commitment_count; i++) {
         struct fc_commitment_use *use = &result->bill.commitments[i];
         use->obligation = fc_commitment_obligation(&strategy->commitments[i], draft->scenario->duration);
-        while (!strategy->commitments[i].covers[use->pool])
-            use->pool++;
+        use->pool = first_user(strategy, &strategy->commitments[i]);
     }
     if (strategy->commitment_count)
         apply(draft->scenario, strategy, strategy->commitment_count, &result->node_log, book, draft);
