@@ -137,6 +137,7 @@ static void close_pool_bin(struct fc_run *run, struct fc_live_pool *pool, fc_tim
             fc_accrue_market_price(run, FC_NODE(link), 0);
     /* A job's worker is let go as soon as it has no work. */
     if (pool->deployment->job) {
+        fc_collect_job_usage(run, pool->deployment->job);
         amounts[FC_SERVING_NS] = amounts[FC_REPLICAS_READY];
         amounts[FC_DRAINING_BUSY_NS] = amounts[FC_REPLICAS_DRAINING];
     }

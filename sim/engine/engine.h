@@ -91,6 +91,8 @@ void fc_describe_api(struct fc_run *run, struct fc_live_api *api, const struct f
 
 /* jobs.c: steers a batch's or a training run's workers, in place of an autoscaler. */
 void fc_open_job(struct fc_run *run, struct fc_live_deployment *deployment);
+/* Call before a bin closes. */
+void fc_collect_job_usage(struct fc_run *run, struct fc_live_job *job);
 
 /* capacity.c: makes the fleet match what is wanted. */
 void fc_reconcile(struct fc_run *run, struct fc_live_deployment *deployment);

@@ -32,6 +32,7 @@ struct fc_live_job {
     int worker;
     struct fc_training_spell spell;
     fc_time spell_start, resumable_at;
+    fc_time checkpointing; /* the part of the spell's that the pool has */
 };
 
 struct fc_job_kind {
@@ -44,6 +45,8 @@ struct fc_job_kind {
     fc_time (*risk_time)(const struct fc_run *run, const struct fc_live_job *job);
     /* Optional: the job has ended, done or not. */
     void (*end)(struct fc_run *run, struct fc_live_job *job);
+    /* Optional: gives the pools what has been used up to now. */
+    void (*collect)(struct fc_run *run, struct fc_live_job *job);
 };
 
 extern const struct fc_job_kind fc_batch_job, fc_training_job;

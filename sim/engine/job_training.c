@@ -12,17 +12,31 @@ static struct fc_training_spell plan_spell(const struct fc_live_job *job, const 
     };
 }
 
+static struct fc_training_progress progress_of(const struct fc_run *run, const struct fc_live_job *job)
+{
+    return fc_spell_progress(&job->spell, FC_MAX(run->now - job->spell_start, 0));
+}
+
+static void collect(struct fc_run *run, struct fc_live_job *job)
+{
+    if (!job->pool)
+        return;
+    fc_time checkpointing = progress_of(run, job).checkpointing;
+    job->pool->usage->amounts[FC_JOB_CHECKPOINT_NS] += checkpointing - job->checkpointing;
+    job->checkpointing = checkpointing;
+}
+
 static void end_spell(struct fc_run *run, struct fc_live_job *job, bool saves)
 {
-    struct fc_training_progress progress =
-        fc_spell_progress(&job->spell, FC_MAX(run->now - job->spell_start, 0));
+    struct fc_training_progress progress = progress_of(run, job);
     if (saves) {
         progress = (struct fc_training_progress){progress.saved + progress.unsaved, 0,
                                                  progress.checkpointing + job->spell.write};
         job->resumable_at = run->now + job->spell.write;
     }
     job->pool->usage->amounts[FC_JOB_LOST_NS] += progress.unsaved;
-    job->pool->usage->amounts[FC_JOB_CHECKPOINT_NS] += progress.checkpointing;
+    job->pool->usage->amounts[FC_JOB_CHECKPOINT_NS] += progress.checkpointing - job->checkpointing;
+    job->checkpointing = 0;
     job->left -= (double)progress.saved * job->pool->spec->job.speed;
     job->pool = NULL;
 }
@@ -91,4 +105,4 @@ static void end(struct fc_run *run, struct fc_live_job *job)
     job->resumable_at = 0;
 }
 
-const struct fc_job_kind fc_training_job = {true, advance, resume, risk_time, end};
+const struct fc_job_kind fc_training_job = {true, advance, resume, risk_time, end, collect};

@@ -94,6 +94,12 @@ static void release_job(struct fc_run *run, struct fc_timer *timer)
     fc_wake_autoscaler(run, job->deployment);
 }
 
+void fc_collect_job_usage(struct fc_run *run, struct fc_live_job *job)
+{
+    if (job->kind->collect)
+        job->kind->collect(run, job);
+}
+
 static void survey_pools(struct fc_live_job *job)
 {
     const struct fc_deployment *spec = job->deployment->spec;

@@ -83,3 +83,11 @@ def test_a_job_on_owned_nodes_neither_uses_a_reservation_nor_bears_it(fleetcast)
     results = fleetcast.run(borrowing_nodes(web, {}, commitments=reserved))
     assert costs(results, "unused_commitment") == approx({"chat": 24})
     assert "leaves the reserved ones unused" in results.stderr
+
+
+@pytest.mark.parametrize("duration, burn_in, checkpoints", [("12h", 0, 60), ("12h", "330m", 30), ("110m", 0, 10)])
+def test_checkpoints_count_when_they_are_written(fleetcast, duration, burn_in, checkpoints):
+    checkpoint = {"size": "60GB", "bandwidth": "1GB/s", "interval": "10m"}
+    job = {"kind": "training", "work": "10h", "window": "12h", "checkpoint": checkpoint}
+    results = fleetcast.run(fleet({"job": job}, duration, {"burn_in": burn_in}, cold_start={"provision": 0}))
+    assert float(results.summary().job_gpu_hours_checkpointing) == approx(checkpoints / 60)
