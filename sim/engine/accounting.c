@@ -176,6 +176,9 @@ static void forget_burn_in(struct fc_run *run)
     for (int slot = 0; slot < run->replicas.end; slot++)
         if (run->replicas.items[slot])
             run->replicas.items[slot]->batch.usage.kv_peak = 0;
+    for (const struct fc_live_pool *pool = run->pools; pool < run->pools + run->pool_count; pool++)
+        if (pool->group && pool == pool->landlord)
+            fc_forget_shares(pool->group);
 }
 
 void fc_close_bin(struct fc_run *run)

@@ -65,7 +65,8 @@ void fc_open_tenancies(struct fc_live_node *node)
     fc_share_node_time(node->pool->deployment->run, node->pool->group);
     for (int i = 0; i < count; i++)
         node->tenancies[i] = (struct fc_tenancy){.weights_cached_at = node->weights_cached_at,
-                                                 .share_ns_before = node->pool->group->share_ns[i]};
+                                                 .share_ns_before = node->pool->group->share_ns[i],
+                                                 .share_ns_unbilled = node->pool->group->share_ns[i]};
 }
 
 static bool lacks_replicas(const struct fc_live_deployment *deployment)

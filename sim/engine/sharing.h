@@ -18,7 +18,9 @@ struct fc_node_group {
 struct fc_tenancy {
     int counts[FC_NODE_COUNTS];
     fc_time weights_cached_at;
-    double share_ns_before; /* the group's figure when the node was rented */
+    /* The group's figure when the node was rented; and then or at the end of the burn-in, if that is later.
+     */
+    double share_ns_before, share_ns_unbilled;
 };
 
 struct fc_node_charges {
@@ -43,6 +45,8 @@ void fc_consider_swap(struct fc_run *run, struct fc_live_deployment *deployment)
 void fc_share_node_time(struct fc_run *run, struct fc_node_group *group);
 /* Passes on what the landlord was charged as the lease closed, by the tenants' shares over its life. */
 void fc_share_lease_end(const struct fc_live_node *node, struct fc_node_charges charges);
+/* Call when the burn-in ends. */
+void fc_forget_shares(const struct fc_node_group *group);
 
 /* accounting.c. Charges the node's pool up to now, where prices move, and returns the amount. */
 double fc_accrue_market_price(struct fc_run *run, struct fc_live_node *node, fc_time rounding);

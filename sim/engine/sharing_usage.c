@@ -55,16 +55,39 @@ void fc_share_node_time(struct fc_run *run, struct fc_node_group *group)
     }
 }
 
-void fc_share_lease_end(const struct fc_live_node *node, struct fc_node_charges charges)
+static double share_ns_on(const struct fc_live_node *node, int tenant, bool billed_only)
+{
+    const struct fc_tenancy *tenancy = &node->tenancies[tenant];
+    return node->pool->group->share_ns[tenant] -
+           (billed_only ? tenancy->share_ns_unbilled : tenancy->share_ns_before);
+}
+
+static void share_over_lease(const struct fc_live_node *node, bool billed_only,
+                             struct fc_node_charges charges)
 {
     const struct fc_node_group *group = node->pool->group;
     double total = 0, counted = 0;
     for (int i = 0; i < group->count; i++)
-        total += group->share_ns[i] - node->tenancies[i].share_ns_before;
+        total += share_ns_on(node, i, billed_only);
     struct slice slice = {0};
     for (int i = 0; i < group->count; i++) {
-        counted += group->share_ns[i] - node->tenancies[i].share_ns_before;
+        counted += share_ns_on(node, i, billed_only);
         slice = (struct slice){slice.to, total > 0 ? counted / total : (i + 1.0) / group->count};
         pass_on(group, i, slice, charges);
     }
+}
+
+void fc_share_lease_end(const struct fc_live_node *node, struct fc_node_charges charges)
+{
+    /* What the burn-in bore is not refunded, so it earns no share of the refund. */
+    share_over_lease(node, true, (struct fc_node_charges){.refund = charges.refund});
+    charges.refund = 0;
+    share_over_lease(node, false, charges);
+}
+
+void fc_forget_shares(const struct fc_node_group *group)
+{
+    FC_EACH_LINK (link, &group->tenants[0]->nodes)
+        for (int i = 0; i < group->count; i++)
+            FC_NODE(link)->tenancies[i].share_ns_unbilled = group->share_ns[i];
 }

@@ -1,5 +1,7 @@
 """Features that meet in one run, against arithmetic."""
 
+import json
+
 import pytest
 from pytest import approx
 from rig import scenario, steady, trace
@@ -20,6 +22,18 @@ def costs(results, *items):
     """By workload."""
     rows = results.rows("costs")
     return dict((rows[rows["item"].isin(items)] if items else rows).groupby("workload").amount.sum())
+
+
+def by_deployment(results, variable="cost"):
+    summary = results.summary(group="deployments/summary")
+    return dict(zip(summary.deployment.values, summary[variable].values))
+
+
+def market(fleetcast, *spells):
+    """Each spell is (minutes, nodes)."""
+    counts = [nodes for minutes, nodes in spells for _ in range(minutes)]
+    fleetcast.write("zone.json", json.dumps({"metadata": {"gap_seconds": 60}, "data": counts}))
+    return {"availability": "zone.json"}
 
 
 def test_a_workload_pays_an_api_for_its_own_attempts_that_time_out(fleetcast):
@@ -91,3 +105,12 @@ def test_checkpoints_count_when_they_are_written(fleetcast, duration, burn_in, c
     job = {"kind": "training", "work": "10h", "window": "12h", "checkpoint": checkpoint}
     results = fleetcast.run(fleet({"job": job}, duration, {"burn_in": burn_in}, cold_start={"provision": 0}))
     assert float(results.summary().job_gpu_hours_checkpointing) == approx(checkpoints / 60)
+
+
+def test_a_refund_goes_to_the_tenant_that_paid_after_the_burn_in(fleetcast):
+    early = {"policy": "schedule", "windows": [{"to": "00:30", "replicas": 1}]}
+    deployments = [{"name": "a", "serves": ["a"], "scaling": early}, {"name": "b", "serves": ["b"]}]
+    spot = {"purchase": "spot", "spot": market(fleetcast, (50, 1), (10, 0)), "billing": {"refund_within": "1h"}}
+    text = fleet({"a": QUIET, "b": QUIET}, "1h", {"burn_in": "30m"}, instance={"gpus": 2}, shared_nodes={}, **spot,
+                 deployments=deployments)
+    assert by_deployment(fleetcast.run(text)) == approx({"a": 0, "b": 0}, abs=1e-9)
