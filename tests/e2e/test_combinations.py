@@ -8,6 +8,7 @@ from rig import scenario, steady, trace
 
 QUIET = steady("1/h", 1, "even")
 API = {"input_price": 1000, "output_price": 2000, "ttft": "1s", "tpot": "1ms"}
+KV = {"kv_bytes_per_token": "1kB"}
 REQUESTS = {"kind": "batch", "requests": 36_000, "input_tokens": 1, "output_tokens": 100, "deadline": "5h"}
 # A node costs 1 an hour to own, and 0.15 in power in steps or 0.03 idle.
 POWERED = {"gpus": 1, "price": "3.60/h", "busy_watts": 1000, "idle_watts": 200}
@@ -114,3 +115,17 @@ def test_a_refund_goes_to_the_tenant_that_paid_after_the_burn_in(fleetcast):
     text = fleet({"a": QUIET, "b": QUIET}, "1h", {"burn_in": "30m"}, instance={"gpus": 2}, shared_nodes={}, **spot,
                  deployments=deployments)
     assert by_deployment(fleetcast.run(text)) == approx({"a": 0, "b": 0}, abs=1e-9)
+
+
+def split(prefill=None, decode=None):
+    transfer = {"to": "decode", "bandwidth": "1000GB/s"}
+    return [{"name": "prefill", "kv_transfer": transfer, **(prefill or {})}, {"name": "decode", **(decode or {})}]
+
+
+def test_a_decoders_unit_costs_are_those_of_both_halves(fleetcast):
+    instance = {**POWERED, "idle_watts": 1000}
+    results = fleetcast.run(scenario(steady("1/min", 100, "even"), deployments=split(), engine=KV, instance=instance))
+    assert by_deployment(results) == approx({"prefill": 3.6, "decode": 3.6})
+    assert by_deployment(results, "cost_per_request")["decode"] == approx(7.2 / 60)
+    assert by_deployment(results, "cost_per_million_tokens")["decode"] == approx(7.2 / 0.006)
+    assert by_deployment(results, "requests_per_kwh")["decode"] == approx(60 / 2)

@@ -176,9 +176,18 @@ static void derive_figures(const struct fc_bill_draft *draft, enum fc_scope scop
     if (!fc_scope_has(scope, FC_VAR_TOTAL_COST))
         return;
     summary[FC_VAR_TOTAL_COST] = cost + summary[FC_VAR_PENALTY];
+    double energy = summary[FC_VAR_ENERGY_KWH];
+    /* A decoder's requests took both halves. */
+    const struct fc_deployment *deployments = draft->strategy->deployments;
+    if (scope == FC_BY_DEPLOYMENT && deployments[member].prefiller) {
+        const double *prefill =
+            draft->result->figures[scope][deployments[member].prefiller - deployments].summary;
+        cost += prefill[FC_VAR_COST];
+        energy += prefill[FC_VAR_ENERGY_KWH];
+    }
     summary[FC_VAR_COST_PER_REQUEST] = fc_ratio(cost, summary[FC_VAR_COMPLETED]);
     summary[FC_VAR_COST_PER_MILLION_TOKENS] = fc_ratio(cost, summary[FC_VAR_OUTPUT_TOKENS] / 1e6);
-    summary[FC_VAR_REQUESTS_PER_KWH] = fc_ratio(summary[FC_VAR_COMPLETED], summary[FC_VAR_ENERGY_KWH]);
+    summary[FC_VAR_REQUESTS_PER_KWH] = fc_ratio(summary[FC_VAR_COMPLETED], energy);
 }
 
 void fc_settle_bill(struct fc_run_result *result, const struct fc_scenario *scenario,
