@@ -65,7 +65,7 @@ struct fc_router_type {
 /* One deployment, as a splitter sees it for one request. */
 struct fc_arm {
     double weight;
-    double price;   /* of a replica for an hour */
+    double price;   /* of a replica for an hour, when it has a seat or is dormant */
     bool can_serve; /* the request is not too long for it, and it is not switched off */
     bool has_seat;
     bool has_queue_room; /* its queue has a limit, and is under it */

@@ -25,6 +25,28 @@ static bool fits(const struct fc_live_deployment *deployment, const struct fc_re
     return request->sequence.input + request->sequence.output <= deployment->longest_request;
 }
 
+/* Where prices move, the pool's is their mean over the run. */
+static double price_in(const struct fc_live_zone *zone, const struct fc_pool *pool)
+{
+    double above_mean = zone->market.zone->prices.count ? zone->market.price - pool->price : 0;
+    return pool->replica_price + above_mean * pool->nodes_per_replica / pool->replicas_per_node;
+}
+
+static double price_of(const struct fc_replica *replica)
+{
+    return price_in(replica->node->zone, replica->pool->spec);
+}
+
+/* In the pool that it would try first. */
+static double price_to_start(const struct fc_live_deployment *deployment)
+{
+    const struct fc_live_pool *pool = &deployment->pools[deployment->resizer.size];
+    double least = INFINITY;
+    for (int i = 0; i < pool->spec->spot.zone_count; i++)
+        least = fmin(least, price_in(&pool->zones[i], pool->spec));
+    return least;
+}
+
 static void describe(struct fc_run *run, struct fc_live_deployment *deployment,
                      const struct fc_request *request, struct fc_arm *arm)
 {
@@ -41,13 +63,13 @@ static void describe(struct fc_run *run, struct fc_live_deployment *deployment,
     arm->has_queue_room = !at_zero && spec->max_queue != INT64_MAX && deployment->queued < spec->max_queue;
     arm->dormant = at_zero && !deployment->in_flight && spec->max_queue > 0 &&
                    spec->scaling.waking == FC_WAKES_ON_A_REQUEST;
-    arm->price = spec->pools->replica_price;
+    arm->price = arm->dormant ? price_to_start(deployment) : INFINITY;
     arm->within_sla = false;
     if (!arm->can_serve || !arm->has_seat)
         return;
     const struct fc_replica *replica = fc_best_ranked(run, deployment);
     arm->outstanding = replica->outstanding;
-    arm->price = replica->pool->spec->replica_price;
+    arm->price = price_of(replica);
     if (run->strategy->splitter->predicts)
         predict(replica, &request->sequence, &run->workloads[request->workload].spec->sla, arm);
 }

@@ -129,3 +129,18 @@ def test_a_decoders_unit_costs_are_those_of_both_halves(fleetcast):
     assert by_deployment(results, "cost_per_request")["decode"] == approx(7.2 / 60)
     assert by_deployment(results, "cost_per_million_tokens")["decode"] == approx(7.2 / 0.006)
     assert by_deployment(results, "requests_per_kwh")["decode"] == approx(60 / 2)
+
+
+def test_cheapest_first_goes_by_the_spot_price_of_the_moment(fleetcast):
+    fleetcast.write("prices.csv", "timestamp,price\n0,1\n1200,5\n3600,5\n")
+    deployments = [{"name": "spot", "purchase": "spot", "spot": {"prices": "prices.csv"}}, {"name": "sure"}]
+    results = fleetcast.run(scenario(steady("1/min", 1, "even"), router="cheapest-first", deployments=deployments))
+    assert by_deployment(results, "requests") == {"spot": 20, "sure": 40}
+
+
+def test_cheapest_first_wakes_a_deployment_by_the_price_of_the_size_that_it_wants(fleetcast):
+    pools = [{"name": "small", "instance": {"price": "1/h"}}, {"name": "large", "instance": {"price": "5/h"}}]
+    deployments = [{"name": "sized", "pools": pools, "resize": {"windows": [{"from": "00:20", "pool": "large"}]}}]
+    text = scenario(steady("1/10m", 1, "even"), router="cheapest-first", deployments=[*deployments, {"name": "sure"}],
+                    scaling={"policy": "serverless", "target": 1, "idle_timeout": "1s"})
+    assert by_deployment(fleetcast.run(text), "requests") == {"sized": 2, "sure": 4}
