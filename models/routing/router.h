@@ -69,7 +69,7 @@ struct fc_arm {
     bool can_serve; /* the request is not too long for it, and it is not switched off */
     bool has_seat;
     bool has_queue_room; /* its queue has a limit, and is under it */
-    bool dormant;        /* it is scaled to zero, and one request would wake it */
+    bool dormant;        /* it is scaled to zero or swapped out, and one request would wake it */
     int outstanding;     /* on the replica that its router ranks first, when it has a seat */
     int64_t queued;
     /* For a splitter that predicts, when it has a seat. */

@@ -115,7 +115,8 @@ static fc_time mark_victims(struct fc_live_node *node, const struct fc_live_pool
     return last_used;
 }
 
-static bool make_room(struct fc_run *run, struct fc_live_pool *pool)
+/* NULL when evictions would make room on none. */
+static struct fc_live_node *node_to_clear(const struct fc_live_pool *pool)
 {
     struct fc_live_node *best = NULL;
     fc_time oldest = FC_NEVER;
@@ -128,6 +129,21 @@ static bool make_room(struct fc_run *run, struct fc_live_pool *pool)
         FC_EACH_LINK (link, &FC_NODE(item)->replicas)
             FC_REPLICA(link)->evicted = false;
     }
+    return best;
+}
+
+bool fc_could_swap_in(const struct fc_live_deployment *deployment)
+{
+    for (const struct fc_live_pool *pool = deployment->pools;
+         pool < deployment->pools + deployment->spec->pool_count; pool++)
+        if (pool->spec->shared_nodes.swap && !pool->barred && pool->spec->max && node_to_clear(pool))
+            return true;
+    return false;
+}
+
+static bool make_room(struct fc_run *run, struct fc_live_pool *pool)
+{
+    struct fc_live_node *best = node_to_clear(pool);
     if (!best)
         return false;
     bool evicted = false;

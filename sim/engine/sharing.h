@@ -38,6 +38,8 @@ struct fc_live_node *fc_find_shared_node(struct fc_run *run, struct fc_live_pool
 void fc_seat_replica(struct fc_replica *replica);
 /* Later in this instant, room is found for those that lack it, and spare nodes go. */
 void fc_tend_group(struct fc_run *run, struct fc_node_group *group);
+/* Whether idle replicas of others could make way for one of its own now. */
+bool fc_could_swap_in(const struct fc_live_deployment *deployment);
 /* Call when a request has joined the deployment's queue. */
 void fc_consider_swap(struct fc_run *run, struct fc_live_deployment *deployment);
 

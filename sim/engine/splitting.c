@@ -1,4 +1,4 @@
-#include "sim/engine/engine.h"
+#include "sim/engine/sharing.h"
 
 #include "models/serving/request_estimate.h"
 
@@ -47,6 +47,20 @@ static double price_to_start(const struct fc_live_deployment *deployment)
     return least;
 }
 
+static bool is_at_zero(const struct fc_live_deployment *deployment)
+{
+    return !deployment->wanted && !fc_deployment_count(deployment, FC_REPLICAS_READY);
+}
+
+/* It has no replica, and one request would get it one. */
+static bool is_dormant(const struct fc_live_deployment *deployment)
+{
+    if (is_at_zero(deployment))
+        return deployment->spec->scaling.waking == FC_WAKES_ON_A_REQUEST;
+    return deployment->swaps && !fc_deployment_count(deployment, FC_REPLICAS_READY) &&
+           !fc_deployment_count(deployment, FC_REPLICAS_STARTING) && fc_could_swap_in(deployment);
+}
+
 static void describe(struct fc_run *run, struct fc_live_deployment *deployment,
                      const struct fc_request *request, struct fc_arm *arm)
 {
@@ -56,13 +70,12 @@ static void describe(struct fc_run *run, struct fc_live_deployment *deployment,
         fc_describe_api(run, deployment->api, request, arm);
         return;
     }
-    bool at_zero = !deployment->wanted && !fc_deployment_count(deployment, FC_REPLICAS_READY);
+    bool at_zero = is_at_zero(deployment);
     arm->can_serve = fits(deployment, request) && !(at_zero && spec->scaling.waking == FC_NEVER_WAKES);
     arm->queued = deployment->queued;
     arm->has_seat = deployment->candidates.count && !deployment->queued;
     arm->has_queue_room = !at_zero && spec->max_queue != INT64_MAX && deployment->queued < spec->max_queue;
-    arm->dormant = at_zero && !deployment->in_flight && spec->max_queue > 0 &&
-                   spec->scaling.waking == FC_WAKES_ON_A_REQUEST;
+    arm->dormant = !deployment->in_flight && spec->max_queue > 0 && is_dormant(deployment);
     arm->price = arm->dormant ? price_to_start(deployment) : INFINITY;
     arm->within_sla = false;
     if (!arm->can_serve || !arm->has_seat)

@@ -144,3 +144,13 @@ def test_cheapest_first_wakes_a_deployment_by_the_price_of_the_size_that_it_want
     text = scenario(steady("1/10m", 1, "even"), router="cheapest-first", deployments=[*deployments, {"name": "sure"}],
                     scaling={"policy": "serverless", "target": 1, "idle_timeout": "1s"})
     assert by_deployment(fleetcast.run(text), "requests") == {"sized": 2, "sure": 4}
+
+
+@pytest.mark.parametrize("router", ["overflow", "cheapest-first"])
+@pytest.mark.parametrize("output, served", [(1, 59), (400_000, 0)])
+def test_a_model_that_is_swapped_out_comes_back_beside_an_api_if_it_can(fleetcast, router, output, served):
+    # `first` has the one node, and keeps it busy at time 0 or for the whole run.
+    workloads = {"first": trace(fleetcast, [(0, output)]), "second": steady("1/min", 1, "even")}
+    deployments = [{"name": name, "serves": [name]} for name in workloads] + [{"name": "vendor", "api": API}]
+    text = fleet(workloads, router=router, deployments=deployments, shared_nodes={"max": 1, "swap": True})
+    assert by_deployment(fleetcast.run(text), "completed") == {"first": 1, "second": served, "vendor": 60 - served}
