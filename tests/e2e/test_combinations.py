@@ -154,3 +154,27 @@ def test_a_model_that_is_swapped_out_comes_back_beside_an_api_if_it_can(fleetcas
     deployments = [{"name": name, "serves": [name]} for name in workloads] + [{"name": "vendor", "api": API}]
     text = fleet(workloads, router=router, deployments=deployments, shared_nodes={"max": 1, "swap": True})
     assert by_deployment(fleetcast.run(text), "completed") == {"first": 1, "second": served, "vendor": 60 - served}
+
+
+SLOW = {"engine": {"step_time": {"base": "50ms"}}}
+WAKES = {"scaling": {"policy": "serverless", "target": 8, "idle_timeout": "1h"}}
+
+
+@pytest.mark.parametrize(
+    "router, prefill, decode, served",
+    [
+        # A request comes every 4 s, and stays for 10 s at a step of 10 ms.
+        ("overflow", None, {"max_concurrency": 1}, 10),
+        ("overflow", None, {"scaling": {"replicas": 0}}, 0),
+        ("overflow", None, WAKES, 30 - 7),
+        ("overflow", WAKES, WAKES, 30 - 15),
+        ("cheapest-first", None, SLOW, 0),
+        ("cheapest-first", SLOW, None, 30),
+    ],
+)
+def test_a_router_sees_both_halves_of_a_split(fleetcast, router, prefill, decode, served):
+    deployments = [*split(prefill, decode), {"name": "vendor", "api": API}]
+    workload = steady("1/4s", 1000, "even", sla={"tpot": "20ms"})
+    results = fleetcast.run(scenario(workload, "2m", router=router, deployments=deployments, engine=KV))
+    assert by_deployment(results, "completed") == {"prefill": 0, "decode": served, "vendor": 30 - served}
+    assert results.summary().breaches == 0
