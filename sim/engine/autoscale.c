@@ -18,10 +18,10 @@ void fc_fleet_changed(struct fc_run *run, struct fc_live_deployment *deployment)
     fc_wake_autoscaler(run, deployment);
 }
 
-uint64_t fc_work_of(const struct fc_live_deployment *deployment, int32_t input, int32_t output)
+uint64_t fc_work_of(const struct fc_live_deployment *deployment, int size, int32_t input, int32_t output)
 {
     const struct fc_scaling *scaling = &deployment->spec->scaling;
-    const struct fc_pool *pool = deployment->spec->pools;
+    const struct fc_pool *pool = &deployment->spec->pools[size];
     if (scaling->work_metric == FC_RPS)
         return (uint64_t)((double)FC_SECOND / scaling->work_target);
     double target =
@@ -46,10 +46,11 @@ static uint64_t work_before(void *context, fc_time at)
             continue;
         double share = fc_weight_share(run->strategy, (int)(entry - run->strategy->deployments), i);
         while (self->future[i].next < at) {
+            int size = deployment->spec->resize.surge ? fc_size_at(deployment, self->future[i].next) : 0;
             struct fc_arrival arrival = fc_source_take(&self->future[i]);
             if (arrival.input + arrival.output <= deployment->longest_request)
                 self->future_work +=
-                    (uint64_t)(share * (double)fc_work_of(deployment, arrival.input, arrival.output));
+                    (uint64_t)(share * (double)fc_work_of(deployment, size, arrival.input, arrival.output));
         }
     }
     return self->future_work;

@@ -136,7 +136,8 @@ void fc_deployment_receive(struct fc_run *run, struct fc_live_deployment *deploy
     }
     deployment->arrivals++;
     if (deployment->spec->scaling.work_target > 0)
-        deployment->work_ns += fc_work_of(deployment, sequence->input, sequence->output);
+        deployment->work_ns +=
+            fc_work_of(deployment, deployment->resizer.size, sequence->input, sequence->output);
     count_in_flight(run, deployment, 1);
 
     if (deployment->candidates.count && !deployment->queued && !again) {

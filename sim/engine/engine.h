@@ -101,12 +101,15 @@ void fc_note_loss(struct fc_live_deployment *deployment, enum fc_cause cause);
 
 /* resize.c: vertical scaling. */
 void fc_open_resizer(struct fc_run *run, struct fc_live_deployment *deployment);
+/* The size that will be wanted then, if the load calls for what it does now. */
+int fc_size_at(const struct fc_live_deployment *deployment, fc_time at);
 
 /* autoscale.c: runs the scaling policy. */
 void fc_open_autoscaler(struct fc_run *run, struct fc_live_deployment *deployment);
 void fc_wake_autoscaler(struct fc_run *run, struct fc_live_deployment *deployment);
 void fc_fleet_changed(struct fc_run *run, struct fc_live_deployment *deployment);
-uint64_t fc_work_of(const struct fc_live_deployment *deployment, int32_t input, int32_t output);
+/* On a replica of that size; without `resize`, 0 is the first pool. */
+uint64_t fc_work_of(const struct fc_live_deployment *deployment, int size, int32_t input, int32_t output);
 
 /* counts.c: what nodes add to their pools. */
 /* Call after any change to the node or to the state or phase of a replica on it. */

@@ -34,6 +34,13 @@ static bool choose_size(struct fc_run *run, struct fc_live_deployment *deploymen
     return self->size != before;
 }
 
+int fc_size_at(const struct fc_live_deployment *deployment, fc_time at)
+{
+    fc_time until;
+    int scheduled = fc_steps_at(&deployment->spec->resize.schedule, at, &until);
+    return FC_MAX(scheduled, deployment->resizer.for_load);
+}
+
 static void review_size(struct fc_run *run, struct fc_timer *timer)
 {
     struct fc_live_deployment *deployment = FC_OWNER(timer, struct fc_live_deployment, resizer.timer);

@@ -178,3 +178,13 @@ def test_a_router_sees_both_halves_of_a_split(fleetcast, router, prefill, decode
     results = fleetcast.run(scenario(workload, "2m", router=router, deployments=deployments, engine=KV))
     assert by_deployment(results, "completed") == {"prefill": 0, "decode": served, "vendor": 30 - served}
     assert results.summary().breaches == 0
+
+
+@pytest.mark.parametrize("policy", ["oracle", "predictive"])
+def test_a_planner_counts_work_at_the_speed_of_the_size_in_use(fleetcast, policy):
+    # 7 requests are in flight at 10 ms a step, and 1.75 at 2.5 ms.
+    pools = [{"name": "small"}, {"name": "large", "engine": {"step_time": {"base": "2500us"}}}]
+    results = fleetcast.run(scenario(steady("7/s", 100, "even"), "2h", {"interval": "10m"}, pools=pools,
+                                     resize={"windows": [{"from": "01:00", "pool": "large"}]},
+                                     scaling={"policy": policy, "target": 2, "min": 1}))
+    assert list(results.series().replicas_ready.values[[4, 10]]) == approx([4, 1])
