@@ -89,6 +89,14 @@ void fc_release_node(struct fc_run *run, struct fc_live_node *node)
     free(node);
 }
 
+/* A spare of `pool` can never take over from one of the holder's replicas. */
+static bool stays(const struct fc_live_pool *holder, const struct fc_live_pool *pool)
+{
+    const struct fc_deployment *deployment = pool->deployment->spec;
+    bool moves = (deployment->resize.surge && holder != pool) || (deployment->failback && holder > pool);
+    return !moves && !fc_can_be_reclaimed(holder->spec);
+}
+
 /* No spare is kept for a replica that `max` would never allow. */
 static int spares_wanted(const struct fc_live_pool *pool)
 {
@@ -97,9 +105,10 @@ static int spares_wanted(const struct fc_live_pool *pool)
     if (spec->warm_pool.state != FC_WARM_IDLE || !spec->warm_pool.nodes)
         return 0;
     const int *counts = pool->counts;
-    int active = fc_deployment_count(deployment, FC_REPLICAS_READY) +
-                 fc_deployment_count(deployment, FC_REPLICAS_STARTING);
-    int room = FC_MIN(deployment->spec->scaling.max - active, spec->max - fc_active_replicas(counts));
+    int room = deployment->spec->scaling.max;
+    for (int i = 0; i < deployment->spec->pool_count; i++)
+        room -= stays(&deployment->pools[i], pool) ? fc_active_replicas(deployment->pools[i].counts) : 0;
+    room = FC_MIN(room, spec->max - (stays(pool, pool) ? fc_active_replicas(counts) : 0));
     int occupied = counts[FC_NODES] / spec->nodes_per_replica - counts[FC_EMPTY_NODES];
     int free_seats = occupied * spec->replicas_per_node - counts[FC_OCCUPANTS] + counts[FC_ASLEEP];
     int64_t useful = fc_ceil_div(FC_MAX(room - free_seats, 0), spec->replicas_per_node);

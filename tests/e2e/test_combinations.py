@@ -188,3 +188,20 @@ def test_a_planner_counts_work_at_the_speed_of_the_size_in_use(fleetcast, policy
                                      resize={"windows": [{"from": "01:00", "pool": "large"}]},
                                      scaling={"policy": policy, "target": 2, "min": 1}))
     assert list(results.series().replicas_ready.values[[4, 10]]) == approx([4, 1])
+
+
+AT_MAX = {"scaling": {"replicas": 1, "max": 1}, "cold_start": {"provision": "5m"}}
+
+
+def test_a_warm_pool_stands_by_for_spot_at_the_most_replicas(fleetcast):
+    pools = [{"name": "spot", "purchase": "spot"}, {"name": "sure", "warm_pool": {"nodes": 1}}]
+    workload = steady("1/min", 1, "even", sla={"ttft": "1s"})
+    spot = market(fleetcast, (30, 1), (30, 0))
+    summary = fleetcast.run(scenario(workload, pools=pools, spot=spot, **AT_MAX)).summary()
+    assert (summary.cost, summary.breaches) == (approx(0.9 + 3.6), 0)
+
+
+def test_a_warm_pool_stands_by_for_a_larger_size_at_the_most_replicas(fleetcast):
+    pools = [{"name": "small"}, {"name": "large", "warm_pool": {"nodes": 1}}]
+    text = scenario(QUIET, pools=pools, resize={"windows": [{"from": "00:30", "pool": "large"}]}, **AT_MAX)
+    assert fleetcast.run(text).summary().cost == approx(1.8 + 3.6)
