@@ -191,7 +191,7 @@ void fc_close_bin(struct fc_run *run)
         struct fc_replica *replica = run->replicas.items[slot];
         if (replica)
             fc_collect_usage(run, replica);
-        if (replica && replica->bursts && run->now == scenario->duration)
+        if (replica && replica->bursts && (run->now == scenario->duration || run->now == scenario->burn_in))
             fc_charge_debt(run, replica);
     }
     for (int i = 0; i < run->pool_count; i++)

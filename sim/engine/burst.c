@@ -2,17 +2,27 @@
  * node then rests until it has earned the time back. */
 #include "sim/engine/engine.h"
 
+static void charge(struct fc_replica *replica, fc_wide due)
+{
+    fc_wide paid = FC_MIN(due, replica->debt_paid);
+    replica->debt_paid -= paid;
+    replica->pool->usage->amounts[FC_BURST_DEBT] += due - paid;
+}
+
 void fc_update_credit(struct fc_run *run, struct fc_replica *replica)
 {
-    replica->pool->usage->amounts[FC_BURST_DEBT] += fc_credit_update(
-        &replica->credit, &replica->pool->spec->burst, run->now, fc_batch_busy(&replica->batch, run->now));
+    charge(replica, fc_credit_update(&replica->credit, &replica->pool->spec->burst, run->now,
+                                     fc_batch_busy(&replica->batch, run->now)));
 }
 
 void fc_charge_debt(struct fc_run *run, struct fc_replica *replica)
 {
     fc_update_credit(run, replica);
-    if (replica->pool->spec->burst.mode == FC_BURST_UNLIMITED)
-        replica->pool->usage->amounts[FC_BURST_DEBT] += FC_MAX(-replica->credit.balance, 0);
+    if (replica->pool->spec->burst.mode != FC_BURST_UNLIMITED)
+        return;
+    fc_wide owed = FC_MAX(-replica->credit.balance, 0);
+    charge(replica, owed);
+    replica->debt_paid = owed;
 }
 
 static void end_rest(struct fc_run *run, struct fc_timer *timer)

@@ -79,7 +79,7 @@ void fc_reclaim_excess(struct fc_run *run, struct fc_live_zone *zone);
 /* burst.c: credits and throttling. */
 void fc_begin_on_credit(struct fc_run *run, struct fc_replica *replica);
 void fc_update_credit(struct fc_run *run, struct fc_replica *replica);
-/* When the replica stops, or the meter does. */
+/* When the replica stops, or the burn-in or the meter does. */
 void fc_charge_debt(struct fc_run *run, struct fc_replica *replica);
 
 /* api.c: a deployment that is someone else's service. */

@@ -119,6 +119,7 @@ void fc_replica_ready(struct fc_run *run, struct fc_replica *replica)
     fc_open_replica_kv(replica);
     replica->bursts = pool->spec->burst.baseline > 0;
     replica->credit = fc_credit_open(&pool->spec->burst, run->now);
+    replica->debt_paid = 0;
     change_state(run, replica, FC_SERVING);
     if (pool->spec->crash_rate > 0)
         fc_set_timer(run, &replica->crash_timer,

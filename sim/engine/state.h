@@ -106,6 +106,7 @@ struct fc_replica {
     double bytes_left, load_speed;
 
     struct fc_credit credit;
+    fc_wide debt_paid; /* in the burn-in, and so not due again */
     struct fc_timer rest_timer;
 
     struct fc_batch_usage collected; /* the part of the batch's usage that the pool has */

@@ -205,3 +205,10 @@ def test_a_warm_pool_stands_by_for_a_larger_size_at_the_most_replicas(fleetcast)
     pools = [{"name": "small"}, {"name": "large", "warm_pool": {"nodes": 1}}]
     text = scenario(QUIET, pools=pools, resize={"windows": [{"from": "00:30", "pool": "large"}]}, **AT_MAX)
     assert fleetcast.run(text).summary().cost == approx(1.8 + 3.6)
+
+
+def test_debt_from_the_burn_in_is_not_on_the_bill(fleetcast):
+    # The node is always in a step, and earns a quarter of that.
+    burstable = {"baseline": "25%", "accrues_for": "2h", "mode": "unlimited", "surplus_price": "4/h"}
+    results = fleetcast.run(scenario(trace(fleetcast, [(0, 800_000)]), "2h", {"burn_in": "1h"}, burstable=burstable))
+    assert costs(results, "burst_surplus") == approx({"main": 3})
