@@ -12,7 +12,7 @@ struct layers {
     size_t capacity;
 };
 
-/* A clock hour, or the part of one in which the same commitments are in force. */
+/* A clock hour, or the part of one in which the same hourly commitments are in force. */
 struct hour {
     const struct fc_cover *cover;
     fc_time start, end;
@@ -35,23 +35,39 @@ void fc_node_log_add(struct fc_node_log *log, struct fc_node_change change)
     log->items[log->count++] = change;
 }
 
+static bool counts_nodes(const struct fc_commitment *commitment)
+{
+    return commitment->kind != FC_SAVINGS_PLAN && commitment->kind != FC_SUSTAINED_USE;
+}
+
+/* When a commitment that is matched in this way next starts or ends. */
+static fc_time next_edge(const struct fc_cover *cover, enum fc_matching matching, fc_time after)
+{
+    fc_time next = FC_NEVER;
+    for (int c = 0; c < cover->commitment_count; c++) {
+        const struct fc_commitment *commitment = &cover->commitments[c];
+        fc_time edge = commitment->start > after ? commitment->start : fc_commitment_end(commitment);
+        next = commitment->matching == matching && edge > after ? FC_MIN(next, edge) : next;
+    }
+    return next;
+}
+
 static fc_time end_of_hour(const struct fc_cover *cover, fc_time start)
 {
     const struct fc_billing_period *period = &cover->period;
     fc_time into_hour = ((period->start + start) % FC_HOUR + FC_HOUR) % FC_HOUR;
     fc_time end =
         FC_MIN(start + FC_HOUR - into_hour, start < period->burn_in ? period->burn_in : period->duration);
-    for (int c = 0; c < cover->commitment_count; c++) {
-        const struct fc_commitment *commitment = &cover->commitments[c];
-        fc_time edge = commitment->start > start ? commitment->start : fc_commitment_end(commitment);
-        end = edge > start ? FC_MIN(end, edge) : end;
-    }
-    return end;
+    fc_time edge = next_edge(cover, FC_POOLED_HOURLY, start);
+    return FC_MIN(end, edge);
 }
 
-static bool counts_nodes(const struct fc_commitment *commitment)
+static fc_time time_in_force(const struct hour *hour, int c, fc_time from, fc_time to)
 {
-    return commitment->kind != FC_SAVINGS_PLAN && commitment->kind != FC_SUSTAINED_USE;
+    const struct fc_commitment *commitment = &hour->cover->commitments[c];
+    from = FC_MAX(FC_MAX(from, hour->start), commitment->start);
+    to = FC_MIN(FC_MIN(to, hour->end), fc_commitment_end(commitment));
+    return FC_MAX(to - from, 0);
 }
 
 /* Sets `uncovered`. */
@@ -117,18 +133,19 @@ static void credit_sustained_use(struct hour *hour, int c, fc_time at, fc_time s
     }
 }
 
-/* Goes through the hour in slices, within which no node comes or goes and no bin or month ends. */
+/* Goes through the hour in slices, within which no node comes or goes and no bin, month or term ends. */
 static void meter_hour(struct hour *hour)
 {
     const struct fc_cover *cover = hour->cover;
     const struct fc_billing_period *period = &cover->period;
     const struct fc_node_log *log = cover->log;
-    for (fc_time at = hour->start, until; at < hour->end; at = until) {
+    for (fc_time at = hour->start, until, edge = at; at < hour->end; at = until) {
         int bin = (int)(at / period->interval);
         double *used = &hour->by_bin[(bin - hour->first_bin) * cover->pool_count];
         while (hour->next_change < log->count && log->items[hour->next_change].at <= at)
             take_change(hour, &log->items[hour->next_change++], used);
-        until = FC_MIN(hour->end, (bin + 1) * period->interval);
+        edge = edge > at ? edge : next_edge(cover, FC_CONCURRENT, at);
+        until = FC_MIN(FC_MIN(hour->end, edge), (bin + 1) * period->interval);
         until = FC_MIN(until, fc_month_start(period, fc_month_of(period, at) + 1));
         if (hour->next_change < log->count)
             until = FC_MIN(until, log->items[hour->next_change].at);
@@ -146,7 +163,7 @@ static void apply_reservation(struct hour *hour, int c)
 {
     const struct fc_commitment *commitment = &hour->cover->commitments[c];
     int pools = hour->cover->pool_count;
-    double room = commitment->count * (double)(hour->end - hour->start);
+    double room = commitment->count * (double)time_in_force(hour, c, hour->start, hour->end);
     double price = commitment->count ? fc_commitment_rate(commitment) / commitment->count : 0;
     for (int p = 0; p < pools; p++) {
         double *covered = &hour->covered[c * pools + p];
@@ -206,7 +223,7 @@ static void cover_hour(struct hour *hour)
     for (int c = 0; c < cover->commitment_count; c++) {
         const struct fc_commitment *commitment = &cover->commitments[c];
         hour->unused[c] = 0;
-        if (!fc_commitment_in_force(commitment, hour->start))
+        if (!time_in_force(hour, c, hour->start, hour->end))
             continue;
         if (counts_nodes(commitment))
             apply_reservation(hour, c);
@@ -217,15 +234,14 @@ static void cover_hour(struct hour *hour)
         continue;
 }
 
-/* A commitment accrues evenly through the hour. */
+/* A commitment accrues evenly through its part of the hour. */
 static void spread(const struct hour *hour, struct fc_cover_charge whole)
 {
     fc_time interval = hour->cover->period.interval;
     for (int bin = hour->first_bin;
          (whole.amount > 0 || whole.node_ns > 0) && bin < hour->first_bin + hour->bins; bin++) {
-        double share =
-            (double)(FC_MIN(hour->end, (bin + 1) * interval) - FC_MAX(hour->start, bin * interval)) /
-            (double)(hour->end - hour->start);
+        double share = (double)time_in_force(hour, whole.commitment, bin * interval, (bin + 1) * interval) /
+                       (double)time_in_force(hour, whole.commitment, hour->start, hour->end);
         hour->cover->charge(hour->cover->context,
                             (struct fc_cover_charge){bin, whole.commitment, whole.pool, whole.node_ns * share,
                                                      whole.amount * share});

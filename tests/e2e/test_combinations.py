@@ -212,3 +212,16 @@ def test_debt_from_the_burn_in_is_not_on_the_bill(fleetcast):
     burstable = {"baseline": "25%", "accrues_for": "2h", "mode": "unlimited", "surplus_price": "4/h"}
     results = fleetcast.run(scenario(trace(fleetcast, [(0, 800_000)]), "2h", {"burn_in": "1h"}, burstable=burstable))
     assert costs(results, "burst_surplus") == approx({"main": 3})
+
+
+def test_the_end_of_a_capacity_block_does_not_cut_a_reservations_hour_in_two(fleetcast):
+    # The block is paid for until 01:30, and four other nodes run from 01:00 to 01:15.
+    burst = {"policy": "schedule", "windows": [{"from": "01:00", "to": "01:15", "replicas": 4}]}
+    deployments = [{"name": "a", "serves": ["a"], "purchase": "capacity-block"},
+                   {"name": "b", "serves": ["b"], "scaling": burst}]
+    commitments = [{"kind": "capacity-block", "count": 1, "term": "2h", "price": "2/h"},
+                   {"kind": "reserved", "count": 1, "term": "1y", "price": "3/h"}]
+    text = fleet({"a": QUIET, "b": QUIET}, "2h", {"interval": "30m"}, deployments=deployments, commitments=commitments)
+    results = fleetcast.run(text)
+    assert by_deployment(results) == approx({"a": 3, "b": 6})
+    assert results.series().cost.values == approx([2.5, 2.5, 2.5, 1.5])
