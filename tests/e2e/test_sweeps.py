@@ -11,7 +11,7 @@ import pytest
 import xarray as xr
 import yaml
 from pytest import approx
-from rig import steady, trace
+from rig import scenario, steady, trace
 from sweep_rig import labels, night, swept
 
 REPLICAS, RATE = "strategies.only.scaling.replicas", "workloads.main.arrivals.rate"
@@ -270,6 +270,19 @@ def test_the_frontier_is_what_nothing_beats_and_it_comes_first(fleetcast):
     assert [line.split()[1] for line in text.splitlines()[3: 3 + len(frontier)]] == frontier
     assert "10 more are not shown" in text and "not shown" not in fleetcast("show", "out.h5", "--all").stdout
     assert results["cheapest"] in fleetcast("show", "out.h5", "--top", 1).stdout.splitlines()[3]
+
+
+def test_a_workload_with_no_breaches_hides_no_other(fleetcast):
+    # The replica starts in 30 s or in 20 s, and so many of 100 requests wait for it. The other workload may wait.
+    workload = steady("1/s", process="even", sla={"ttft": "500ms", "target": "60%"})
+    content = scenario(workload, "100s", scaling={"initial": 0})
+    faster = {"instance": {"price": "7/h"}, "cold_start": {"provision": "20s"}, "scaling": {"initial": 0}}
+    content["strategies"]["faster"] = faster
+    content["workloads"] = {"patient": steady("1/s", sla={"ttft": "1h", "target": "99%"}), **content["workloads"]}
+    rows = shown(fleetcast, content)["strategies"]
+    assert [each["weakest_attainment"] for each in rows] == approx([0.7, 0.8])
+    assert [each["strain"] for each in rows] == approx([30 / 40, 20 / 40])
+    assert [each["on_frontier"] for each in rows] == [True, True]
 
 
 def test_filters_sorting_and_csv(fleetcast):

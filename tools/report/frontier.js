@@ -75,7 +75,7 @@ function frontierSection() {
   const shown = all.filter(each => view.shown.has(each)).map(point);
   const others = all.filter(each => !view.shown.has(each)).map(point);
   const targets = new Set(all.map(each => each.target)), isSole = targets.size === 1;
-  // The frontier goes by what is to spare over the target, so across two targets its line could fall.
+  // The frontier goes by the share of allowed breaches used, so across two targets its line could fall.
   const frontier = all.filter(each => each.on_frontier && isSole).sort((a, b) => a.monthly - b.monthly).map(point);
   const shape = points => points.map(({strategy}) => strategy.is_bound ? "rectRot" : "circle");
   const config = {
@@ -119,7 +119,7 @@ function frontierSection() {
     legend(shown.map(({strategy}) => [strategy.label, view.shown.get(strategy)])),
     element("p.note", "Hollow points miss the SLA. Each step up the scale is a tenth as many breaches. ",
       all.some(each => each.replications > 1) && "Bars are 95% intervals over replications. ",
-      report.workloads.length > 1 && "Attainment is that of the workload with the least to spare. ",
+      report.workloads.length > 1 && "Attainment is that of the workload that used most of its allowed breaches. ",
       all.some(each => each.is_bound) && "A diamond is a bound: it sees future demand, and cannot be deployed. "),
   ];
 }

@@ -24,7 +24,7 @@ function bands(axis, variants, most) {
 
 function isBetter(a, b) {
   if (a.meets_sla !== b.meets_sla) return a.meets_sla;
-  return a.meets_sla ? a.monthly < b.monthly : a.attainment - a.target > b.attainment - b.target;
+  return a.meets_sla ? a.monthly < b.monthly : a.strain < b.strain;
 }
 
 function tint(cell, [red, green, blue], strength) {

@@ -60,7 +60,7 @@ function strategyTable() {
     ], rows, each => each === view.best),
     element("p.note", rows.some(each => each.sla_in_doubt) &&
       "A question mark means that the 95% interval of attainment reaches across the target. ",
-      report.workloads.length > 1 && "Attainment is that of the workload with the least to spare. ",
+      report.workloads.length > 1 && "Attainment is that of the workload that used most of its allowed breaches. ",
       rows.some(each => each.values.penalty > 0) && "The cost per million output tokens is before penalties."),
     rows.length < view.ranked.length && element("p.note", `${number(rows.length)} of ${number(view.ranked.length)} ` +
       "are listed. ", rows.length < found.length && moreButton("strategies", () => redraw("strategies"))),

@@ -134,9 +134,9 @@ static void judge(const struct fc_comparison *comparison, int strategy, const do
                   struct fc_verdict *verdict)
 {
     int workloads = comparison->members[FC_BY_WORKLOAD].count;
-    double least_spare = INFINITY;
     bool surely = true, possibly = true;
     verdict->meets_sla = true;
+    verdict->strain = -1;
     for (int i = 0; i < workloads; i++) {
         const struct fc_combined *workload = fc_combined_of(comparison, FC_BY_WORKLOAD, strategy, i);
         double attainment = workload->values[FC_VAR_ATTAINMENT],
@@ -144,11 +144,13 @@ static void judge(const struct fc_comparison *comparison, int strategy, const do
         verdict->meets_sla &= fc_reaches_target(attainment, target);
         surely &= fc_reaches_target(attainment - error, target);
         possibly &= fc_reaches_target(attainment + error, target);
-        if (attainment - target < least_spare) {
-            least_spare = attainment - target;
+        double strain = fc_strain_of(1 - attainment, target);
+        if (strain > verdict->strain) {
+            verdict->strain = strain;
             verdict->weakest_workload = i;
         }
     }
+    verdict->strain = fmax(verdict->strain, 0);
     verdict->sla_in_doubt = possibly && !surely;
     for (int replication = 0; replication < comparison->replications; replication++) {
         bool done = !isnan(comparison->total_costs[(size_t)strategy * (size_t)comparison->replications +

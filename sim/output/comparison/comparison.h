@@ -20,7 +20,8 @@ struct fc_verdict {
     bool meets_sla, is_bound;
     bool sla_in_doubt; /* the intervals of attainment allow the other verdict */
     int replications, meeting_replications;
-    int weakest_workload; /* the one with the least to spare over its target */
+    int weakest_workload; /* the one with the most strain */
+    double strain;        /* that workload's */
     const char *basis;
     double errors[FC_VARIABLES]; /* of the whole strategy's figures */
     double bill[FC_ITEMS];       /* means over the replications */
@@ -37,7 +38,7 @@ struct fc_verdict {
  * such as a price, are swept. */
 struct fc_placing {
     int strategy, demand;
-    bool on_frontier;              /* none is both cheaper and further above its target */
+    bool on_frontier;              /* none is both cheaper and less strained */
     bool too_close;                /* it meets the SLA, and may cost no more than the cheapest does */
     struct fc_interval extra_cost; /* over the cheapest, paired by replication */
 };

@@ -6,7 +6,7 @@
 
 struct point {
     struct fc_placing *placing;
-    double cost, spare;
+    double cost, strain;
 };
 
 static struct fc_interval cost_difference(const struct fc_comparison *comparison, int a, int b)
@@ -18,13 +18,11 @@ static struct fc_interval cost_difference(const struct fc_comparison *comparison
 
 static struct point point_of(const struct fc_comparison *comparison, struct fc_placing *placing)
 {
-    int strategy = placing->strategy, weakest = comparison->verdicts[strategy].weakest_workload;
-    double attainment = fmin(fc_weakest_of(comparison, strategy)->values[FC_VAR_ATTAINMENT], 1);
-    return (struct point){placing, fc_whole_of(comparison, strategy)[FC_VAR_TOTAL_COST],
-                          attainment - fc_target_of(comparison, strategy, weakest)};
+    return (struct point){placing, fc_whole_of(comparison, placing->strategy)[FC_VAR_TOTAL_COST],
+                          comparison->verdicts[placing->strategy].strain};
 }
 
-/* Of two that cost the same, the one with more to spare leads. */
+/* Of two that cost the same, the less strained leads. */
 static int compare_points(const void *first, const void *second)
 {
     const struct point *a = first, *b = second;
@@ -32,8 +30,8 @@ static int compare_points(const void *first, const void *second)
         return a->placing->demand - b->placing->demand;
     if (a->cost != b->cost)
         return a->cost < b->cost ? -1 : 1;
-    return a->spare != b->spare ? (a->spare > b->spare ? -1 : 1)
-                                : a->placing->strategy - b->placing->strategy;
+    return a->strain != b->strain ? (a->strain < b->strain ? -1 : 1)
+                                  : a->placing->strategy - b->placing->strategy;
 }
 
 static void find_leaders(struct fc_comparison *comparison, struct point *points, size_t count)
@@ -41,13 +39,13 @@ static void find_leaders(struct fc_comparison *comparison, struct point *points,
     qsort(points, count, sizeof *points, compare_points);
     for (int i = 0; i < comparison->demands.count; i++)
         comparison->cheapest[i] = -1;
-    double most_spare = -INFINITY;
+    double least_strain = INFINITY;
     for (size_t i = 0; i < count; i++) {
         struct fc_placing *placing = points[i].placing;
         int *best = &comparison->cheapest[placing->demand];
-        most_spare = i && placing->demand != points[i - 1].placing->demand ? -INFINITY : most_spare;
-        placing->on_frontier = points[i].spare > most_spare;
-        most_spare = fmax(most_spare, points[i].spare);
+        least_strain = i && placing->demand != points[i - 1].placing->demand ? INFINITY : least_strain;
+        placing->on_frontier = points[i].strain < least_strain;
+        least_strain = fmin(least_strain, points[i].strain);
         /* Without a sweep, the order in which the strategies were written breaks a tie. */
         bool wins_tie = *best > placing->strategy && !comparison->axis_count &&
                         points[i].cost == fc_whole_of(comparison, *best)[FC_VAR_TOTAL_COST];

@@ -20,6 +20,13 @@ struct fc_interval fc_paired_interval(const double *a, const double *b, int coun
 /* Of the sum of `amounts` over the sum of `wholes`, as for breaches among requests. */
 struct fc_interval fc_ratio_interval(const double *amounts, const double *wholes, int count, size_t stride);
 
+/* How much of what its target allows a workload's share of breaches uses: above 1 it misses. Unlike points to
+ * spare, this compares across targets. */
+static inline double fc_strain_of(double breached, double target)
+{
+    return breached / (1 - target + 1e-13);
+}
+
 /* Whether a difference could be 0. False when there is no interval to tell. */
 static inline bool fc_too_close(struct fc_interval difference)
 {

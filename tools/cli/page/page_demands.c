@@ -29,12 +29,10 @@ static struct entry *rank(const struct fc_page *page)
         const struct fc_placing *placing = &of->placings[place];
         int i = placing->strategy;
         const struct fc_verdict *verdict = &of->verdicts[i];
-        int weakest = verdict->weakest_workload;
-        double shortfall = fc_target_of(of, i, weakest) - fc_weakest_of(of, i)->values[FC_VAR_ATTAINMENT];
         int tier = i == fc_stored_best(page->stored, placing->demand) ? -1 : verdict->is_bound;
-        entries[place] = (struct entry){
-            {placing->demand, tier, verdict->meets_sla ? 0 : shortfall, fc_monthly_total(of, i).mean, i},
-            placing};
+        entries[place] = (struct entry){{placing->demand, tier, verdict->meets_sla ? 0 : verdict->strain,
+                                         fc_monthly_total(of, i).mean, i},
+                                        placing};
     }
     qsort(entries, (size_t)of->placing_count, sizeof *entries, by_keys);
     return entries;

@@ -78,6 +78,7 @@ static void put_verdict(struct fc_page *page, const struct fc_verdict *verdict)
     fc_json_number(json, "replications", verdict->replications);
     fc_json_number(json, "meeting", verdict->meeting_replications);
     fc_json_number(json, "weakest", verdict->weakest_workload);
+    fc_json_number(json, "strain", verdict->strain);
     fc_json_text(json, "basis", verdict->basis);
 }
 

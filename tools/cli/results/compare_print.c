@@ -149,7 +149,7 @@ static void print_effects(const struct fc_contrast *contrast)
                MOST_ROWS, contrast->pair_count);
     puts("Costs include penalties.");
     if (contrast->files[1]->comparison->members[FC_BY_WORKLOAD].count > 1)
-        puts("Attainment is that of the workload with the least to spare, which may differ from A to B.");
+        puts("Attainment is that of the workload that used most of its allowed breaches in each file.");
     for (int side = 0; side < 2; side++) {
         const struct fc_comparison *of = contrast->files[side]->comparison;
         if (fc_is_extrapolated(of))

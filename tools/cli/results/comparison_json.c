@@ -49,6 +49,7 @@ static void print_standing(struct fc_json *json, const struct fc_comparison *com
                    fc_weakest_of(comparison, strategy)->values[FC_VAR_ATTAINMENT]);
     fc_json_number(json, "weakest_attainment_ci95", fc_weakest_of(comparison, strategy)->attainment_error);
     fc_json_number(json, "sla_target", fc_target_of(comparison, strategy, verdict->weakest_workload));
+    fc_json_number(json, "strain", verdict->strain);
     fc_json_open(json, "ci95", '{');
     for (int i = 0; i < FC_VARIABLES && verdict->replications > 1; i++)
         fc_json_number(json, fc_variables[i].name, verdict->errors[i]);

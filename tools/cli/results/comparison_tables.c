@@ -257,7 +257,7 @@ void fc_print_footnotes(const struct fc_view *view)
     if (doubts)
         puts("? The 95% interval of attainment reaches across the target.");
     if (of->members[FC_BY_WORKLOAD].count > 1)
-        puts("Attainment and target are those of the workload with the least to spare.");
+        puts("Attainment and target are those of the workload that used most of its allowed breaches.");
     if (bounds)
         puts("A bound sees future demand: it shows what foresight could save, and cannot be deployed.");
 }

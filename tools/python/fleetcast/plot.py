@@ -53,9 +53,8 @@ def _period(results: Results) -> str:
 
 def _undominated(group: pd.DataFrame) -> pd.DataFrame:
     """The command's `on_frontier` means in any demand, so one demand's is found again."""
-    group = group[group.on_frontier].assign(spare=lambda rows: rows.weakest_attainment - rows.sla_target)
-    group = group.sort_values(["total_cost", "spare"], ascending=[True, False])
-    return group[group.spare > group.spare.cummax().shift(fill_value=-np.inf)]
+    group = group[group.on_frontier].sort_values(["total_cost", "strain"])
+    return group[group.strain < group.strain.cummin().shift(fill_value=np.inf)]
 
 
 def frontier(results: Results, strategies: Sequence[str] | None = None) -> Figure:
