@@ -8,6 +8,7 @@
 #include "sim/input/text/units.h"
 #include "sim/input/text/yaml.h"
 #include "sim/input/traffic/traffic_read.h"
+#include "sim/input/whole_periods.h"
 
 enum {
     DEFAULT_BINS = 2000,
@@ -226,6 +227,7 @@ static bool read_workloads(struct fc_scenario_reader *in, struct fc_node *root,
         if (!(fc_is_job_node(node) ? fc_check_job(in, node, workloads++)
                                    : fc_finish_workload(in, node, workloads++)))
             return false;
+    fc_warn_of_broken_periods(in);
     return true;
 }
 
