@@ -129,6 +129,10 @@ def test_a_decoders_unit_costs_are_those_of_both_halves(fleetcast):
     assert by_deployment(results, "cost_per_request")["decode"] == approx(7.2 / 60)
     assert by_deployment(results, "cost_per_million_tokens")["decode"] == approx(7.2 / 0.006)
     assert by_deployment(results, "requests_per_kwh")["decode"] == approx(60 / 2)
+    shown = fleetcast.json("show", results.path)["strategies"][0]["deployments"]
+    (decoder,) = (each for each in shown if each["name"] == "decode")
+    figures = [decoder[name] for name in ("cost_per_request", "cost_per_million_tokens", "requests_per_kwh")]
+    assert figures == approx([7.2 / 60, 7.2 / 0.006, 60 / 2])
 
 
 def test_cheapest_first_goes_by_the_spot_price_of_the_moment(fleetcast):

@@ -70,22 +70,39 @@ static void combine(struct scope_reader *in, int variable, const double *values)
     }
 }
 
+/* A decoder's ratios count what its prefill half spent too, which only they record. */
+static void restore_spending(struct scope_reader *in, int variable, double *amounts, double *wholes,
+                             double scale)
+{
+    const double *ratios = read_variable(in, variable);
+    for (size_t i = 0; ratios && i < in->cells * (size_t)in->comparison->replications; i++) {
+        if (!(ratios[i] > 0))
+            continue;
+        if (variable == FC_VAR_REQUESTS_PER_KWH)
+            wholes[i] = amounts[i] / ratios[i];
+        else
+            amounts[i] = ratios[i] * wholes[i] / scale;
+    }
+}
+
 /* Over all replications together. Attainment is what its ratio leaves of 1. */
 static void combine_ratio(struct scope_reader *in, int variable, int amount, int whole, double scale)
 {
-    const double *amounts = fc_scope_has(in->scope, variable) ? read_variable(in, amount) : NULL,
-                 *wholes = amounts ? read_variable(in, whole) : NULL;
+    double *amounts = fc_scope_has(in->scope, variable) ? read_variable(in, amount) : NULL,
+           *wholes = amounts ? read_variable(in, whole) : NULL;
+    if (wholes && in->scope == FC_BY_DEPLOYMENT && variable != FC_VAR_ATTAINMENT)
+        restore_spending(in, variable, amounts, wholes, scale);
     for (size_t cell = 0; wholes && cell < in->cells; cell++) {
         struct fc_combined *combined = in->combined[cell];
         if (!combined)
             continue;
         const double *values = combined->values;
-        double error = scale * fc_ratio_interval(cell_of(in, amounts, cell), cell_of(in, wholes, cell),
-                                                 in->comparison->replications, in->members)
-                                   .error;
+        struct fc_interval ratio = fc_ratio_interval(cell_of(in, amounts, cell), cell_of(in, wholes, cell),
+                                                     in->comparison->replications, in->members);
+        double error = scale * ratio.error;
         combined->values[variable] = variable == FC_VAR_ATTAINMENT
                                          ? fc_ratio(values[whole] - values[amount], values[whole])
-                                         : fc_ratio(values[amount], values[whole] / scale);
+                                         : scale * ratio.mean;
         if (variable == FC_VAR_ATTAINMENT)
             combined->attainment_error = error;
         if (in->scope == FC_WHOLE)
