@@ -34,6 +34,14 @@ static void multiply(struct fc_arena *arena, struct fc_node *map, const char *ke
     fc_state(arena, map, key, "%.6g", factor * (double)stated);
 }
 
+/* Only the resolved scenario names the parts of a split trace. */
+static void spell_out_splits(const struct fc_scenario *loaded, struct fc_draft *draft)
+{
+    if (fc_mentions(fc_node_get(draft->root, "workloads"), "split_by"))
+        fc_node_put(draft->root, "workloads",
+                    fc_node_copy(draft->reader.arena, fc_node_get(loaded->resolved, "workloads")));
+}
+
 static void keep_workloads(struct fc_node *root, const struct fc_node *names)
 {
     struct fc_node *workloads = fc_node_get(root, "workloads");
@@ -52,6 +60,7 @@ static void change_traffic(const struct fc_setting *setting, struct fc_draft *dr
     const struct fc_scenario *loaded = setting->loaded;
     const struct fc_condition *condition = setting->condition;
     struct fc_arena *arena = draft->reader.arena;
+    spell_out_splits(loaded, draft);
     for (const struct fc_workload *each = loaded->workloads;
          each < loaded->workloads + loaded->workload_count; each++) {
         double factor = (condition->traffic > 0 ? condition->traffic : 1) *
@@ -143,6 +152,7 @@ struct fc_scenario *fc_read_part(const struct fc_scenario *loaded, const struct 
     fc_draft_open(&draft, loaded->source, error);
     fc_state(draft.reader.arena, draft.root, "duration", "%s", fc_format_duration(loaded->duration).text);
     fc_state(draft.reader.arena, draft.root, "start", "%s", fc_format_date(loaded->start).text);
+    spell_out_splits(loaded, &draft);
     keep_workloads(draft.root, workloads);
     return fc_draft_finish(&draft, true);
 }
