@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+import pytest
 from pytest import approx
 from test_plan import plan, servers
 
@@ -22,3 +23,18 @@ def test_a_split_trace_is_stressed_part_by_part(fleetcast):
     answer = plan(fleetcast, replaying(fleetcast, rows, split_by="team", shift=0))
     assert answer["winner"] == "fixed 2"
     assert answer["stress"][1]["finalists"][0]["resized_monthly_cost"] == approx(4 * 730)
+
+
+@pytest.mark.parametrize("source", ["trace", "curve"])
+def test_a_schedule_keeps_the_hours_of_a_recording_in_its_zone(fleetcast, source):
+    rows = [(at, 1, "a") for at in range(0, 3 * 86400, 60) if 8 <= at % 86400 / 3600 < 16]
+    scenario = replaying(fleetcast, rows, timezone="Asia/Tokyo") | {"duration": "3d"}
+    if source == "curve":
+        hours = [f"2026-03-{2 + hour // 24:02} {hour % 24:02}:00,{int(8 <= hour % 24 < 16)}\n" for hour in range(72)]
+        fleetcast.write("rate.csv", "time,load\n" + "".join(hours))
+        curve = {"file": "rate.csv", "values": "per-minute", "timezone": "Asia/Tokyo"}
+        scenario["workloads"] = servers()["workloads"]
+        scenario["workloads"]["main"]["arrivals"] = {"process": "even", "curve": curve}
+    answer = plan(fleetcast, scenario, "plan.policies=[fixed, schedule]", "plan.stress=false")
+    assert answer["finalists"][0]["monthly_cost"] == approx(730 / 3, rel=0.01)
+    assert "CRON_TZ=Asia/Tokyo\n58 7 " in answer["settings"][0]["autoscaler"]

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "models/catalog/accelerator.h"
+#include "sim/input/text/zone.h"
 #include "sim/study/plan/design.h"
 #include "sim/study/plan/search.h"
 #include "sim/study/plan/space.h"
@@ -194,12 +195,26 @@ static void note_what_is_not_tried(struct fc_planner *planner, const double *wee
                 "pay-per-token APIs. List them as strategies to compare them.");
 }
 
+/* In the zone that its schedules will state. A recording's own clock is UTC, whatever zone its dates are in.
+ */
+static const double *usual_week(const struct fc_planner *planner)
+{
+    struct fc_error error;
+    struct fc_reader reader = {
+        .arena = planner->arena, .error = &error, .cache = planner->source->reader.cache};
+    struct fc_clock clock;
+    return fc_zone_clock(&reader, planner->demand.timezone, planner->scenario->start,
+                         planner->scenario->duration + FC_WEEK, &clock)
+               ? fc_usual_week(planner->arena, &planner->demand, &clock)
+               : NULL;
+}
+
 static bool add_ladders(struct fc_planner *planner, const char **why_none)
 {
     const struct fc_rig *rigs = fc_list_rigs(planner, why_none);
     if (!rigs)
         return false;
-    const double *week = fc_usual_week(planner->arena, &planner->demand);
+    const double *week = usual_week(planner);
     int holding = 0, failing = 0;
     for (const struct fc_rig *rig = rigs; rig; rig = rig->next)
         ++*(rig->capacity.holds ? &holding : &failing);

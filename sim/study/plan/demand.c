@@ -78,12 +78,13 @@ static void walk_arrivals(struct walk *walk, struct fc_source *source, int workl
     free(counts);
 }
 
-static const char *find_timezone(const struct fc_node *node)
+static const char *find_timezone(const struct fc_node *workload)
 {
-    const char *zone = fc_node_text(node, "timezone");
-    for (const struct fc_node *child = node->first; child && !zone; child = child->next)
-        zone = find_timezone(child);
-    return zone;
+    const struct fc_node *arrivals = fc_node_get(workload, "arrivals");
+    const char *zone = fc_node_text(arrivals, "timezone");
+    return zone ? zone
+                : fc_node_text(arrivals ? fc_node_get(arrivals, "curve") : fc_node_get(workload, "trace"),
+                               "timezone");
 }
 
 static void shuffle_sample(struct walk *walk)
@@ -105,9 +106,7 @@ void fc_profile_demand(struct fc_arena *arena, const struct fc_scenario *scenari
     *demand = (struct fc_demand){.slots = slots,
                                  .counts = FC_NEW(arena, double, slots),
                                  .load = FC_NEW(arena, double, slots),
-                                 .sample = FC_NEW(arena, struct fc_sampled_request, SAMPLE_SIZE),
-                                 .clock = FC_NEW(arena, struct fc_clock, 1)};
-    ((struct fc_clock *)demand->clock)->start = scenario->start;
+                                 .sample = FC_NEW(arena, struct fc_sampled_request, SAMPLE_SIZE)};
     for (int i = 0; i < scenario->workload_count; i++) {
         const struct fc_workload *workload = &scenario->workloads[i];
         if (fc_is_job(workload))
@@ -116,9 +115,9 @@ void fc_profile_demand(struct fc_arena *arena, const struct fc_scenario *scenari
             fc_source_start(arena, &workload->traffic, scenario->duration, seed, workload->name);
         (workload->traffic.process == FC_CLOSED ? walk_closed_loop : walk_arrivals)(&walk, &source, i);
         demand->replayed |= workload->traffic.process == FC_TRACE;
-        if (!demand->timezone && (demand->timezone = find_timezone(fc_node_get(
-                                      fc_node_get(scenario->resolved, "workloads"), workload->name))))
-            demand->clock = &workload->traffic.clock;
+        if (!demand->timezone)
+            demand->timezone =
+                find_timezone(fc_node_get(fc_node_get(scenario->resolved, "workloads"), workload->name));
     }
     for (size_t slot = 0; walk.work > 0 && slot < slots; slot++) {
         /* A sliver of a last slot would make a peak of one request. */

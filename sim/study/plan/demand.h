@@ -24,8 +24,7 @@ struct fc_demand {
     struct fc_sampled_request *sample;
     size_t sample_size;
 
-    const struct fc_clock *clock;
-    const char *timezone; /* NULL for UTC */
+    const char *timezone; /* the first that a workload names; NULL for UTC */
 };
 
 void fc_profile_demand(struct fc_arena *arena, const struct fc_scenario *scenario, struct fc_demand *demand);

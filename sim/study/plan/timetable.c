@@ -82,11 +82,11 @@ static void smooth(const struct day *day, double *load)
     smooth_between(&sums, 0, FC_DAY_SLOTS, load);
 }
 
-static void fold(const struct fc_demand *demand, struct day *days)
+static void fold(const struct fc_demand *demand, const struct fc_clock *clock, struct day *days)
 {
     for (size_t slot = 0; slot < demand->slots; slot++) {
         fc_time until, middle = (fc_time)slot * FC_SLOT + FC_SLOT / 2;
-        int place = (int)(fc_since_monday(fc_clock_local(demand->clock, middle, &until)) / FC_SLOT);
+        int place = (int)(fc_since_monday(fc_clock_local(clock, middle, &until)) / FC_SLOT);
         struct day *day = &days[place / FC_DAY_SLOTS];
         day->counts[place % FC_DAY_SLOTS] += demand->counts[slot];
         day->load[place % FC_DAY_SLOTS] += demand->load[slot];
@@ -107,14 +107,15 @@ static void fill_unseen(double *week, double peak)
     }
 }
 
-const double *fc_usual_week(struct fc_arena *arena, const struct fc_demand *demand)
+const double *fc_usual_week(struct fc_arena *arena, const struct fc_demand *demand,
+                            const struct fc_clock *clock)
 {
     if (demand->clients > 0 || demand->slots < (size_t)(demand->replayed ? 3 : 1) * FC_DAY_SLOTS)
         return NULL;
     struct day *days = FC_NEW(arena, struct day, 7);
     double *week = FC_NEW(arena, double, FC_WEEK_SLOTS), least = INFINITY, most = 0;
     int like[7];
-    fold(demand, days);
+    fold(demand, clock, days);
     for (int day = 0; day < 7; day++) {
         /* Each day of a recording has accidents of its own, which no schedule could know of. */
         like[day] = demand->replayed && day >= 5 ? 5 : 0;

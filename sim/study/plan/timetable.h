@@ -7,7 +7,8 @@ enum { FC_DAY_SLOTS = 288, FC_WEEK_SLOTS = 7 * FC_DAY_SLOTS };
 
 /* The load to expect in each slot of the local week, from Monday, with the noise taken out. NULL when the
  * traffic is flat, or gives nothing that could be known in advance. */
-const double *fc_usual_week(struct fc_arena *arena, const struct fc_demand *demand);
+const double *fc_usual_week(struct fc_arena *arena, const struct fc_demand *demand,
+                            const struct fc_clock *clock);
 
 struct fc_timetable {
     int replicas[FC_WEEK_SLOTS];
