@@ -38,3 +38,19 @@ def test_a_schedule_keeps_the_hours_of_a_recording_in_its_zone(fleetcast, source
     answer = plan(fleetcast, scenario, "plan.policies=[fixed, schedule]", "plan.stress=false")
     assert answer["finalists"][0]["monthly_cost"] == approx(730 / 3, rel=0.01)
     assert "CRON_TZ=Asia/Tokyo\n58 7 " in answer["settings"][0]["autoscaler"]
+
+
+def small_model(**defaults):
+    chat = {"model": "llama-3.1-8b", "arrivals": {"rate": "1/s"}, "input_tokens": 100, "output_tokens": 10}
+    chat["sla"] = {"tpot": "1s"}
+    limits = {"policies": "fixed", "finalists": 1}
+    return {"duration": "10m", "workloads": {"chat": chat}, "defaults": defaults, "plan": limits}
+
+
+def test_step_times_are_stressed_however_the_accelerator_is_spelt(fleetcast):
+    scenario = small_model(instance={"accelerator": "L40S", "gpus": 1, "price": "1/h"})
+    scenario |= {"strategies": {"one": {"scaling": {"policy": "fixed", "replicas": 1}}}, "plan": None}
+    usual = float(fleetcast.run(scenario).summary().tpot_p99)
+    answer = plan(fleetcast, scenario, f"workloads.chat.sla.tpot={1.1 * usual}s")
+    slower = next(each for each in answer["stress"] if each["condition"] == "l40s steps 22% slower")
+    assert slower["finalists"][0]["attainment"] < 0.1

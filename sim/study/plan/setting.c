@@ -125,8 +125,9 @@ static void change_pools(struct fc_arena *arena, const struct fc_condition *cond
             struct fc_node *engine = fc_node_get(pool, "engine");
             if (condition->hostility > 0 && fc_node_get(pool, "spot"))
                 multiply(arena, fc_node_get(pool, "spot"), "hostility", condition->hostility);
-            if (condition->accelerator && accelerator && strcmp(accelerator, condition->accelerator) == 0 &&
-                engine && !fc_node_get(engine, "step_time"))
+            if (condition->accelerator && accelerator &&
+                strcasecmp(accelerator, condition->accelerator) == 0 && engine &&
+                !fc_node_get(engine, "step_time"))
                 multiply(arena, engine, "step_time_factor", condition->step_factor);
         }
     }
