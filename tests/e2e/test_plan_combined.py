@@ -54,3 +54,16 @@ def test_step_times_are_stressed_however_the_accelerator_is_spelt(fleetcast):
     answer = plan(fleetcast, scenario, f"workloads.chat.sla.tpot={1.1 * usual}s")
     slower = next(each for each in answer["stress"] if each["condition"] == "l40s steps 22% slower")
     assert slower["finalists"][0]["attainment"] < 0.1
+
+
+def test_a_substitute_does_not_replace_the_other_model_of_a_batch(fleetcast):
+    scenario = small_model(instance="aws/p5.48xlarge")
+    batch = {"kind": "batch", "deadline": "5m", "requests": 10, "input_tokens": 10, "output_tokens": 10}
+    scenario["workloads"]["nightly"] = {**batch, "model": "llama-3.1-70b"}
+    scenario["plan"]["models"] = ["qwen3-32b"]
+    assert "unclear which these replace" in fleetcast("plan", fleetcast.scenario(scenario), status=2).stderr
+
+
+def test_a_window_with_no_requests_has_no_plan(fleetcast):
+    scenario = replaying(fleetcast, [(0, 1, "a"), (5000, 1, "b")], where={"team": "b"})
+    assert "no request arrives" in plan(fleetcast, scenario, status=3)["verdict"][0]

@@ -14,6 +14,19 @@ enum { HOPELESS_RIGS_TRIED = 3, DESIGNS_REFINED = 2 };
 #define ROOM_FOR_AUTOSCALING 2.0 /* with headroom, the peak could need a second node */
 #define WORTH_REFINING 1.15
 
+/* A candidate's model replaces that of its batches too. */
+static bool names_several_models(const struct fc_scenario *scenario)
+{
+    const struct fc_model *first = NULL;
+    for (const struct fc_workload *each = scenario->workloads;
+         each < scenario->workloads + scenario->workload_count; each++) {
+        first = first ? first : each->model;
+        if (each->model && !fc_same_model(each->model, first))
+            return true;
+    }
+    return fc_has_several_models(scenario);
+}
+
 static bool check_conflicts(const struct fc_planner *planner, struct fc_error *error)
 {
     static const char *const pins[][2] = {
@@ -24,7 +37,7 @@ static bool check_conflicts(const struct fc_planner *planner, struct fc_error *e
             return FC_FAIL(error, fc_node_get(plan, pins[i][0])->key_at,
                            "plan.%s would override defaults.engine.%s; keep one of them", pins[i][0],
                            pins[i][1]);
-    if (planner->limits->models && fc_has_several_models(planner->scenario))
+    if (planner->limits->models && names_several_models(planner->scenario))
         return FC_FAIL(
             error, planner->limits->models->key_at,
             "the workloads use several models, so it is unclear which these replace; plan each model apart");
@@ -211,7 +224,8 @@ static const double *usual_week(const struct fc_planner *planner)
 
 static bool add_ladders(struct fc_planner *planner, const char **why_none)
 {
-    const struct fc_rig *rigs = fc_list_rigs(planner, why_none);
+    *why_none = "no request arrives within `duration`, so there is no fleet to size";
+    const struct fc_rig *rigs = planner->demand.sample_size ? fc_list_rigs(planner, why_none) : NULL;
     if (!rigs)
         return false;
     const double *week = usual_week(planner);
