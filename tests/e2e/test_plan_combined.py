@@ -67,3 +67,17 @@ def test_a_substitute_does_not_replace_the_other_model_of_a_batch(fleetcast):
 def test_a_window_with_no_requests_has_no_plan(fleetcast):
     scenario = replaying(fleetcast, [(0, 1, "a"), (5000, 1, "b")], where={"team": "b"})
     assert "no request arrives" in plan(fleetcast, scenario, status=3)["verdict"][0]
+
+
+def owning():
+    """Four replicas, at 182.50 a month each to own and 730 to rent."""
+    scenario = servers(ttft="1500ms", plan={"policies": "fixed"})
+    scenario["workloads"]["main"]["arrivals"] = {"process": "even", "rate": "3.8/s"}
+    scenario["defaults"]["ownership"] = {"price": 6570, "life": "3y"}
+    return scenario
+
+
+def test_owned_nodes_are_not_given_back_when_traffic_halves(fleetcast):
+    halved, doubled = plan(fleetcast, owning())["stress"]
+    assert [each["resized_monthly_cost"] for each in halved["finalists"]] == approx([4 * 182.5, 2 * 730])
+    assert doubled["finalists"][0]["resized_monthly_cost"] == approx(8 * 182.5)

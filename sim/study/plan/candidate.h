@@ -13,7 +13,7 @@ struct fc_condition {
     const char *accelerator;
     double step_factor;
     bool fresh;     /* on the scenario's own seeds, which the search never uses */
-    bool committed; /* the ladder's `held` commitments are bought already */
+    bool committed; /* the ladder's `held` commitments, and what it has `bought`, are paid for already */
 };
 
 /* One candidate under one condition. */
@@ -73,7 +73,8 @@ struct fc_ladder {
     bool may_commit;
     bool beyond_judging; /* its upsets are too rare for any number of runs that a plan makes */
     const struct fc_node *held, *only_workloads;
-    struct fc_traits traits; /* of its rungs, as far as known */
+    const struct fc_strategy *bought; /* its finalist, whose owned nodes no other condition gives back */
+    struct fc_traits traits;          /* of its rungs, as far as known */
 
     bool opened;
     void (*open)(struct fc_ladder *ladder); /* optional: fills in the rungs when they are first needed */

@@ -93,8 +93,10 @@ static void seat_finalists(struct fc_plan *plan, struct fc_candidate *const *pic
         for (int j = 0; j < i; j++)
             if (strcmp(picks[i]->name, picks[j]->name) == 0)
                 picks[i]->name = fc_arena_printf(plan->planner.arena, "%s #%d", picks[i]->name, i + 1);
-        if (scenario)
-            plan->finalists[plan->finalist_count++] = (struct fc_finalist){picks[i], scenario};
+        if (!scenario)
+            continue;
+        picks[i]->ladder->bought = scenario->strategies;
+        plan->finalists[plan->finalist_count++] = (struct fc_finalist){picks[i], scenario};
     }
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/fleetcast.h"
+#include "sim/input/purchase/purchase_read.h"
 #include "sim/input/text/units.h"
 #include "sim/input/text/yaml.h"
 
@@ -133,14 +134,36 @@ static void change_pools(struct fc_arena *arena, const struct fc_condition *cond
     }
 }
 
+/* Returns whether any pool had fewer than were bought. */
+static bool keep_owned_nodes(struct fc_scenario *scenario, const struct fc_strategy *bought)
+{
+    const struct fc_node *deployments = fc_node_get(fc_only_strategy(scenario->resolved), "deployments");
+    bool changed = false;
+    FC_EACH_POOL (at, scenario->strategies) {
+        FC_EACH_POOL (was, bought) {
+            if (at.pool->purchase != FC_OWNED || strcmp(at.pool->label, was.pool->label) != 0 ||
+                at.pool->ownership.nodes >= was.pool->ownership.nodes)
+                continue;
+            fc_state(&scenario->arena, fc_node_get(fc_pool_node(deployments, at.index), "ownership"), "nodes",
+                     "%d", was.pool->ownership.nodes);
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 /* Only a resolved strategy has every pool spelt out, so one whose pools change is read twice. */
 struct fc_scenario *fc_read_setting(const struct fc_setting *setting, bool *malformed, struct fc_error *error)
 {
+    const struct fc_condition *condition = setting->condition;
+    const struct fc_strategy *bought = setting->candidate->ladder->bought;
     struct fc_scenario *plain = read_draft(setting, NULL, malformed, error);
-    if (!plain || (setting->condition->hostility == 0 && !setting->condition->accelerator))
+    bool owns_more =
+        plain && bought && condition->committed && !condition->fresh && keep_owned_nodes(plain, bought);
+    if (!plain || (!owns_more && condition->hostility == 0 && !condition->accelerator))
         return plain;
     struct fc_node *strategy = fc_only_strategy(plain->resolved);
-    change_pools(&plain->arena, setting->condition, strategy);
+    change_pools(&plain->arena, condition, strategy);
     struct fc_scenario *changed = read_draft(setting, strategy, malformed, error);
     fc_scenario_free(plain);
     return changed;

@@ -1,5 +1,5 @@
 /* Reruns the finalists in worlds that differ from the scenario's: each as planned, and then resized along its
- * ladder with its commitments already bought. */
+ * ladder with its commitments and owned nodes already bought. */
 #include <string.h>
 
 #include "models/catalog/accelerator.h"

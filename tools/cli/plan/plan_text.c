@@ -135,8 +135,9 @@ static void print_stresses(const struct fc_plan *plan)
                                                              : fc_plan_percent(plan, worst->cells[i].regret));
     }
     fc_table_end_row(&table);
-    puts("\nDoes it hold? Monthly cost once resized to meet the SLA, with commitments kept; * misses it "
-         "until then,\nand one fails if no size that could be tried meets it");
+    puts("\nDoes it hold? Monthly cost once resized to meet the SLA, with commitments and owned nodes "
+         "kept;\n* misses it "
+         "until then, and one fails if no size that could be tried meets it");
     fc_table_print(&table);
 }
 
