@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 from pytest import approx
-from test_plan import plan, servers
+from test_plan import fixed, plan, servers
 
 
 def replaying(fleetcast, rows, **trace):
@@ -81,3 +81,23 @@ def test_owned_nodes_are_not_given_back_when_traffic_halves(fleetcast):
     halved, doubled = plan(fleetcast, owning())["stress"]
     assert [each["resized_monthly_cost"] for each in halved["finalists"]] == approx([4 * 182.5, 2 * 730])
     assert doubled["finalists"][0]["resized_monthly_cost"] == approx(8 * 182.5)
+
+
+def test_nodes_that_two_deployments_share_are_bought_once(fleetcast):
+    scenario = servers("1/min", "10s")
+    scenario["workloads"]["other"] = dict(scenario["workloads"]["main"])
+    scenario["defaults"] |= {"scaling": {"policy": "fixed", "replicas": 1}, "shared_nodes": {}}
+    scenario["defaults"]["deployments"] = [{"name": name, "serves": [name]} for name in scenario["workloads"]]
+    scenario["defaults"]["instance"]["gpus"] = 2
+    owned = {"purchase": "owned", "ownership": {"nodes": 1, "price": 7300, "life": "3y"}}
+    scenario["strategies"] = {"rent": {}, "buy": owned}
+    answer = plan(fleetcast, scenario)
+    assert answer["finalists"][0]["obligation"] == approx(7300)
+    assert [each["value"] for each in answer["break_evens"]] == [approx(7300 / 730)]
+
+
+def test_a_commitment_pays_back_in_months_of_its_own_term(fleetcast):
+    scenario = fixed([1], rate="1/min", ttft="10s", duration="1d")
+    late = {"kind": "reserved", "count": 1, "term": "1y", "price": "0.5/h", "start": "18h"}
+    scenario["strategies"]["fleet"]["commitments"] = [late]
+    assert [each["value"] for each in plan(fleetcast, scenario)["break_evens"]] == [approx(6)]

@@ -110,14 +110,28 @@ static void find_commitment(struct fc_plan *plan, const struct fc_candidate *can
 {
     const struct fc_standing *standing = fc_best_known(plan, candidate);
     struct fc_terms terms = standing->trials[0]->terms;
-    double displaced = 0;
+    if (terms.paid == 0)
+        return;
+    double displaced = 0; /* in a month of its term */
     for (int i = 0; i < standing->runs; i++)
-        displaced += (standing->trials[i]->terms.saving + terms.fee) / standing->runs;
-    if (terms.obligation > 0)
-        add_break_even(plan,
-                       (struct fc_break_even){FC_COMMITMENT_PAYS, candidate, NULL,
-                                              displaced > terms.fee ? terms.obligation / displaced : NAN,
-                                              .outlay = terms.obligation, .term = terms.longest});
+        displaced += (standing->trials[i]->terms.saving / terms.paid + 1) * terms.fee / standing->runs;
+    add_break_even(plan, (struct fc_break_even){FC_COMMITMENT_PAYS, candidate, NULL,
+                                                displaced > terms.fee ? terms.obligation / displaced : NAN,
+                                                .outlay = terms.obligation, .term = terms.longest});
+}
+
+/* Pools that share nodes buy them once. */
+static bool buys_nodes(const struct fc_pool *pool)
+{
+    return pool->purchase == FC_OWNED && !pool->tenant;
+}
+
+double fc_purchase_price(const struct fc_finalist *finalist)
+{
+    double price = 0;
+    FC_EACH_POOL (at, finalist->scenario->strategies)
+        price += buys_nodes(at.pool) ? at.pool->ownership.nodes * at.pool->ownership.price : 0;
+    return price;
 }
 
 /* It has paid back once the rent that it spares, less its running costs, has come to its price. */
@@ -129,13 +143,13 @@ static void find_purchase(struct fc_plan *plan, const struct fc_finalist *finali
     if (!rented || !finalist->candidate->traits.owns)
         return;
     struct fc_break_even *found =
-        add_break_even(plan, (struct fc_break_even){FC_PURCHASE_PAYS, finalist->candidate, rented});
+        add_break_even(plan, (struct fc_break_even){FC_PURCHASE_PAYS, finalist->candidate, rented,
+                                                    .outlay = fc_purchase_price(finalist)});
     double spared = fc_best_known(plan, rented)->cost - fc_best_known(plan, finalist->candidate)->cost;
     FC_EACH_POOL (at, finalist->scenario->strategies) {
         const struct fc_ownership *owned = &at.pool->ownership;
-        if (at.pool->purchase != FC_OWNED)
+        if (!buys_nodes(at.pool))
             continue;
-        found->outlay += owned->nodes * owned->price;
         found->term = FC_MAX(found->term, owned->life);
         spared += (fc_depreciation_rate(owned) + fc_capital_rate(owned)) * FC_MONTH / FC_HOUR;
     }

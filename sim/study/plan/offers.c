@@ -38,6 +38,14 @@ double fc_lowest_committed_price(const struct fc_plan_limits *limits, const stru
     return lowest;
 }
 
+static double share_in_term(const struct fc_scenario *scenario, const struct fc_commitment *commitment)
+{
+    fc_time from = FC_MAX(commitment->start, scenario->burn_in), to = scenario->duration;
+    if (!commitment->renew)
+        to = FC_MIN(to, commitment->start + commitment->term);
+    return fmax((double)(to - from), 0) / (double)(scenario->duration - scenario->burn_in);
+}
+
 static struct fc_terms terms_of(const struct fc_scenario *scenario, const struct fc_strategy *strategy,
                                 const struct fc_node_log *log)
 {
@@ -48,6 +56,7 @@ static struct fc_terms terms_of(const struct fc_scenario *scenario, const struct
          each < strategy->commitments + strategy->commitment_count; each++) {
         double rate = fc_commitment_rate(each);
         terms.fee += rate * FC_MONTH / FC_HOUR;
+        terms.paid += rate > 0 ? share_in_term(scenario, each) * rate * FC_MONTH / FC_HOUR : 0;
         terms.obligation += fc_commitment_obligation(each, each->start + 1);
         terms.longest = FC_MAX(terms.longest, rate > 0 ? each->term : 0);
     }
@@ -160,7 +169,7 @@ static void add_best_offer(struct shopping *shopping, const struct fc_pool *pool
     if (!chosen)
         return;
     fc_node_append(list, chosen);
-    *total = (struct fc_terms){total->saving + best.saving, total->fee + best.fee,
+    *total = (struct fc_terms){total->saving + best.saving, total->fee + best.fee, total->paid + best.paid,
                                total->obligation + best.obligation, FC_MAX(total->longest, best.longest)};
 }
 

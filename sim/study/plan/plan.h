@@ -91,6 +91,7 @@ double fc_step_time_error(const struct fc_pool *pool);
 
 /* break_even.c */
 void fc_find_break_evens(struct fc_plan *plan);
+double fc_purchase_price(const struct fc_finalist *finalist); /* of the nodes that it owns */
 
 /* record.c. `answer` becomes the root attribute `plan`. */
 enum fc_status fc_record_plan(struct fc_plan *plan, const char *answer);

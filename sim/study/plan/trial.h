@@ -22,6 +22,7 @@ struct fc_deployment_tally {
 /* What commitments amount to, in money for a month. */
 struct fc_terms {
     double saving, fee; /* the saving is net of the fee */
+    double paid;        /* of the fee, on average: a term may cover only part of the run */
     double obligation;  /* over their whole terms */
     fc_time longest;
 };

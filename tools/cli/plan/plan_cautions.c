@@ -313,6 +313,10 @@ static const char *tell_traffic(const struct fc_plan *plan, const struct fc_brea
 {
     const struct fc_planner *planner = &plan->planner;
     double rate = planner->demand.requests / fc_seconds(planner->scenario->duration) * found->value;
+    /* A closed loop's rate depends on the fleet. */
+    if (!isnan(found->value) && planner->demand.clients > 0)
+        return TEXT("Always-on costs no more than %s from about %.2g times this traffic.", found->rival->name,
+                    found->value);
     if (!isnan(found->value))
         return TEXT(
             "Always-on costs no more than %s from about %.2g times this traffic, a mean of %.3g requests %s.",

@@ -36,7 +36,9 @@ static void write_finalist(const struct fc_plan *plan, struct fc_json *json, int
     write_figures(plan, json, candidate);
     fc_json_text(json, "description", fc_describe_finalist(plan, &plan->finalists[index]));
     fc_json_number(json, "monthly_cost_error", fc_standing_cost(fresh).error);
-    fc_json_number(json, "obligation", fc_best_known(plan, candidate)->trials[0]->terms.obligation);
+    fc_json_number(json, "obligation",
+                   fc_best_known(plan, candidate)->trials[0]->terms.obligation +
+                       fc_purchase_price(&plan->finalists[index]));
     fc_json_number(json, "attainment_bound", candidate->risk > 0 ? candidate->attainment_bound : NAN);
     fc_json_number(json, "replications", fresh->runs);
     fc_json_bool(json, "confirmed", candidate->judgement == FC_CONFIRMED);

@@ -183,6 +183,8 @@ static void tell_cost(const struct fc_plan *plan, struct fc_notes *notes)
                                                          : "");
     if (terms->obligation > 0)
         SAY("Its commitments bind you to pay %s in all.", fc_plan_money(plan, terms->obligation));
+    if (fc_purchase_price(plan->finalists) > 0)
+        SAY("Its own nodes cost %s to buy.", fc_plan_money(plan, fc_purchase_price(plan->finalists)));
 }
 
 static void tell_confidence(const struct fc_plan *plan, struct fc_notes *notes)
