@@ -101,3 +101,29 @@ def test_a_commitment_pays_back_in_months_of_its_own_term(fleetcast):
     late = {"kind": "reserved", "count": 1, "term": "1y", "price": "0.5/h", "start": "18h"}
     scenario["strategies"]["fleet"]["commitments"] = [late]
     assert [each["value"] for each in plan(fleetcast, scenario)["break_evens"]] == [approx(6)]
+
+
+def overflowing(most):
+    """Ten requests a second. One costs 0.002 at the API, and a busy replica serves it for a seventh of that."""
+    own = {"name": "own", "max_concurrency": 1, "scaling": {"policy": "fixed", "replicas": 1}}
+    vendor = {"name": "vendor", "api": {"input_price": 2000, "output_price": 0, "ttft": "500ms", "tpot": "15ms"}}
+    scenario = servers("10/s", duration="1h", plan={"stress": False})
+    scenario["strategies"] = {"fleet": {"router": "overflow", "deployments": [own, vendor]}}
+    return scenario | {"sweep": {"strategies.fleet.deployments.own.scaling.replicas": list(range(1, most + 1))}}
+
+
+@pytest.mark.parametrize("most", [20, 60])
+def test_overflow_to_an_api_is_sized_as_erlang_would(fleetcast, most):
+    blocked, costs = 1, []
+    for replicas in range(1, most + 1):
+        blocked = 10 * blocked / (replicas + 10 * blocked)
+        costs.append(730 * (replicas + 36000 * blocked * 0.002))
+    assert plan(fleetcast, overflowing(most))["finalists"][0]["monthly_cost"] == approx(min(costs), rel=0.02)
+
+
+def test_a_service_credit_is_avoided_from_several_sizes_away(fleetcast):
+    scenario = fixed(ttft="1200ms", plan={"stress": False})
+    credits = {"fee": "50000/month", "tiers": [{"below": "99%", "credit": "25%"}]}
+    scenario["workloads"]["main"]["sla"] |= {"target": "40%", "credits": credits}
+    scenario["sweep"]["strategies.fleet.scaling.replicas"] = [1, 2, 3, 4, 5, 8, 9]
+    assert plan(fleetcast, scenario)["finalists"][0]["monthly_cost"] == approx(8 * 730)

@@ -100,13 +100,14 @@ struct fc_traits fc_traits_of(struct fc_arena *arena, const struct fc_scenario *
         if (deployment->job)
             continue;
         traits.policy = add_once(arena, traits.policy, deployment->api ? "api" : scaling->type->name);
+        traits.has_excess |= fc_takes_overflow(scenario, deployment);
         traits.is_bound |= scaling->type->sees_future;
         traits.is_constant &= !deployment->api && scaling->is_constant && !scaling->floor.count;
         traits.scales_to_zero |= !deployment->api && scaling->waking != FC_NEVER_WAKES &&
                                  !scaling->floor.count && (!scaling->min || scaling->may_go_below_min);
     }
     for (int i = 0; i < scenario->workload_count; i++)
-        traits.has_penalty |=
+        traits.has_excess |=
             scenario->workloads[i].sla.penalty > 0 || scenario->workloads[i].sla.credits.tiers.count;
     return traits;
 }

@@ -27,6 +27,7 @@ struct fc_standing {
     int runs;
     const struct fc_trial **trials;
     double cost;                       /* with penalties */
+    double excess;                     /* as in its trials */
     const struct fc_node *commitments; /* where the plan chose them, from its first run */
     int weakest;                       /* the workload with the most strain */
     double strain;                     /* its breaches over those that its target allows */
@@ -36,7 +37,8 @@ struct fc_standing {
 /* What a search needs to know of a strategy; set when it is first read. */
 struct fc_traits {
     const char *accelerators, *policy; /* of all its pools and deployments */
-    bool known, uses_spot, is_bound, is_constant, scales_to_zero, owns, has_penalty;
+    bool known, uses_spot, is_bound, is_constant, scales_to_zero, owns;
+    bool has_excess; /* penalties or overflow, so that a larger fleet can cost less */
     /* Mean nanoseconds between outages, and between the losses of one replica, in the pool where they are
      * rarest; 0 for none. */
     double outage_every, loss_every;
@@ -69,7 +71,7 @@ struct fc_ladder {
     int count;
     int start;       /* the first rung to try */
     double estimate; /* hopeful of its best cost; 0 when there is none */
-    bool cost_rises; /* certainly, with each rung, penalties aside */
+    bool cost_rises; /* certainly, with each rung, its excess aside */
     bool may_commit;
     bool beyond_judging; /* its upsets are too rare for any number of runs that a plan makes */
     const struct fc_node *held, *only_workloads;

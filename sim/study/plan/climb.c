@@ -14,6 +14,7 @@ enum showing { UNTRIED, UNUSABLE, FAILS, PASSES };
 #define CHANCY_PATIENCE 5.0
 /* A lean autoscaler may cost this much more than an ampler one, through its starts. */
 #define WASTE 1.25
+#define WORTH_A_TRY 0.01 /* of the cost */
 /* After n runs with outages, the strain is taken to be known within a factor of 1 + this / n. */
 #define CHANCY_SPREAD 1.5
 
@@ -65,6 +66,31 @@ static int next_guess(const struct fc_climb *climb, int low, int high)
     return low == start && fc_is_chancy(ladder->rungs) ? low + ladder->count / 4 + 1 : wanted;
 }
 
+/* Going up, the excess falls and the rest of the cost rises, but their sum may have steps and flats. So
+ * between two rungs that have run, none costs less than the lower one's rest and the higher one's excess.
+ * Returns a rung from the stretch where that is least, if it is worth a try. */
+static struct fc_candidate *most_hopeful(const struct fc_climb *climb, int leanest, int top,
+                                         const struct fc_candidate *best)
+{
+    const struct fc_candidate *rungs = climb->ladder->rungs;
+    struct fc_candidate *found = NULL;
+    double least = (1 - WORTH_A_TRY) * fmin(cost_of(climb, best), climb->ceiling);
+    for (int low = leanest, high; low < top; low = high) {
+        for (high = low + 1; high < top && !fc_standing_of(&rungs[high], climb->condition)->runs;)
+            high++;
+        const struct fc_standing *lower = fc_standing_of(&rungs[low], climb->condition);
+        double bound = lower->cost - lower->excess +
+                       (high < top ? fc_standing_of(&rungs[high], climb->condition)->excess : 0);
+        int middle = (low + high) / 2, stride = FC_MAX(low - (int)(best - rungs), 1);
+        struct fc_candidate *next = untried_near(climb, high < top ? middle : low + stride, low, high);
+        if (next && bound < least) {
+            found = next;
+            least = bound;
+        }
+    }
+    return found;
+}
+
 struct fc_foothold fc_foothold(const struct fc_climb *climb)
 {
     const struct fc_ladder *ladder = climb->ladder;
@@ -85,15 +111,17 @@ struct fc_foothold fc_foothold(const struct fc_climb *climb)
     found.below = low >= 0 ? &ladder->rungs[low] : NULL;
     int wanted = next_guess(climb, low, high);
     /* Once a rung that fails costs more than the ceiling, those above it are no use. */
-    if (!(found.below && !ladder->traits.has_penalty &&
+    if (!(found.below && !ladder->traits.has_excess &&
           cost_of(climb, found.below) > (ladder->cost_rises ? 1 : WASTE) * climb->ceiling))
         found.next = untried_near(climb, wanted, low, FC_MIN(high, top));
 
     int over = found.best ? (int)(found.best - ladder->rungs) + 1 : top;
     while (over < top && showing(climb, over) == UNUSABLE)
         over++;
-    if (over < top && showing(climb, over) == UNTRIED && (ladder->traits.has_penalty || !ladder->cost_rises))
+    if (over < top && showing(climb, over) == UNTRIED && (ladder->traits.has_excess || !ladder->cost_rises))
         found.above = &ladder->rungs[over];
+    else if (found.best && ladder->traits.has_excess)
+        found.above = most_hopeful(climb, high, top, found.best);
     return found;
 }
 
@@ -131,7 +159,7 @@ struct fc_order fc_first_order(const struct fc_climb *climb, struct fc_candidate
 static struct fc_order next_order(const struct fc_lab *lab, const struct fc_climb *climb)
 {
     struct fc_foothold foothold = fc_foothold(climb);
-    if (!foothold.next && climb->ladder->traits.has_penalty)
+    if (!foothold.next && climb->ladder->traits.has_excess)
         foothold.next = foothold.above;
     if (foothold.next)
         return fc_first_order(climb, foothold.next);

@@ -17,7 +17,7 @@ struct fc_foothold {
     struct fc_candidate *best;  /* the cheapest that passed; may be NULL */
     struct fc_candidate *below; /* the nearest under the leanest that passed, which failed; may be NULL */
     struct fc_candidate *next;  /* to run; NULL once the climb is over */
-    struct fc_candidate *above; /* untried, just over the best: it could cost less; may be NULL */
+    struct fc_candidate *above; /* untried, over the leanest that passed: it could cost less; may be NULL */
 };
 
 struct fc_foothold fc_foothold(const struct fc_climb *climb);

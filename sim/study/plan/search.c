@@ -109,7 +109,7 @@ static void advance(struct round *round, struct fc_ladder *ladder)
     struct fc_climb climb = climb_of(round, ladder);
     struct fc_foothold foothold = fc_foothold(&climb);
     if (!foothold.next && foothold.above &&
-        (ladder->traits.has_penalty ||
+        (ladder->traits.has_excess ||
          fc_plain_cost(round->planner, foothold.best) < CONTENDING * round->ceiling))
         foothold.next = foothold.above;
     if (foothold.next && promising(round, ladder))

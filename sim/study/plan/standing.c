@@ -19,10 +19,12 @@ struct fc_standing *fc_open_standing(struct fc_arena *arena, struct fc_candidate
 
 static void sum_up(struct fc_standing *standing, const struct fc_scenario *scenario)
 {
-    standing->cost = 0;
+    standing->cost = standing->excess = 0;
     standing->strain = -1;
-    for (int i = 0; i < standing->runs; i++)
+    for (int i = 0; i < standing->runs; i++) {
         standing->cost += standing->trials[i]->cost / standing->runs;
+        standing->excess += standing->trials[i]->excess / standing->runs;
+    }
     for (int i = 0; i < scenario->workload_count; i++) {
         struct fc_workload_tally tally = fc_standing_tally(standing, i);
         double strain = fc_strain(tally.requests, tally.breaches, &scenario->workloads[i].sla);

@@ -17,6 +17,19 @@ enum fc_limit fc_missed_limit(const struct fc_sla *sla, const struct fc_request_
                                                                                     : FC_LIMIT_TPOT;
 }
 
+bool fc_takes_overflow(const struct fc_scenario *scenario, const struct fc_deployment *deployment)
+{
+    const struct fc_strategy *strategy = scenario->strategies;
+    if (deployment->job || (!deployment->api && deployment->scaling.is_constant))
+        return false;
+    for (const struct fc_deployment *other = strategy->deployments;
+         other < strategy->deployments + strategy->deployment_count; other++)
+        for (int i = 0; other != deployment && !other->api && i < scenario->workload_count; i++)
+            if (other->serves[i] && deployment->serves[i])
+                return true;
+    return false;
+}
+
 struct fc_breach_watch fc_watch_breaches(const struct fc_scenario *scenario, double strain, atomic_bool *stop)
 {
     struct fc_breach_watch watch = {
@@ -66,6 +79,7 @@ struct fc_trial *fc_make_trial(const struct fc_breach_watch *watch, const struct
     }
     memcpy(trial->summary, result->figures[FC_WHOLE]->summary, sizeof trial->summary);
     trial->cost = trial->summary[FC_VAR_TOTAL_COST] * fc_per_month(scenario);
+    trial->excess = trial->summary[FC_VAR_PENALTY] * fc_per_month(scenario);
     for (int i = 0; i < workloads; i++) {
         const double *summary = result->figures[FC_BY_WORKLOAD][i].summary;
         struct fc_workload_tally *tally = &trial->workloads[i];
@@ -79,6 +93,8 @@ struct fc_trial *fc_make_trial(const struct fc_breach_watch *watch, const struct
         const double *summary = result->figures[FC_BY_DEPLOYMENT][i].summary;
         fc_trial_deployments(trial)[i] =
             (struct fc_deployment_tally){summary[FC_VAR_REPLICAS_READY], summary[FC_VAR_BATCH_SIZE]};
+        if (fc_takes_overflow(scenario, &scenario->strategies->deployments[i]))
+            trial->excess += summary[FC_VAR_COST] * fc_per_month(scenario);
     }
     return trial;
 }

@@ -31,6 +31,8 @@ struct fc_trial {
     size_t size;
     double survived; /* the share of the run that it had played when it was given up; 0 when it was not */
     double cost;     /* for a month, with penalties and the commitments that were chosen */
+    double
+        excess; /* of that, what a larger fleet could spare: penalties, and deployments that take overflow */
     double summary[FC_VARIABLES];
     struct fc_terms terms;
     int variant; /* which of the candidate's had the best commitments */
@@ -59,6 +61,9 @@ static inline bool fc_is_job(const struct fc_workload *workload)
 {
     return workload->kind != FC_INTERACTIVE;
 }
+
+/* Whether it is paid by use, and another deployment could serve its requests. */
+bool fc_takes_overflow(const struct fc_scenario *scenario, const struct fc_deployment *deployment);
 
 /* FC_LIMITS when it met them all. */
 enum fc_limit fc_missed_limit(const struct fc_sla *sla, const struct fc_request_record *record);
