@@ -127,3 +127,32 @@ def test_a_service_credit_is_avoided_from_several_sizes_away(fleetcast):
     scenario["workloads"]["main"]["sla"] |= {"target": "40%", "credits": credits}
     scenario["sweep"]["strategies.fleet.scaling.replicas"] = [1, 2, 3, 4, 5, 8, 9]
     assert plan(fleetcast, scenario)["finalists"][0]["monthly_cost"] == approx(8 * 730)
+
+
+def test_always_on_does_not_lean_on_an_api(fleetcast):
+    scenario = overflowing(2) | {"duration": "10m"}
+    scenario["workloads"]["main"]["arrivals"] = {"process": "even", "rate": "9.8/s"}
+    scenario["strategies"]["fleet"]["deployments"][1]["api"]["input_price"] = 100
+    assert plan(fleetcast, scenario)["always_on"]["monthly_cost"] == approx(10 * 730)
+
+
+def two_models(**limits):
+    """A steady load for two replicas, and one for ten that lasts an eighth of the time."""
+    scenario = servers(ttft="1100ms", duration="80m", plan={"finalists": 1, **limits})
+    scenario["defaults"]["instance"]["accelerator"] = "b200-sxm"
+    main = scenario["workloads"].pop("main")
+    brief = {"rate": "9.8/s", "cycles": [{"period": "80m", "factors": [0, 0, 0, 1, 0, 0, 0, 0]}]}
+    for name, model, arrivals in [("steady", "llama-3.1-8b", {"rate": "1.9/s"}), ("brief", "qwen3-32b", brief)]:
+        scenario["workloads"][name] = {**main, "model": model, "arrivals": {"process": "even", **arrivals}}
+    return scenario
+
+
+def test_always_on_sizes_each_model_for_its_own_peak(fleetcast):
+    scenario = two_models(stress=False)
+    window = {"from": "00:28", "to": "00:41", "replicas": 10}
+    steady = {"name": "steady", "serves": ["steady"], "scaling": {"policy": "fixed", "replicas": 2}}
+    brief = {"name": "brief", "serves": ["brief"], "scaling": {"policy": "schedule", "min": 0, "windows": [window]}}
+    scenario["strategies"] = {"both": {"deployments": [steady, brief]}}
+    answer = plan(fleetcast, scenario)
+    assert answer["always_on"]["monthly_cost"] == approx(12 * 730)
+    assert answer["oracle"]["monthly_cost"] < 1.1 * answer["finalists"][0]["monthly_cost"]

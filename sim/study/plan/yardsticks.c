@@ -5,9 +5,10 @@
 #include "sim/study/plan/plan.h"
 #include "sim/study/plan/search.h"
 
-enum { RUNGS = 160, MIDDLE_RUNG = RUNGS / 2 };
+enum { MIDDLE_RUNG = 80, WIDE_RUNGS = 24, RUNGS_AT_A_TIME = 48, MOST_DESCENTS = 6, EVERY = -1 };
 
 #define RUNG_STEP 1.03
+#define WIDE_STEP 1.3
 #define SAME_COST 0.0005
 
 static struct fc_node *replace_scaling(struct fc_arena *arena, struct fc_node *deployment, const char *policy)
@@ -35,71 +36,193 @@ static void rent_plainly(struct fc_arena *arena, struct fc_node *deployment)
         fc_node_take(deployment, "router");
 }
 
-/* `size` is about 1 for a fleet like the winner's mean. Returns a name for it; "" when nothing could change.
- */
-static const char *resize(const struct fc_plan *plan, struct fc_node *strategy, bool oracle, double size)
+static bool has_fleet_for(const struct fc_strategy *strategy, int workload)
+{
+    for (int i = 0; i < strategy->deployment_count; i++)
+        if (!strategy->deployments[i].api && strategy->deployments[i].serves[workload])
+            return true;
+    return false;
+}
+
+/* A fleet that is sized for the peak sends nothing on to an API. */
+static void do_without_apis(struct fc_arena *arena, const struct fc_scenario *scenario,
+                            struct fc_node *strategy)
+{
+    const struct fc_deployment *spec = scenario->strategies->deployments;
+    struct fc_node *all = fc_node_get(strategy, "deployments"),
+                   *kept = fc_node_new(arena, FC_LIST, FC_NOWHERE);
+    bool relieved = false;
+    FC_EACH_CHILD (deployment, all) {
+        struct fc_node *serves = fc_node_new(arena, FC_LIST, FC_NOWHERE);
+        for (int i = 0; spec->api && i < scenario->workload_count; i++) {
+            relieved |= spec->serves[i] && has_fleet_for(scenario->strategies, i);
+            if (spec->serves[i] && !has_fleet_for(scenario->strategies, i))
+                fc_node_append(serves, fc_node_scalar(arena, scenario->workloads[i].name, FC_NOWHERE));
+        }
+        if (!spec->api)
+            fc_node_append(kept, fc_node_copy(arena, deployment));
+        else if (serves->count)
+            fc_node_put(fc_node_append(kept, fc_node_copy(arena, deployment)), "serves", serves);
+        spec++;
+    }
+    if (!relieved)
+        return;
+    fc_node_put(strategy, "deployments", kept);
+    fc_node_take(strategy, "router");
+    for (struct fc_node *deployment = kept->first; deployment; deployment = deployment->next) {
+        fc_node_take(deployment, "weight");
+        fc_node_take(deployment, "max_queue");
+    }
+}
+
+static bool has_size(const struct fc_deployment *deployment)
+{
+    return !deployment->job && !deployment->api;
+}
+
+/* Its replicas, or the oracle's target. `size` is about 1 for a fleet like the winner's mean. */
+static const char *setting_for(const struct fc_plan *plan, int deployment, bool oracle, double size)
 {
     struct fc_arena *arena = plan->planner.arena;
     const struct fc_finalist *winner = plan->finalists;
-    const struct fc_deployment *spec = winner->scenario->strategies->deployments;
     const struct fc_deployment_tally *tally =
-        fc_trial_deployments(fc_best_known(plan, winner->candidate)->trials[0]);
+        fc_trial_deployments(fc_best_known(plan, winner->candidate)->trials[0]) + deployment;
+    const struct fc_demand *demand = &plan->planner.demand;
+    double rate = demand->requests / fc_seconds(plan->planner.scenario->duration);
+    int step = winner->scenario->strategies->deployments[deployment].pools->replicas_per_node;
+    if (!oracle)
+        return fc_arena_printf(arena, "%.0f", step * fmax(ceil(tally->replicas * size / step - 1e-9), 1));
+    /* Its estimates of work know nothing of cache hits, so there it goes by the rate. */
+    return demand->shares_prefixes && rate > 0
+               ? fc_arena_printf(arena, "%.3g/s", rate / fmax(tally->replicas, 1e-3) / size)
+               : fc_arena_printf(arena, "%.3g", fmax(tally->batch_size, 1) / size);
+}
+
+/* "" when nothing could change. */
+static const char *name_sizes(const struct fc_plan *plan, bool oracle, const double *sizes)
+{
+    const struct fc_strategy *strategy = plan->finalists->scenario->strategies;
     const char *name = "";
-    for (struct fc_node *deployment = fc_node_get(strategy, "deployments")->first; deployment;
-         deployment = deployment->next, spec++, tally++) {
-        if (spec->job || spec->api)
-            continue;
-        struct fc_node *scaling = replace_scaling(arena, deployment, oracle ? "oracle" : "fixed");
-        if (oracle) {
-            const struct fc_demand *demand = &plan->planner.demand;
-            double rate = demand->requests / fc_seconds(plan->planner.scenario->duration);
-            /* Its estimates of work know nothing of cache hits, so there it goes by the rate. */
-            bool by_rate = demand->shares_prefixes && rate > 0;
-            fc_state(arena, scaling, "metric", by_rate ? "rps" : "concurrency");
-            if (by_rate)
-                fc_state(arena, scaling, "target", "%.3g/s", rate / fmax(tally->replicas, 1e-3) / size);
-            else
-                fc_state(arena, scaling, "target", "%.3g", fmax(tally->batch_size, 1) / size);
-            fc_state(arena, scaling, "interval", "1m");
-        } else {
-            int step = spec->pools->replicas_per_node;
-            fc_state(arena, scaling, "replicas", "%.0f",
-                     step * fmax(ceil(tally->replicas * size / step - 1e-9), 1));
-            rent_plainly(arena, deployment);
-        }
-        name = fc_arena_printf(arena, "%s%s%s", name, name[0] ? " + " : "",
-                               fc_node_text(scaling, oracle ? "target" : "replicas"));
-    }
+    for (int i = 0; i < strategy->deployment_count; i++)
+        if (has_size(&strategy->deployments[i]))
+            name = fc_arena_printf(plan->planner.arena, "%s%s%s", name, name[0] ? " + " : "",
+                                   setting_for(plan, i, oracle, sizes[i]));
     return name;
 }
 
-static struct fc_climb climb_for(const struct fc_plan *plan, bool oracle)
+static struct fc_node *resize(const struct fc_plan *plan, bool oracle, const double *sizes)
 {
     struct fc_arena *arena = plan->planner.arena;
     const struct fc_finalist *winner = plan->finalists;
-    const struct fc_demand *demand = &plan->planner.demand;
-    const struct fc_node *resolved = fc_only_strategy(winner->scenario->resolved);
+    struct fc_node *strategy = fc_node_copy(arena, fc_only_strategy(winner->scenario->resolved));
+    int index = 0;
+    for (struct fc_node *deployment = fc_node_get(strategy, "deployments")->first; deployment;
+         deployment = deployment->next, index++) {
+        const struct fc_deployment *spec = &winner->scenario->strategies->deployments[index];
+        if (!oracle && !spec->api)
+            rent_plainly(arena, deployment);
+        if (!has_size(spec))
+            continue;
+        struct fc_node *scaling = replace_scaling(arena, deployment, oracle ? "oracle" : "fixed");
+        const char *setting = setting_for(plan, index, oracle, sizes[index]);
+        if (oracle)
+            fc_state(arena, scaling, "metric", strchr(setting, '/') ? "rps" : "concurrency");
+        fc_state(arena, scaling, oracle ? "target" : "replicas", "%s", setting);
+        if (oracle)
+            fc_state(arena, scaling, "interval", "1m");
+    }
+    if (!oracle)
+        do_without_apis(arena, winner->scenario, strategy);
+    if (!oracle || winner->candidate->ladder->may_commit)
+        fc_node_take(strategy, "commitments");
+    return strategy;
+}
+
+/* The rungs from `below` steps under some sizes to `above` steps over them. */
+struct range {
+    bool oracle;
+    double *sizes; /* by deployment */
+    int only;      /* the deployment that changes, or EVERY */
+    double step;
+    int below, above;
+};
+
+static void scale_sizes(const struct fc_plan *plan, const struct range *range, double factor, double *sizes)
+{
+    for (int i = 0; i < plan->finalists->scenario->strategies->deployment_count; i++)
+        sizes[i] = range->sizes[i] * (range->only == EVERY || range->only == i ? factor : 1);
+}
+
+/* Each rung's `size` is its factor. */
+static struct fc_climb climb_for(const struct fc_plan *plan, struct range range)
+{
+    struct fc_arena *arena = plan->planner.arena;
+    double *sizes = FC_NEW(arena, double, (size_t)plan->finalists->scenario->strategies->deployment_count);
     struct fc_ladder *ladder = FC_NEW(arena, struct fc_ladder, 1);
-    *ladder = (struct fc_ladder){FC_NEW(arena, struct fc_candidate, RUNGS), .cost_rises = true,
-                                 .may_commit = oracle && winner->candidate->ladder->may_commit};
-    double peak = demand->peak * fc_seconds(plan->planner.scenario->duration) / fmax(demand->requests, 1);
-    double guess = oracle || winner->candidate->traits.is_constant ? 1 : fmax(peak, 1);
+    *ladder = (struct fc_ladder){
+        FC_NEW(arena, struct fc_candidate, (size_t)(range.below + range.above) + 1), .cost_rises = true,
+        .may_commit = range.oracle && plan->finalists->candidate->ladder->may_commit};
     const char *previous = "";
-    for (int i = 0; i < RUNGS; i++) {
-        double size = guess * pow(oracle ? RUNG_STEP * RUNG_STEP : RUNG_STEP, i - MIDDLE_RUNG);
-        struct fc_node *strategy = fc_node_copy(arena, resolved);
-        const char *name = resize(plan, strategy, oracle, size);
+    for (int i = -range.below; i <= range.above; i++) {
+        scale_sizes(plan, &range, pow(range.step, i), sizes);
+        const char *name = name_sizes(plan, range.oracle, sizes);
         if (strcmp(name, previous) == 0)
             continue;
-        if (!oracle || ladder->may_commit)
-            fc_node_take(strategy, "commitments");
-        ladder->start = i <= MIDDLE_RUNG ? ladder->count : ladder->start;
+        ladder->start = i <= 0 ? ladder->count : ladder->start;
         ladder->rungs[ladder->count++] = (struct fc_candidate){
-            fc_arena_printf(arena, oracle ? "oracle, target %s" : "always-on, fixed %s", name), ladder,
-            strategy, .stands_alone = true};
+            fc_arena_printf(arena, range.oracle ? "oracle, target %s" : "always-on, fixed %s", name), ladder,
+            resize(plan, range.oracle, sizes), .stands_alone = true, .size = pow(range.step, i)};
         previous = name;
     }
     return (struct fc_climb){ladder, plan->planner.plain, ladder->start, 1, INFINITY};
+}
+
+/* Moves the range's sizes to its best rung, and returns that. */
+static const struct fc_candidate *move_to_best(struct fc_plan *plan, struct range range)
+{
+    struct fc_climb climb = climb_for(plan, range);
+    const struct fc_candidate *best =
+        fc_finish_climbs(&plan->lab, &climb, 1) ? fc_foothold(&climb).best : NULL;
+    if (best)
+        scale_sizes(plan, &range, best->size, range.sizes);
+    return best;
+}
+
+/* Deployments have peaks of their own. So all grow until the SLA is met, and then each shrinks alone. */
+static bool size_each(struct fc_plan *plan, struct range range)
+{
+    const struct fc_strategy *strategy = plan->finalists->scenario->strategies;
+    if (!move_to_best(plan,
+                      (struct range){range.oracle, range.sizes, EVERY, WIDE_STEP, WIDE_RUNGS, WIDE_RUNGS}))
+        return false;
+    range.below = RUNGS_AT_A_TIME;
+    range.above = 0;
+    for (range.only = 0; range.only < strategy->deployment_count; range.only++) {
+        for (int i = 0; i < MOST_DESCENTS && has_size(&strategy->deployments[range.only]); i++) {
+            const struct fc_candidate *best = move_to_best(plan, range);
+            if (!best || best != best->ladder->rungs || best->ladder->count == 1)
+                break;
+        }
+    }
+    return true;
+}
+
+static struct fc_climb last_climb(struct fc_plan *plan, bool oracle)
+{
+    const struct fc_finalist *winner = plan->finalists;
+    const struct fc_demand *demand = &plan->planner.demand;
+    int count = winner->scenario->strategies->deployment_count, serving = 0;
+    double peak = demand->peak * fc_seconds(plan->planner.scenario->duration) / fmax(demand->requests, 1);
+    struct range range = {oracle,      FC_NEW(plan->planner.arena, double, (size_t)count),
+                          EVERY,       oracle ? RUNG_STEP * RUNG_STEP : RUNG_STEP,
+                          MIDDLE_RUNG, MIDDLE_RUNG - 1};
+    for (int i = 0; i < count; i++) {
+        range.sizes[i] = oracle || winner->candidate->traits.is_constant ? 1 : fmax(peak, 1);
+        serving += !winner->scenario->strategies->deployments[i].job;
+    }
+    if (serving > 1 && size_each(plan, range))
+        range.below = 0;
+    return climb_for(plan, range);
 }
 
 static bool is_finalists(const struct fc_ladder *ladder, const void *context)
@@ -158,7 +281,9 @@ static struct fc_candidate *settle_always_on(struct fc_plan *plan, const struct 
 
 void fc_measure_against_yardsticks(struct fc_plan *plan, const struct fc_jury *jury)
 {
-    struct fc_climb climbs[] = {climb_for(plan, false), climb_for(plan, true)};
+    struct fc_climb climbs[2];
+    climbs[0] = last_climb(plan, false);
+    climbs[1] = last_climb(plan, true);
     if (!fc_finish_climbs(&plan->lab, climbs, FC_COUNT(climbs)))
         return;
     plan->always_on = settle_always_on(plan, jury, &climbs[0]);
