@@ -156,3 +156,10 @@ def test_always_on_sizes_each_model_for_its_own_peak(fleetcast):
     answer = plan(fleetcast, scenario)
     assert answer["always_on"]["monthly_cost"] == approx(12 * 730)
     assert answer["oracle"]["monthly_cost"] < 1.1 * answer["finalists"][0]["monthly_cost"]
+
+
+def test_a_fleet_that_beats_its_estimate_is_shrunk_further(fleetcast):
+    # Each of three replicas turns its clients round in two seconds.
+    scenario = servers(ttft="2500ms", plan={"policies": "fixed", "stress": False})
+    scenario["workloads"]["main"]["arrivals"] = {"process": "closed", "clients": 6}
+    assert plan(fleetcast, scenario)["winner"] == "fixed 3"

@@ -75,11 +75,16 @@ static void survey(struct round *round)
     }
 }
 
-static bool promising(const struct round *round, const struct fc_ladder *ladder)
+static bool promising(const struct round *round, struct fc_ladder *ladder)
 {
     double hope = reacts(ladder) && round->reactive_hope > 1 && isfinite(round->reactive_hope)
                       ? sqrt(round->reactive_hope)
                       : round->hope;
+    /* An estimate that one of its own rungs has beaten is no bound on the leaner ones. */
+    struct fc_climb climb = climb_of(round, ladder);
+    const struct fc_candidate *best = ladder->opened ? fc_foothold(&climb).best : NULL;
+    if (best && fc_plain_cost(round->planner, best) < ladder->estimate)
+        return admitted(round, ladder);
     return admitted(round, ladder) &&
            ladder->estimate * hope * (round->quest.admits && !ladder->traits.is_constant ? RIVALS_SLACK : 1) <
                round->ceiling;
