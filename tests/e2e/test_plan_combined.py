@@ -158,6 +158,20 @@ def test_always_on_sizes_each_model_for_its_own_peak(fleetcast):
     assert answer["oracle"]["monthly_cost"] < 1.1 * answer["finalists"][0]["monthly_cost"]
 
 
+def test_each_model_is_resized_for_its_own_traffic(fleetcast):
+    answer = plan(fleetcast, two_models(policies="fixed"))
+    costs = [each["finalists"][0]["resized_monthly_cost"] for each in answer["stress"]]
+    assert costs == approx([(1 + 5) * 730, (4 + 20) * 730])
+
+
+def test_a_close_call_for_one_model_does_not_enlarge_the_other(fleetcast):
+    # In M/D/1 at a load of 0.3, 70% of requests do not wait: one replica passes some runs, and two are needed.
+    scenario = two_models(policies="fixed", stress=False)
+    scenario["workloads"]["steady"] |= {"arrivals": {"rate": "0.3/s"}, "sla": {"ttft": "1s", "target": "70%"}}
+    for seed in (1, 2, 3):
+        assert plan(fleetcast, scenario, f"seed={seed}")["finalists"][0]["monthly_cost"] == approx((2 + 10) * 730)
+
+
 def test_a_fleet_that_beats_its_estimate_is_shrunk_further(fleetcast):
     # Each of three replicas turns its clients round in two seconds.
     scenario = servers(ttft="2500ms", plan={"policies": "fixed", "stress": False})

@@ -1,3 +1,4 @@
+#include "sim/study/plan/joint.h"
 #include "sim/study/plan/plan.h"
 #include "sim/study/plan/search.h"
 
@@ -67,8 +68,7 @@ static bool always_on_wins(struct duel *duel, double factor)
     double cost = AS_GOOD_AS_EQUAL * fc_standing_of(duel->to_zero, condition)->cost;
     if (factor >= 1 && cost < fc_plain_cost(&plan->planner, duel->always_on))
         return false;
-    struct fc_climb climb = {duel->always_on->ladder, condition, fc_rung_for(duel->always_on, factor), 1,
-                             INFINITY};
+    struct fc_climb climb = fc_resizing(&plan->planner, duel->always_on, condition, factor, 1);
     duel->settled &= fc_finish_climbs(&plan->lab, &climb, 1);
     const struct fc_candidate *sized = fc_foothold(&climb).best;
     return sized && fc_standing_of(sized, condition)->cost <= cost;

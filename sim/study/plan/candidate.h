@@ -29,7 +29,7 @@ struct fc_standing {
     double cost;                       /* with penalties */
     double excess;                     /* as in its trials */
     const struct fc_node *commitments; /* where the plan chose them, from its first run */
-    int weakest;                       /* the workload with the most strain */
+    int weakest;                       /* the workload with the most strain, or that gave its run up */
     double strain;                     /* its breaches over those that its target allows */
     double attainment;
 };
@@ -53,6 +53,7 @@ struct fc_candidate {
     bool stands_alone;              /* `strategy` takes nothing from the defaults */
     const int64_t *variants;        /* of the scenario's own: several differ only in their commitments */
     int variant_count;
+    struct fc_candidate **parts; /* one for each model, then NULL; or NULL when it was not put together */
     double size;     /* its fleet, in any unit that grows with traffic; 0 when it follows traffic itself */
     double estimate; /* its cost as known without a run; 0 when it is not */
 
@@ -80,6 +81,8 @@ struct fc_ladder {
 
     bool opened;
     void (*open)(struct fc_ladder *ladder); /* optional: fills in the rungs when they are first needed */
+    /* Optional: adds a rung, if it can, over a last one that failed that workload. */
+    void (*extend)(struct fc_ladder *ladder, int workload);
     void *design;
     const int *place; /* in a sweep: its value on each of the other axes */
     int axes;

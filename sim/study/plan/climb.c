@@ -18,13 +18,19 @@ enum showing { UNTRIED, UNUSABLE, FAILS, PASSES };
 /* After n runs with outages, the strain is taken to be known within a factor of 1 + this / n. */
 #define CHANCY_SPREAD 1.5
 
+/* Fresh runs speak only for the scenario as stated. */
+static bool failed_afresh(const struct fc_climb *climb, const struct fc_candidate *candidate)
+{
+    return candidate->judgement > FC_CONFIRMED && climb->allowance <= 1 && !climb->condition->name;
+}
+
 static enum showing showing(const struct fc_climb *climb, int rung)
 {
     const struct fc_candidate *candidate = &climb->ladder->rungs[rung];
     const struct fc_standing *standing = fc_standing_of(candidate, climb->condition);
     if (standing->problem)
         return UNUSABLE;
-    if (candidate->judgement > FC_CONFIRMED && climb->allowance <= 1 && !climb->condition->name)
+    if (failed_afresh(climb, candidate))
         return FAILS;
     if (standing->runs)
         return standing->strain <= climb->allowance ? PASSES : FAILS;
@@ -125,6 +131,16 @@ struct fc_foothold fc_foothold(const struct fc_climb *climb)
     return found;
 }
 
+void fc_extend_ladder(const struct fc_climb *climb)
+{
+    struct fc_ladder *ladder = climb->ladder;
+    if (!ladder->extend || !ladder->count || showing(climb, ladder->count - 1) != FAILS)
+        return;
+    const struct fc_candidate *last = &ladder->rungs[ladder->count - 1];
+    ladder->extend(ladder, failed_afresh(climb, last) ? last->bound_workload
+                                                      : fc_standing_of(last, climb->condition)->weakest);
+}
+
 double fc_runs_to_span_upsets(const struct fc_candidate *candidate, const struct fc_condition *condition,
                               fc_time span)
 {
@@ -158,6 +174,7 @@ struct fc_order fc_first_order(const struct fc_climb *climb, struct fc_candidate
 /* Has no candidate once the climb is over. Only the rungs that its answer rests on are run again. */
 static struct fc_order next_order(const struct fc_lab *lab, const struct fc_climb *climb)
 {
+    fc_extend_ladder(climb);
     struct fc_foothold foothold = fc_foothold(climb);
     if (!foothold.next && climb->ladder->traits.has_excess)
         foothold.next = foothold.above;

@@ -22,6 +22,9 @@ struct fc_foothold {
 
 struct fc_foothold fc_foothold(const struct fc_climb *climb);
 
+/* For a ladder that is built as it is climbed. Call it before looking for the next rung. */
+void fc_extend_ladder(const struct fc_climb *climb);
+
 /* Where outages come at random, one run says little. */
 static inline bool fc_is_chancy(const struct fc_candidate *candidate)
 {

@@ -1,11 +1,7 @@
 /* Workloads of different models share no replica, so each model is searched alone. */
-#include <string.h>
-
+#include "sim/study/plan/joint.h"
 #include "sim/study/plan/search.h"
 #include "sim/study/plan/space.h"
-
-/* A joint ladder moves every model this many rungs down and up from its own answer. */
-enum { RUNGS_BELOW = 12, RUNGS_ABOVE = 40 };
 
 struct group {
     struct fc_planner planner;
@@ -82,42 +78,20 @@ static bool search_group(struct fc_planner *whole, const struct fc_node *workloa
     return group->picks[0];
 }
 
+/* It starts at each model's own answer, over a rung with less of each that shows the near miss. */
 static void add_joint_ladder(struct fc_planner *planner, const struct group *groups, int count, int rank)
 {
-    struct fc_arena *arena = planner->arena;
-    struct fc_ladder *ladder = fc_add_ladder(
-        planner,
-        (struct fc_ladder){.rungs = FC_NEW(arena, struct fc_candidate, RUNGS_BELOW + 1 + RUNGS_ABOVE),
-                           .cost_rises = true,
-                           .may_commit = true});
-    for (int shift = -RUNGS_BELOW; shift <= RUNGS_ABOVE; shift++) {
-        struct fc_node *strategy = fc_node_new(arena, FC_MAP, FC_NOWHERE);
-        struct fc_node *deployments =
-            fc_node_put(strategy, "deployments", fc_node_new(arena, FC_LIST, FC_NOWHERE));
-        const char *name = "";
-        /* Jobs run on the first model's instance. */
-        if (fc_node_get(groups->picks[0]->strategy, "instance"))
-            fc_node_put(strategy, "instance",
-                        fc_node_copy(arena, fc_node_get(groups->picks[0]->strategy, "instance")));
-        double size = 0;
-        for (const struct group *group = groups; group < groups + count; group++) {
-            const struct fc_candidate *pick = group->picks[rank < group->pick_count ? rank : 0];
-            int rung = (int)(pick - pick->ladder->rungs) + shift;
-            pick = &pick->ladder->rungs[FC_MAX(0, FC_MIN(rung, pick->ladder->count - 1))];
-            struct fc_node *deployment = fc_node_append(deployments, fc_node_copy(arena, pick->strategy));
-            fc_state(arena, deployment, "name", "for-%s", group->planner.only_workloads->first->text);
-            for (char *slash; (slash = strchr(fc_node_text(deployment, "name"), '/'));)
-                *slash = '-';
-            fc_node_put(deployment, "serves", fc_node_copy(arena, group->planner.only_workloads));
-            name = fc_arena_printf(arena, "%s%s%s", name, name[0] ? " + " : "", pick->name);
-            size += pick->size;
-        }
-        if (!ladder->count || strcmp(ladder->rungs[ladder->count - 1].name, name) != 0)
-            ladder->rungs[ladder->count++] =
-                (struct fc_candidate){.name = name, .ladder = ladder, .strategy = strategy, .size = size};
-        if (!shift)
-            ladder->start = ladder->count - 1;
+    struct fc_ladder *ladder = fc_add_ladder(planner, fc_joint_ladder(planner));
+    struct fc_candidate **parts = FC_NEW(planner->arena, struct fc_candidate *, (size_t)count + 1),
+                        **leaner = FC_NEW(planner->arena, struct fc_candidate *, (size_t)count + 1);
+    for (int i = 0; i < count; i++) {
+        parts[i] = groups[i].picks[rank < groups[i].pick_count ? rank : 0];
+        leaner[i] = parts[i] - (parts[i] > parts[i]->ladder->rungs);
+        ladder->start |= leaner[i] != parts[i];
     }
+    if (ladder->start)
+        fc_add_joint_rung(ladder, leaner);
+    fc_add_joint_rung(ladder, parts);
 }
 
 bool fc_add_joint_ladders(struct fc_planner *planner, const char **why_none)

@@ -112,6 +112,7 @@ static void replicate_if_in_doubt(struct round *round, struct fc_candidate *cand
 static void advance(struct round *round, struct fc_ladder *ladder)
 {
     struct fc_climb climb = climb_of(round, ladder);
+    fc_extend_ladder(&climb);
     struct fc_foothold foothold = fc_foothold(&climb);
     if (!foothold.next && foothold.above &&
         (ladder->traits.has_excess ||

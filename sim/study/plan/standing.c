@@ -41,6 +41,7 @@ void fc_add_trial(struct fc_arena *arena, struct fc_standing *standing, const st
 {
     if (trial->survived > 0) {
         standing->stopped_above = strain;
+        standing->weakest = trial->spent_by;
         standing->guessed_strain = strain / trial->survived;
         return;
     }

@@ -4,6 +4,7 @@
 
 #include "models/catalog/accelerator.h"
 #include "sim/input/text/units.h"
+#include "sim/study/plan/joint.h"
 #include "sim/study/plan/plan.h"
 #include "sim/study/plan/search.h"
 
@@ -100,14 +101,15 @@ static bool affects(const struct fc_condition *condition, const struct fc_finali
                                       : true;
 }
 
-static struct fc_climb climb_under(const struct fc_plan *plan, const struct fc_condition *condition,
+static struct fc_climb climb_under(struct fc_plan *plan, const struct fc_condition *condition,
                                    struct fc_candidate *candidate)
 {
     double work = (condition->traffic > 0 ? condition->traffic : 1) *
                   (condition->accelerator ? condition->step_factor : 1) *
                   exp(fastest_growth(plan->planner.scenario) * fc_seconds(condition->ahead));
-    return (struct fc_climb){candidate->ladder, condition, fc_rung_for(candidate, work), 1,
-                             INFINITY,          candidate};
+    struct fc_climb climb = fc_resizing(&plan->planner, candidate, condition, work, 1);
+    climb.planned = candidate;
+    return climb;
 }
 
 /* A few of the search's seeds may be cheap or dear ones, as with spot. So a cost is taken as a change from
@@ -124,7 +126,19 @@ static double monthly_cost(const struct fc_plan *plan, const struct fc_candidate
     return usual > 0 ? changed / usual * fc_best_known(plan, finalist)->cost : standing->cost;
 }
 
-static void fill_cells(const struct fc_plan *plan, struct fc_stress *stress)
+/* What was planned may not be on the ladder that was climbed. */
+static struct fc_candidate *cheapest_that_holds(const struct fc_climb *climb)
+{
+    struct fc_candidate *best = fc_foothold(climb).best;
+    const struct fc_standing *planned = fc_standing_of(climb->planned, climb->condition);
+    return planned->strain <= 1 && (!best || planned->cost < fc_standing_of(best, climb->condition)->cost)
+               ? climb->planned
+               : best;
+}
+
+/* Takes a climb for each finalist that the condition affects, and returns the rest. */
+static const struct fc_climb *fill_cells(const struct fc_plan *plan, struct fc_stress *stress,
+                                         const struct fc_climb *climbs)
 {
     double least = INFINITY;
     for (int i = 0; i < plan->finalist_count; i++) {
@@ -132,8 +146,7 @@ static void fill_cells(const struct fc_plan *plan, struct fc_stress *stress)
         const struct fc_condition *condition = plan->planner.plain;
         if (affects(&stress->condition, &plan->finalists[i])) {
             condition = &stress->condition;
-            struct fc_climb climb = climb_under(plan, condition, candidate);
-            resized = fc_foothold(&climb).best;
+            resized = cheapest_that_holds(climbs++);
         }
         const struct fc_standing *planned = fc_standing_of(candidate, condition);
         stress->cells[i] = (struct fc_stress_cell){
@@ -146,6 +159,7 @@ static void fill_cells(const struct fc_plan *plan, struct fc_stress *stress)
                        : !cell->resized             ? INFINITY
                        : cell->resized_cost > least ? cell->resized_cost / least - 1
                                                     : 0;
+    return climbs;
 }
 
 void fc_stress_finalists(struct fc_plan *plan)
@@ -168,6 +182,7 @@ void fc_stress_finalists(struct fc_plan *plan)
     }
     if (!fc_lab_run(&plan->lab, orders, count) || !fc_finish_climbs(&plan->lab, climbs, count))
         plan->stress_count = 0;
+    const struct fc_climb *next = climbs;
     for (int i = 0; i < plan->stress_count; i++)
-        fill_cells(plan, &plan->stresses[i]);
+        next = fill_cells(plan, &plan->stresses[i], next);
 }

@@ -56,6 +56,7 @@ void fc_count_breach(struct fc_breach_watch *watch, const struct fc_request_reco
         return;
     watch->spent = true;
     watch->spent_at = record->arrival;
+    watch->spent_by = record->workload;
     *watch->stop = true;
 }
 
@@ -75,6 +76,7 @@ struct fc_trial *fc_make_trial(const struct fc_breach_watch *watch, const struct
     memcpy(fc_trial_notes(trial), notes, strlen(notes) + 1);
     if (!result) {
         trial->survived = (double)(watch->spent_at + 1) / (double)scenario->duration;
+        trial->spent_by = watch->spent_by;
         return trial;
     }
     memcpy(trial->summary, result->figures[FC_WHOLE]->summary, sizeof trial->summary);

@@ -35,7 +35,8 @@ struct fc_trial {
         excess; /* of that, what a larger fleet could spare: penalties, and deployments that take overflow */
     double summary[FC_VARIABLES];
     struct fc_terms terms;
-    int variant; /* which of the candidate's had the best commitments */
+    int spent_by; /* the workload for which it was given up */
+    int variant;  /* which of the candidate's had the best commitments */
     int workload_count, deployment_count;
     struct fc_workload_tally workloads[]; /* then the deployments', then two texts */
 };
@@ -87,6 +88,7 @@ struct fc_breach_watch {
         double left, by_limit[FC_LIMITS];
     } * workloads; /* free it */
     fc_time spent_at;
+    int spent_by;
     bool spent;
     atomic_bool *stop;
 };

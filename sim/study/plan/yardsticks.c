@@ -2,10 +2,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/study/plan/joint.h"
 #include "sim/study/plan/plan.h"
 #include "sim/study/plan/search.h"
 
-enum { MIDDLE_RUNG = 80, WIDE_RUNGS = 24, RUNGS_AT_A_TIME = 48, MOST_DESCENTS = 6, EVERY = -1 };
+enum {
+    RUNGS = 160,
+    MIDDLE_RUNG = RUNGS / 2,
+    WIDE_RUNGS = 24,
+    RUNGS_AT_A_TIME = 48,
+    MOST_DESCENTS = 6,
+    EVERY = -1
+};
 
 #define RUNG_STEP 1.03
 #define WIDE_STEP 1.3
@@ -153,26 +161,33 @@ static void scale_sizes(const struct fc_plan *plan, const struct range *range, d
         sizes[i] = range->sizes[i] * (range->only == EVERY || range->only == i ? factor : 1);
 }
 
+/* False, with none added, when it would be the same as the last. */
+static bool add_rung(const struct fc_plan *plan, struct fc_ladder *ladder, bool oracle, const double *sizes,
+                     double factor)
+{
+    const char *name = name_sizes(plan, oracle, sizes);
+    const char *label =
+        fc_arena_printf(plan->planner.arena, oracle ? "oracle, target %s" : "always-on, fixed %s", name);
+    if (!name[0] || (ladder->count && strcmp(label, ladder->rungs[ladder->count - 1].name) == 0))
+        return false;
+    ladder->rungs[ladder->count++] = (struct fc_candidate){label, ladder, resize(plan, oracle, sizes),
+                                                           .stands_alone = true, .size = factor};
+    return true;
+}
+
 /* Each rung's `size` is its factor. */
 static struct fc_climb climb_for(const struct fc_plan *plan, struct range range)
 {
     struct fc_arena *arena = plan->planner.arena;
     double *sizes = FC_NEW(arena, double, (size_t)plan->finalists->scenario->strategies->deployment_count);
     struct fc_ladder *ladder = FC_NEW(arena, struct fc_ladder, 1);
-    *ladder = (struct fc_ladder){
-        FC_NEW(arena, struct fc_candidate, (size_t)(range.below + range.above) + 1), .cost_rises = true,
-        .may_commit = range.oracle && plan->finalists->candidate->ladder->may_commit};
-    const char *previous = "";
+    *ladder =
+        (struct fc_ladder){FC_NEW(arena, struct fc_candidate, RUNGS), .cost_rises = true,
+                           .may_commit = range.oracle && plan->finalists->candidate->ladder->may_commit};
     for (int i = -range.below; i <= range.above; i++) {
         scale_sizes(plan, &range, pow(range.step, i), sizes);
-        const char *name = name_sizes(plan, range.oracle, sizes);
-        if (strcmp(name, previous) == 0)
-            continue;
-        ladder->start = i <= 0 ? ladder->count : ladder->start;
-        ladder->rungs[ladder->count++] = (struct fc_candidate){
-            fc_arena_printf(arena, range.oracle ? "oracle, target %s" : "always-on, fixed %s", name), ladder,
-            resize(plan, range.oracle, sizes), .stands_alone = true, .size = pow(range.step, i)};
-        previous = name;
+        if (add_rung(plan, ladder, range.oracle, sizes, pow(range.step, i)) && i <= 0)
+            ladder->start = ladder->count - 1;
     }
     return (struct fc_climb){ladder, plan->planner.plain, ladder->start, 1, INFINITY};
 }
@@ -200,11 +215,31 @@ static bool size_each(struct fc_plan *plan, struct range range)
     for (range.only = 0; range.only < strategy->deployment_count; range.only++) {
         for (int i = 0; i < MOST_DESCENTS && has_size(&strategy->deployments[range.only]); i++) {
             const struct fc_candidate *best = move_to_best(plan, range);
-            if (!best || best != best->ladder->rungs || best->ladder->count == 1)
+            if (!best || best != best->ladder->rungs ||
+                !(fc_plain_cost(&plan->planner, best) <
+                  fc_plain_cost(&plan->planner, best + best->ladder->count - 1)))
                 break;
         }
     }
     return true;
+}
+
+struct fitted {
+    const struct fc_plan *plan;
+    struct range range;
+};
+
+static void enlarge_servers(struct fc_ladder *ladder, int workload)
+{
+    const struct fitted *fitted = ladder->design;
+    const struct fc_strategy *strategy = fitted->plan->finalists->scenario->strategies;
+    for (int steps = 0; steps < RUNGS && ladder->count < RUNGS; steps++) {
+        for (int i = 0; i < strategy->deployment_count; i++)
+            if (fc_entry_of(&strategy->deployments[i])->serves[workload])
+                fitted->range.sizes[i] *= fitted->range.step;
+        if (add_rung(fitted->plan, ladder, fitted->range.oracle, fitted->range.sizes, 0))
+            return;
+    }
 }
 
 static struct fc_climb last_climb(struct fc_plan *plan, bool oracle)
@@ -220,9 +255,14 @@ static struct fc_climb last_climb(struct fc_plan *plan, bool oracle)
         range.sizes[i] = oracle || winner->candidate->traits.is_constant ? 1 : fmax(peak, 1);
         serving += !winner->scenario->strategies->deployments[i].job;
     }
-    if (serving > 1 && size_each(plan, range))
-        range.below = 0;
-    return climb_for(plan, range);
+    if (serving == 1 || !size_each(plan, range))
+        return climb_for(plan, range);
+    range.below = range.above = 0;
+    struct fc_climb climb = climb_for(plan, range);
+    struct fitted *fitted = climb.ladder->design = FC_NEW(plan->planner.arena, struct fitted, 1);
+    *fitted = (struct fitted){plan, range};
+    climb.ladder->extend = enlarge_servers;
+    return climb;
 }
 
 static bool is_finalists(const struct fc_ladder *ladder, const void *context)
@@ -247,6 +287,30 @@ static const struct fc_candidate *cheapest_within(const struct fc_planner *plann
     return cheapest;
 }
 
+static bool is_listed(const struct fc_planner *planner, const char *name)
+{
+    FC_EACH_LADDER (ladder, planner)
+        FC_EACH_RUNG (rung, ladder)
+            if (fc_standing_of(rung, planner->plain)->runs && strcmp(rung->name, name) == 0)
+                return true;
+    return false;
+}
+
+/* Adds each finalist with its parts sized for another target. */
+static void resize_parts(struct fc_plan *plan, double allowance)
+{
+    struct fc_planner *planner = &plan->planner;
+    for (int i = 0; i < plan->finalist_count; i++) {
+        struct fc_climb climb =
+            fc_resizing(planner, plan->finalists[i].candidate, planner->plain, 1, allowance);
+        struct fc_candidate *best = fc_finish_climbs(&plan->lab, &climb, 1) ? fc_foothold(&climb).best : NULL;
+        if (best && !is_listed(planner, best->name))
+            best->ladder =
+                fc_add_ladder(planner, (struct fc_ladder){best, 1, .cost_rises = true, .may_commit = true,
+                                                          .traits = best->traits, .opened = true});
+    }
+}
+
 static void price_nines(struct fc_plan *plan)
 {
     static const double allowances[] = {10, 0.1, 0.01};
@@ -258,7 +322,10 @@ static void price_nines(struct fc_plan *plan)
         /* A run must have room for a few breaches to tell whether a target is met. */
         if (allowances[i] * allowed > 0.5 || allowances[i] * allowed * requests < 3)
             continue;
-        fc_search(planner, (struct fc_quest){allowances[i], is_finalists, plan});
+        if (plan->finalists->candidate->parts)
+            resize_parts(plan, allowances[i]);
+        else
+            fc_search(planner, (struct fc_quest){allowances[i], is_finalists, plan});
         if (fc_lab_is_open(planner->lab))
             plan->nines[plan->nine_count++] =
                 (struct fc_nine){1 - allowances[i] * allowed, cheapest_within(planner, allowances[i])};
