@@ -177,3 +177,26 @@ def test_a_fleet_that_beats_its_estimate_is_shrunk_further(fleetcast):
     scenario = servers(ttft="2500ms", plan={"policies": "fixed", "stress": False})
     scenario["workloads"]["main"]["arrivals"] = {"process": "closed", "clients": 6}
     assert plan(fleetcast, scenario)["winner"] == "fixed 3"
+
+
+def busy_half_day(**limits):
+    """Enough requests for the search to play only the first six hours. Two replicas serve them."""
+    scenario = servers(ttft="200ms", duration="12h", plan={"finalists": 1, **limits})
+    scenario["defaults"]["engine"]["step_time"]["base"] = "100ms"
+    scenario["workloads"]["main"]["arrivals"] = {"process": "even", "rate": "14/s"}
+    return scenario
+
+
+def test_a_late_and_brief_spike_is_doubled_too(fleetcast):
+    scenario = busy_half_day(policies="fixed")
+    scenario["workloads"]["main"]["arrivals"]["spikes"] = [{"at": "10h", "lasting": "1m", "factor": 2}]
+    answer = plan(fleetcast, scenario, "workloads.main.sla.target=99.99%")
+    assert (answer["winner"], answer["stress"][1]["finalists"][0]["resized_to"]) == ("fixed 3", "fixed 6")
+
+
+def test_a_schedule_follows_lengths_where_the_rate_is_flat(fleetcast):
+    # A request a minute: by night it takes a second, and by day 170, which needs three replicas.
+    rows = [(at, 170 if at % 86400 >= 43200 else 1, "a") for at in range(0, 3 * 86400, 60)]
+    scenario = replaying(fleetcast, rows) | {"duration": "3d"}
+    answer = plan(fleetcast, scenario, "plan.policies=[fixed, schedule]", "plan.stress=false")
+    assert answer["finalists"][0]["monthly_cost"] == approx(2 * 730, rel=0.01)

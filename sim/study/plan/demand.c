@@ -13,8 +13,11 @@ enum { SAMPLE_SIZE = 16384, PROFILE_REPLICATION = 999999, HOUR_SLOTS = 12, FEWES
 
 enum { BLOCK_TOKENS = 16, REMEMBERED_BLOCKS = 1 << 23 };
 
-/* Only to weigh workloads against each other. */
+/* Only to weigh requests against each other. */
 #define PROMPT_TOKENS_PER_OUTPUT_TOKEN 5.0
+#define ALIKE 0.03 /* loads that differ by no more than this share, beyond chance */
+
+static const int window_hours[] = {6, 24, 2 * 24, 3 * 24, 7 * 24, 14 * 24, 28 * 24, 91 * 24};
 
 struct walk {
     struct fc_demand *demand;
@@ -60,22 +63,68 @@ static void walk_closed_loop(struct walk *walk, struct fc_source *source, int wo
         consider(walk, source, workload);
 }
 
+bool fc_rates_alike(struct fc_stretch a, struct fc_stretch b)
+{
+    double load = (a.load + b.load) / (a.slots + b.slots),
+           variance = (a.variance + b.variance) / (a.slots + b.slots);
+    return fabs(a.load / a.slots - b.load / b.slots) <=
+           4 * sqrt(variance / a.slots + variance / b.slots) + ALIKE * load;
+}
+
+static struct fc_stretch hour_from(const struct fc_stretch *slots)
+{
+    struct fc_stretch hour = {0};
+    for (int i = 0; i < HOUR_SLOTS; i++)
+        fc_add_stretch(&hour, slots[i]);
+    return hour;
+}
+
+static struct fc_stretch busiest(const struct fc_stretch *slots, size_t count)
+{
+    const struct fc_stretch *found = slots;
+    for (size_t i = 1; i < count; i++)
+        found = slots[i].load > found->load ? &slots[i] : found;
+    return *found;
+}
+
+/* A brief spike hardly shows in its hour. */
+static bool repeats_after(const struct fc_stretch *slots, size_t count, size_t period)
+{
+    for (size_t slot = period; slot + HOUR_SLOTS <= count; slot += HOUR_SLOTS)
+        if (!fc_rates_alike(hour_from(slots + slot), hour_from(slots + slot % period)))
+            return false;
+    return fc_rates_alike(busiest(slots, count), busiest(slots, period));
+}
+
 static void walk_arrivals(struct walk *walk, struct fc_source *source, int workload)
 {
     struct fc_demand *demand = walk->demand;
-    double *counts = fc_alloc(demand->slots, sizeof *counts), requests = 0, work = 0;
+    struct fc_stretch *slots = fc_alloc(demand->slots, sizeof *slots);
+    bool recorded = source->traffic->process == FC_TRACE;
+    double requests = 0, work = 0;
     for (; source->next < source->duration; requests++) {
         struct fc_arrival arrival = consider(walk, source, workload);
-        counts[arrival.at / FC_SLOT]++;
-        work += arrival.input + PROMPT_TOKENS_PER_OUTPUT_TOKEN * arrival.output;
+        double own = arrival.input + PROMPT_TOKENS_PER_OUTPUT_TOKEN * arrival.output,
+               weight = recorded ? own : 1;
+        fc_add_stretch(&slots[arrival.at / FC_SLOT], (struct fc_stretch){weight, weight * weight});
+        demand->counts[arrival.at / FC_SLOT]++;
+        work += own;
     }
-    for (size_t slot = 0; requests > 0 && slot < demand->slots; slot++) {
-        demand->counts[slot] += counts[slot];
-        demand->load[slot] += counts[slot] * work / requests;
+    /* Drawn lengths are alike at all hours, so their mean tells more than this seed's. */
+    double unit = recorded ? 1 : work / fmax(requests, 1);
+    for (size_t slot = 0; slot < demand->slots; slot++) {
+        slots[slot].slots = 1;
+        demand->load[slot] += slots[slot].load * unit;
+        demand->variance[slot] += slots[slot].variance * unit * unit;
+    }
+    for (size_t i = 0; i < FC_COUNT(window_hours); i++) {
+        size_t period = (size_t)window_hours[i] * HOUR_SLOTS;
+        if (period < demand->slots && !repeats_after(slots, demand->slots, period))
+            demand->unlike |= 1U << i;
     }
     demand->requests += requests;
     walk->work += work;
-    free(counts);
+    free(slots);
 }
 
 static const char *find_timezone(const struct fc_node *workload)
@@ -106,6 +155,7 @@ void fc_profile_demand(struct fc_arena *arena, const struct fc_scenario *scenari
     *demand = (struct fc_demand){.slots = slots,
                                  .counts = FC_NEW(arena, double, slots),
                                  .load = FC_NEW(arena, double, slots),
+                                 .variance = FC_NEW(arena, double, slots),
                                  .sample = FC_NEW(arena, struct fc_sampled_request, SAMPLE_SIZE)};
     for (int i = 0; i < scenario->workload_count; i++) {
         const struct fc_workload *workload = &scenario->workloads[i];
@@ -122,7 +172,9 @@ void fc_profile_demand(struct fc_arena *arena, const struct fc_scenario *scenari
     for (size_t slot = 0; walk.work > 0 && slot < slots; slot++) {
         /* A sliver of a last slot would make a peak of one request. */
         fc_time length = slots == 1 ? scenario->duration : FC_SLOT;
-        demand->load[slot] *= demand->requests / walk.work / fc_seconds(length);
+        double unit = demand->requests / walk.work / fc_seconds(length);
+        demand->load[slot] *= unit;
+        demand->variance[slot] *= unit * unit;
         demand->peak = fmax(demand->peak, demand->load[slot]);
     }
     demand->shares_prefixes = walk.prompts.run_count;
@@ -153,28 +205,12 @@ double fc_demand_idle_share(const struct fc_demand *demand)
     return (double)idle / (double)demand->slots;
 }
 
-bool fc_rates_alike(double count, double slots, double other_count, double other_slots)
-{
-    double pooled = (count + other_count) / (slots + other_slots);
-    return fabs(count / slots - other_count / other_slots) <=
-           4 * sqrt(pooled / slots + pooled / other_slots) + 0.03 * pooled;
-}
-
 static double sum(const double *values, size_t count)
 {
     double total = 0;
     for (size_t i = 0; i < count; i++)
         total += values[i];
     return total;
-}
-
-static bool repeats_after(const struct fc_demand *demand, size_t period)
-{
-    for (size_t slot = period; slot + HOUR_SLOTS < demand->slots; slot += HOUR_SLOTS)
-        if (!fc_rates_alike(sum(demand->counts + slot, HOUR_SLOTS), HOUR_SLOTS,
-                            sum(demand->counts + slot % period, HOUR_SLOTS), HOUR_SLOTS))
-            return false;
-    return true;
 }
 
 static bool holds_peak(const struct fc_demand *demand, size_t slots)
@@ -187,18 +223,19 @@ static bool holds_peak(const struct fc_demand *demand, size_t slots)
 
 struct fc_short_run fc_choose_window(const struct fc_demand *demand)
 {
-    static const int hours[] = {6, 24, 2 * 24, 3 * 24, 7 * 24, 14 * 24, 28 * 24, 91 * 24};
     struct fc_short_run partial = {0};
-    for (size_t i = 0; i < FC_COUNT(hours) && demand->clients == 0; i++) {
-        size_t slots = (size_t)hours[i] * HOUR_SLOTS;
+    for (size_t i = 0; i < FC_COUNT(window_hours) && demand->clients == 0; i++) {
+        size_t slots = (size_t)window_hours[i] * HOUR_SLOTS;
         if (2 * slots > demand->slots || sum(demand->counts, slots) < FEWEST_IN_WINDOW)
             continue;
-        struct fc_short_run window = {hours[i] * FC_HOUR, repeats_after(demand, slots),
-                                      sum(demand->load, demand->slots) / (double)demand->slots /
-                                          (sum(demand->load, slots) / (double)slots)};
+        double ratio = sum(demand->load, demand->slots) / (double)demand->slots /
+                       (sum(demand->load, slots) / (double)slots);
+        /* A run that ends part of the way through a period has another mean. */
+        struct fc_short_run window = {window_hours[i] * FC_HOUR,
+                                      !(demand->unlike >> i & 1) && fabs(ratio - 1) <= ALIKE, ratio};
         if (window.repeats)
             return window;
-        if (!partial.duration && hours[i] >= 24 && holds_peak(demand, slots))
+        if (!partial.duration && window_hours[i] >= 24 && holds_peak(demand, slots))
             partial = window;
     }
     return partial;

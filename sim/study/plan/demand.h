@@ -15,7 +15,9 @@ struct fc_sampled_request {
 struct fc_demand {
     size_t slots;
     double *counts; /* requests, by slot */
-    double *load;   /* requests a second, each weighted by its workload's lengths */
+    double *load; /* requests a second, each weighted by its workload's lengths, or if recorded by its own */
+    double *variance; /* of the load, were arrivals Poisson */
+    unsigned unlike;  /* a bit for each window that some workload goes on to depart from */
     double requests, peak;
     double clients; /* of closed loops, at their most */
     bool replayed;  /* some of it is the same under every seed */
@@ -35,8 +37,18 @@ double fc_demand_near_peak(const struct fc_demand *demand, double share);
 /* The share of slots with no request. */
 double fc_demand_idle_share(const struct fc_demand *demand);
 
-/* Whether two counts could come from one rate, given the slots over which each was taken. */
-bool fc_rates_alike(double count, double slots, double other_count, double other_slots);
+/* Sums over some slots. */
+struct fc_stretch {
+    double load, variance, slots;
+};
+
+static inline void fc_add_stretch(struct fc_stretch *sum, struct fc_stretch more)
+{
+    *sum = (struct fc_stretch){sum->load + more.load, sum->variance + more.variance, sum->slots + more.slots};
+}
+
+/* Whether the two could come from one rate. */
+bool fc_rates_alike(struct fc_stretch a, struct fc_stretch b);
 
 /* A beginning of the run that is much cheaper to play, and holds its peak. */
 struct fc_short_run {

@@ -10,18 +10,18 @@ enum { DAY_MINUTES = 24 * 60, WEEK_MINUTES = 7 * DAY_MINUTES, SLOT_MINUTES = 5, 
 
 /* Sums over all the days that are taken to be alike. */
 struct day {
-    double counts[FC_DAY_SLOTS], load[FC_DAY_SLOTS], seen[FC_DAY_SLOTS];
+    struct fc_stretch slots[FC_DAY_SLOTS];
 };
 
 static bool days_alike(const struct day *a, const struct day *b)
 {
     for (int hour = 0; hour < FC_DAY_SLOTS; hour += HOUR_SLOTS) {
-        double counts[2] = {0}, seen[2] = {0};
+        struct fc_stretch one = {0}, other = {0};
         for (int slot = hour; slot < hour + HOUR_SLOTS; slot++) {
-            counts[0] += a->counts[slot], seen[0] += a->seen[slot];
-            counts[1] += b->counts[slot], seen[1] += b->seen[slot];
+            fc_add_stretch(&one, a->slots[slot]);
+            fc_add_stretch(&other, b->slots[slot]);
         }
-        if (seen[0] > 0 && seen[1] > 0 && !fc_rates_alike(counts[0], seen[0], counts[1], seen[1]))
+        if (one.slots > 0 && other.slots > 0 && !fc_rates_alike(one, other))
             return false;
     }
     return true;
@@ -29,32 +29,31 @@ static bool days_alike(const struct day *a, const struct day *b)
 
 static void pool_days(struct day *into, const struct day *from)
 {
-    for (int slot = 0; slot < FC_DAY_SLOTS; slot++) {
-        into->counts[slot] += from->counts[slot];
-        into->load[slot] += from->load[slot];
-        into->seen[slot] += from->seen[slot];
-    }
+    for (int slot = 0; slot < FC_DAY_SLOTS; slot++)
+        fc_add_stretch(&into->slots[slot], from->slots[slot]);
 }
 
-/* Running sums from midnight. */
-struct sums {
-    double counts[FC_DAY_SLOTS + 1], load[FC_DAY_SLOTS + 1], seen[FC_DAY_SLOTS + 1];
-};
+static struct fc_stretch without(struct fc_stretch whole, struct fc_stretch part)
+{
+    return (struct fc_stretch){whole.load - part.load, fmax(whole.variance - part.variance, 0),
+                               whole.slots - part.slots};
+}
 
 /* Cuts out the stretch that differs most from the rest, for as long as one does, and averages what is left.
- * A slot that was never seen becomes NaN. */
-static void smooth_between(const struct sums *sums, int first, int end, double *load)
+ * `sums` run from midnight. A slot that was never seen becomes NaN. */
+static void smooth_between(const struct fc_stretch *sums, int first, int end, double *load)
 {
-    double count = sums->counts[end] - sums->counts[first], seen = sums->seen[end] - sums->seen[first],
-           most = 0;
+    struct fc_stretch all = without(sums[end], sums[first]);
+    double most = 0;
     int cut_from = 0, cut_to = 0;
     for (int from = first; from < end; from++) {
         for (int to = from + 1; to <= end; to++) {
-            double inside = sums->counts[to] - sums->counts[from], slots = sums->seen[to] - sums->seen[from];
-            if (slots == 0 || slots == seen)
+            struct fc_stretch inside = without(sums[to], sums[from]), rest = without(all, inside);
+            if (inside.slots == 0 || rest.slots == 0)
                 continue;
-            double contrast = pow(inside - count * slots / seen, 2) / (slots * (seen - slots));
-            if (contrast > most && !fc_rates_alike(inside, slots, count - inside, seen - slots)) {
+            double contrast =
+                pow(inside.load - all.load * inside.slots / all.slots, 2) / (inside.slots * rest.slots);
+            if (contrast > most && !fc_rates_alike(inside, rest)) {
                 most = contrast;
                 cut_from = from;
                 cut_to = to;
@@ -67,19 +66,17 @@ static void smooth_between(const struct sums *sums, int first, int end, double *
         smooth_between(sums, cut_to, end, load);
     }
     for (int slot = first; most == 0 && slot < end; slot++)
-        load[slot] =
-            sums->seen[slot + 1] > sums->seen[slot] ? (sums->load[end] - sums->load[first]) / seen : NAN;
+        load[slot] = sums[slot + 1].slots > sums[slot].slots ? all.load / all.slots : NAN;
 }
 
 static void smooth(const struct day *day, double *load)
 {
-    struct sums sums = {0};
+    struct fc_stretch sums[FC_DAY_SLOTS + 1] = {{0}};
     for (int slot = 0; slot < FC_DAY_SLOTS; slot++) {
-        sums.counts[slot + 1] = sums.counts[slot] + day->counts[slot];
-        sums.load[slot + 1] = sums.load[slot] + day->load[slot];
-        sums.seen[slot + 1] = sums.seen[slot] + day->seen[slot];
+        sums[slot + 1] = sums[slot];
+        fc_add_stretch(&sums[slot + 1], day->slots[slot]);
     }
-    smooth_between(&sums, 0, FC_DAY_SLOTS, load);
+    smooth_between(sums, 0, FC_DAY_SLOTS, load);
 }
 
 static void fold(const struct fc_demand *demand, const struct fc_clock *clock, struct day *days)
@@ -87,10 +84,8 @@ static void fold(const struct fc_demand *demand, const struct fc_clock *clock, s
     for (size_t slot = 0; slot < demand->slots; slot++) {
         fc_time until, middle = (fc_time)slot * FC_SLOT + FC_SLOT / 2;
         int place = (int)(fc_since_monday(fc_clock_local(clock, middle, &until)) / FC_SLOT);
-        struct day *day = &days[place / FC_DAY_SLOTS];
-        day->counts[place % FC_DAY_SLOTS] += demand->counts[slot];
-        day->load[place % FC_DAY_SLOTS] += demand->load[slot];
-        day->seen[place % FC_DAY_SLOTS]++;
+        fc_add_stretch(&days[place / FC_DAY_SLOTS].slots[place % FC_DAY_SLOTS],
+                       (struct fc_stretch){demand->load[slot], demand->variance[slot], 1});
     }
 }
 
