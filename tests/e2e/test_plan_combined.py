@@ -200,3 +200,17 @@ def test_a_schedule_follows_lengths_where_the_rate_is_flat(fleetcast):
     scenario = replaying(fleetcast, rows) | {"duration": "3d"}
     answer = plan(fleetcast, scenario, "plan.policies=[fixed, schedule]", "plan.stress=false")
     assert answer["finalists"][0]["monthly_cost"] == approx(2 * 730, rel=0.01)
+
+
+EARLY = {"from": "00:00", "to": "04:00", "replicas": 4}
+LAPSING = {"kind": "reserved", "count": 4, "term": "6h", "price": "0.6/h"}
+
+
+@pytest.mark.parametrize("rival, cost", [
+    ({"scaling": {"policy": "schedule", "min": 2, "windows": [EARLY]}}, (4 * 4 + 8 * 2) / 12),
+    ({"scaling": {"replicas": 4}, "commitments": [LAPSING]}, 3),
+])
+def test_a_strategy_that_changes_with_time_is_judged_on_the_whole_run(fleetcast, rival, cost):
+    scenario = busy_half_day(stress=False) | {"strategies": {"three": {}, "rival": rival}}
+    scenario["defaults"]["scaling"] = {"policy": "fixed", "replicas": 3}
+    assert plan(fleetcast, scenario)["finalists"][0]["monthly_cost"] == approx(730 * cost, rel=0.001)

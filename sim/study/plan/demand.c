@@ -117,9 +117,10 @@ static void walk_arrivals(struct walk *walk, struct fc_source *source, int workl
         demand->load[slot] += slots[slot].load * unit;
         demand->variance[slot] += slots[slot].variance * unit * unit;
     }
+    size_t whole_slots = (size_t)(source->duration / FC_SLOT);
     for (size_t i = 0; i < FC_COUNT(window_hours); i++) {
         size_t period = (size_t)window_hours[i] * HOUR_SLOTS;
-        if (period < demand->slots && !repeats_after(slots, demand->slots, period))
+        if (period < whole_slots && !repeats_after(slots, whole_slots, period))
             demand->unlike |= 1U << i;
     }
     demand->requests += requests;

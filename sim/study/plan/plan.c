@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/input/sections.h"
+#include "sim/input/text/units.h"
 #include "sim/study/plan/search.h"
 #include "sim/study/plan/space.h"
 
@@ -15,15 +16,49 @@ const struct fc_standing *fc_best_known(const struct fc_plan *plan, const struct
     return fresh->runs ? fresh : fc_standing_of(candidate, plan->planner.plain);
 }
 
+/* A sweep's keys are dotted paths. */
+static bool is_named(const struct fc_node *node, const char *name)
+{
+    const char *dot = node->key ? strrchr(node->key, '.') : NULL;
+    return node->key && strcmp(dot ? dot + 1 : node->key, name) == 0;
+}
+
+/* Also any of a sweep's values. */
+static bool is_shorter(const struct fc_node *node, fc_time duration)
+{
+    long double seconds;
+    FC_EACH_CHILD (child, node)
+        if (is_shorter(child, duration))
+            return true;
+    return fc_parse_seconds(node->text, &seconds) && seconds < fc_seconds(duration);
+}
+
+/* Whether settings have a timetable, or a commitment that begins or ends within the run. */
+static bool changes_with_time(const struct fc_node *settings, fc_time duration)
+{
+    if (!settings)
+        return false;
+    bool renews = fc_mentions(fc_node_get(settings, "renew"), "true");
+    FC_EACH_CHILD (child, settings)
+        if (is_named(child, "windows") || is_named(child, "cron") || is_named(child, "start") ||
+            (is_named(child, "term") && !renews && is_shorter(child, duration)) ||
+            changes_with_time(child, duration))
+            return true;
+    return false;
+}
+
 /* A window would mislead where the run's length matters in itself. */
 void fc_study_demand(struct fc_planner *planner)
 {
+    static const char *const choices[] = {"defaults", "strategies", "sweep"};
     const struct fc_scenario *scenario = planner->scenario;
     const struct fc_node *root = planner->stated;
     bool whole = scenario->burn_in || fc_mentions(root, "predictive") || fc_mentions(root, "availability") ||
                  fc_mentions(root, "prices") || fc_mentions(root, "capacity-block") ||
                  fc_mentions(root, "credits") || fc_mentions(root, "sustained-use") ||
                  fc_mentions(root, "burstable");
+    for (size_t i = 0; i < FC_COUNT(choices); i++)
+        whole |= changes_with_time(fc_node_get(root, choices[i]), scenario->duration);
     for (int i = 0; i < scenario->workload_count; i++) {
         whole |= fc_is_job(&scenario->workloads[i]);
         if (!planner->model && !fc_is_job(&scenario->workloads[i]))
