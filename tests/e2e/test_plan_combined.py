@@ -214,3 +214,13 @@ def test_a_strategy_that_changes_with_time_is_judged_on_the_whole_run(fleetcast,
     scenario = busy_half_day(stress=False) | {"strategies": {"three": {}, "rival": rival}}
     scenario["defaults"]["scaling"] = {"policy": "fixed", "replicas": 3}
     assert plan(fleetcast, scenario)["finalists"][0]["monthly_cost"] == approx(730 * cost, rel=0.001)
+
+
+def test_hardware_is_not_discarded_for_the_luck_of_a_small_sample(fleetcast):
+    # Three in each team's 500 requests are too slow, which is within the 1% allowed.
+    rows = [(10 * i, 5 if i // 40 % 200 == 7 else 1, f"t{i % 40}") for i in range(20000)]
+    scenario = replaying(fleetcast, rows, split_by="team") | {"duration": "200000s", "interval": "1d"}
+    scenario["workloads"]["main"]["sla"] = {"e2e": "2s"}
+    answer = plan(fleetcast, scenario, "plan.stress=false")
+    assert answer["winner"] == "fixed 1"
+    assert not any("even with one request at a time" in line for line in answer["not_searched"])

@@ -48,11 +48,19 @@ static double judge(struct probe *probe)
         probe->mean_stay += fc_seconds(record->finish - record->arrival) / (double)probe->count;
         probe->seconds = fmax(probe->seconds, fc_seconds(record->finish));
     }
-    for (int i = 0; i < scenario->workload_count; i++)
-        strain =
-            fmax(strain, fc_strain(tallies[i].requests, tallies[i].breaches, &scenario->workloads[i].sla));
+    /* A small workload's part of the sample can miss by chance, and among many one is sure to. So together
+     * they are held to their targets, and each alone only beyond doubt. */
+    double breaches = 0, allowed = 0;
+    for (int i = 0; i < scenario->workload_count; i++) {
+        double own = tallies[i].requests * (1 - scenario->workloads[i].sla.target + 1e-13);
+        double doubt = own > 1e-6 ? 4 * sqrt(own) + 1 : 0;
+        strain = fmax(
+            strain, fc_strain(tallies[i].requests, tallies[i].breaches - doubt, &scenario->workloads[i].sla));
+        breaches += tallies[i].breaches;
+        allowed += own;
+    }
     free(tallies);
-    return strain;
+    return fmax(strain, breaches / allowed);
 }
 
 /* At a rate of 0 requests are an hour apart, and at an infinite one they come at once. */
