@@ -224,3 +224,11 @@ def test_hardware_is_not_discarded_for_the_luck_of_a_small_sample(fleetcast):
     answer = plan(fleetcast, scenario, "plan.stress=false")
     assert answer["winner"] == "fixed 1"
     assert not any("even with one request at a time" in line for line in answer["not_searched"])
+
+
+def test_patient_traffic_gets_a_fleet_far_below_its_peak(fleetcast):
+    # 6,000 requests come in five minutes, and each may wait 55: two replicas clear them in 50.
+    scenario = servers(ttft="55m", duration="1h", plan={"policies": "fixed", "stress": False})
+    burst = {"process": "even", "rate": "20/s", "cycles": [{"period": "1h", "factors": [1] + [0] * 11}]}
+    scenario["workloads"]["main"] |= {"arrivals": burst, "timeout": "1h"}
+    assert plan(fleetcast, scenario)["winner"] == "fixed 2"

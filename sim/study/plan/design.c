@@ -12,6 +12,7 @@ enum { MOST_RUNGS = 256, SPARE_STEPS = 4 };
 /* A ladder runs from a quarter of the fleet that the capacity calls for, to eight times that. */
 #define LEANEST 0.25
 #define AMPLEST 8.0
+#define LEANEST_WITH_QUEUEING (1.0 / 64)
 #define FIRST_GUESS 1.05
 #define FLEET_STEP 1.025
 #define TARGET_STEP 1.1
@@ -111,10 +112,17 @@ static struct fc_candidate *add_rung(const struct builder *builder, const char *
     return &ladder->rungs[ladder->count++];
 }
 
+/* Requests that can wait out a peak need only a fleet that keeps up on average. */
+static double with_queueing(const struct builder *builder)
+{
+    double rate = builder->demand->requests / fc_seconds(builder->design->planner->scenario->duration);
+    return fmax(rate / builder->rig->capacity.saturation, LEANEST_WITH_QUEUEING * builder->need);
+}
+
 static void build_fixed(const struct builder *builder)
 {
     int top = whole_nodes(builder, fmax(AMPLEST * builder->cold_need, SPARE_STEPS * builder->step));
-    int replicas = whole_nodes(builder, fmax(LEANEST * builder->need, 1));
+    int replicas = whole_nodes(builder, fmax(fmin(LEANEST * builder->need, with_queueing(builder)), 1));
     for (;; replicas = whole_nodes(builder, fmax(replicas + 1, floor(replicas * FLEET_STEP)))) {
         struct fc_node *scaling =
             parse(builder, fc_arena_printf(builder->arena, "{policy: fixed, replicas: %d}", replicas));
