@@ -232,3 +232,10 @@ def test_patient_traffic_gets_a_fleet_far_below_its_peak(fleetcast):
     burst = {"process": "even", "rate": "20/s", "cycles": [{"period": "1h", "factors": [1] + [0] * 11}]}
     scenario["workloads"]["main"] |= {"arrivals": burst, "timeout": "1h"}
     assert plan(fleetcast, scenario)["winner"] == "fixed 2"
+
+
+def test_a_window_beyond_its_file_is_not_silently_taken_for_no_traffic(fleetcast):
+    scenario = replaying(fleetcast, [(0, 1, "a"), (86399.5, 1, "a")], to="2026-03-09") | {"duration": "7d"}
+    assert any("`to` is 6d after the file ends" in line for line in plan(fleetcast, scenario)["cautions"])
+    fleetcast.write("rate.csv", "time,rps\n2026-03-02 00:00,1\n2026-03-02 01:00,2\n")
+    assert "`to` is 4h after" in fleetcast("trace", "rate.csv", "--fit", "--set", "to=6h").stderr

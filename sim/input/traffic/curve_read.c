@@ -49,6 +49,8 @@ bool fc_read_curve(struct fc_reader *reader, struct fc_node *node, struct fc_tra
     if (pattern->window.from < 0)
         return FC_REJECT(reader, fc_node_get(node, "from"), "the curve begins later, at %s",
                          fc_format_date(curve->facts.date).text);
+    fc_warn_of_overhang(reader, &settings.file, &curve->facts, &pattern->window,
+                        FC_MAX(curve->step, FC_SECOND));
     pattern->window.loop = settings.loop;
     pattern->curve = curve->points;
     pattern->curve_points = curve->count;

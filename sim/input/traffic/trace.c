@@ -132,6 +132,9 @@ bool fc_read_replay(struct fc_reader *reader, struct fc_node *node, const char *
     if (settings.replay.window.length > FC_LONGEST &&
         (settings.replay.window.loop || settings.replay.random_start || traffic->scale > 1))
         return FC_REJECT(reader, node, "the trace spans more than 30 years; check its timestamps");
+    /* A log may well be silent from midnight to its first row. */
+    fc_warn_of_overhang(reader, &settings.selection.parsing.file, &settings.selection.whole->facts,
+                        &settings.replay.window, FC_DAY);
     warn_of_clumps(reader, &settings.selection);
     warn_of_totals(reader, &settings.selection);
     recording->facts = &settings.selection.whole->facts;

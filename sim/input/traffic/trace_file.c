@@ -99,3 +99,14 @@ bool fc_read_window(struct fc_reader *reader, const struct fc_node *settings,
     *date = facts->date == FC_NEVER ? FC_NEVER : facts->date + window->from;
     return true;
 }
+
+void fc_warn_of_overhang(struct fc_reader *reader, const struct fc_trace_file *file,
+                         const struct fc_trace_facts *facts, const struct fc_window *window, fc_time least)
+{
+    const fc_time overhangs[] = {-window->from, window->from + window->length - facts->length};
+    for (int late = 0; late < 2; late++)
+        if (overhangs[late] >= least)
+            FC_WARN(reader, "%s: `%s` is %s %s, and that time counts as having no traffic", file->path,
+                    late ? "to" : "from", fc_format_duration(overhangs[late] / FC_SECOND * FC_SECOND).text,
+                    late ? "after the file ends" : "before the file begins");
+}

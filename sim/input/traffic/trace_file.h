@@ -60,6 +60,10 @@ bool fc_read_window(struct fc_reader *reader, const struct fc_node *settings,
                     const struct fc_trace_file *file, const struct fc_trace_facts *facts,
                     struct fc_window *window, fc_time *date);
 
+/* Warns of a window that reaches `least` or more beyond the recording. */
+void fc_warn_of_overhang(struct fc_reader *reader, const struct fc_trace_file *file,
+                         const struct fc_trace_facts *facts, const struct fc_window *window, fc_time least);
+
 #define FC_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 extern const char *const fc_date_order_names[], *const fc_decimal_mark_names[];
