@@ -94,6 +94,7 @@ def test_nodes_that_two_deployments_share_are_bought_once(fleetcast):
     answer = plan(fleetcast, scenario)
     assert answer["finalists"][0]["obligation"] == approx(7300)
     assert [each["value"] for each in answer["break_evens"]] == [approx(7300 / 730)]
+    assert answer["always_on"]["monthly_cost"] == approx(730)
 
 
 def test_a_commitment_pays_back_in_months_of_its_own_term(fleetcast):

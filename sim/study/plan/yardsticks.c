@@ -97,7 +97,8 @@ static const char *setting_for(const struct fc_plan *plan, int deployment, bool 
         fc_trial_deployments(fc_best_known(plan, winner->candidate)->trials[0]) + deployment;
     const struct fc_demand *demand = &plan->planner.demand;
     double rate = demand->requests / fc_seconds(plan->planner.scenario->duration);
-    int step = winner->scenario->strategies->deployments[deployment].pools->replicas_per_node;
+    const struct fc_pool *pool = winner->scenario->strategies->deployments[deployment].pools;
+    int step = pool->landlord ? 1 : pool->replicas_per_node; /* others fill a node that is shared */
     if (!oracle)
         return fc_arena_printf(arena, "%.0f", step * fmax(ceil(tally->replicas * size / step - 1e-9), 1));
     /* Its estimates of work know nothing of cache hits, so there it goes by the rate. */
