@@ -96,6 +96,15 @@ static bool repeats_after(const struct fc_stretch *slots, size_t count, size_t p
     return fc_rates_alike(busiest(slots, count), busiest(slots, period));
 }
 
+void fc_note_departures(struct fc_demand *demand, const struct fc_stretch *slots, size_t count)
+{
+    for (size_t i = 0; i < FC_COUNT(window_hours); i++) {
+        size_t period = (size_t)window_hours[i] * HOUR_SLOTS;
+        if (period < count && !repeats_after(slots, count, period))
+            demand->unlike |= 1U << i;
+    }
+}
+
 static void walk_arrivals(struct walk *walk, struct fc_source *source, int workload)
 {
     struct fc_demand *demand = walk->demand;
@@ -117,12 +126,7 @@ static void walk_arrivals(struct walk *walk, struct fc_source *source, int workl
         demand->load[slot] += slots[slot].load * unit;
         demand->variance[slot] += slots[slot].variance * unit * unit;
     }
-    size_t whole_slots = (size_t)(source->duration / FC_SLOT);
-    for (size_t i = 0; i < FC_COUNT(window_hours); i++) {
-        size_t period = (size_t)window_hours[i] * HOUR_SLOTS;
-        if (period < whole_slots && !repeats_after(slots, whole_slots, period))
-            demand->unlike |= 1U << i;
-    }
+    fc_note_departures(demand, slots, (size_t)(source->duration / FC_SLOT));
     demand->requests += requests;
     walk->work += work;
     free(slots);

@@ -50,6 +50,9 @@ static inline void fc_add_stretch(struct fc_stretch *sum, struct fc_stretch more
 /* Whether the two could come from one rate. */
 bool fc_rates_alike(struct fc_stretch a, struct fc_stretch b);
 
+/* Marks in `unlike` the windows after which one workload's whole slots do not repeat. */
+void fc_note_departures(struct fc_demand *demand, const struct fc_stretch *slots, size_t count);
+
 /* A beginning of the run that is much cheaper to play, and holds its peak. */
 struct fc_short_run {
     fc_time duration;  /* 0 when there is none */

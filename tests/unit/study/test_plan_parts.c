@@ -94,22 +94,32 @@ TEST(a_window_that_opens_at_midnight_starts_the_day_before)
     fc_arena_free(&arena);
 }
 
+static struct fc_short_run window_for(double *counts)
+{
+    struct fc_demand demand = {.slots = FC_WEEK_SLOTS, .peak = 4000};
+    struct fc_stretch slots[FC_WEEK_SLOTS];
+    demand.counts = demand.load = counts;
+    for (int slot = 0; slot < FC_WEEK_SLOTS; slot++)
+        slots[slot] = (struct fc_stretch){counts[slot], counts[slot], 1};
+    fc_note_departures(&demand, slots, FC_WEEK_SLOTS);
+    return fc_choose_window(&demand);
+}
+
 TEST(a_run_is_shortened_only_to_a_period_that_repeats_or_holds_the_peak)
 {
     double counts[FC_WEEK_SLOTS];
-    const struct fc_demand demand = {.slots = FC_WEEK_SLOTS, .counts = counts, .load = counts, .peak = 4000};
     for (int slot = 0; slot < FC_WEEK_SLOTS; slot++)
         counts[slot] = slot % FC_DAY_SLOTS < 144 ? 1000 : 4000;
-    assert_true(fc_choose_window(&demand).repeats && fc_choose_window(&demand).duration == FC_DAY);
+    assert_true(window_for(counts).repeats && window_for(counts).duration == FC_DAY);
 
     for (int slot = 5 * FC_DAY_SLOTS; slot < FC_WEEK_SLOTS; slot++)
         counts[slot] = 0;
-    assert_true(!fc_choose_window(&demand).repeats && fc_choose_window(&demand).duration == FC_DAY);
-    assert_close(fc_choose_window(&demand).load_ratio, 5.0 / 7, 1e-12);
+    assert_true(!window_for(counts).repeats && window_for(counts).duration == FC_DAY);
+    assert_close(window_for(counts).load_ratio, 5.0 / 7, 1e-12);
 
     for (int slot = 0; slot < 3 * FC_DAY_SLOTS; slot++)
         counts[slot] /= 2;
-    assert_int_equal(fc_choose_window(&demand).duration, 0);
+    assert_int_equal(window_for(counts).duration, 0);
 }
 
 int main(void)
