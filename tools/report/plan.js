@@ -29,7 +29,7 @@ function stressTable() {
              ({title: name, cell: test => stressCell(test.finalists.find(each => each.name === name))})),
           ], plan.stress),
     element("p.note", `${moneyTitle("Cost a month")} as planned, and then resized to suit the condition with its ` +
-                      "commitments kept. A percentage is how far that is above the cheapest finalist."));
+                      "commitments and owned nodes kept. A percentage is how far that is above the cheapest finalist."));
 }
 
 function planSection() {

@@ -131,7 +131,7 @@ static void annotate(struct fc_h5 *h5, void *context)
                                         "given_up",  "cannot_run",    NULL};
     static const struct fc_h5_variable figures[] = {
         {"monthly_cost", "1", "Total cost per 730 hours"},
-        {"attainment", "1", "Of the workload with least to spare"},
+        {"attainment", "1", "Of the workload that used most of its allowed breaches"},
         {"ttft_p99", "s", "Time to first token, 99th percentile"},
         {"tpot_p99", "s", "Time per output token, 99th percentile"},
         {"runs", "1", "Whole runs behind these figures: fresh ones if it has any, else the search's"}};

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "sim/engine/run.h"
+#include "sim/output/comparison/statistics.h"
 
 /* What a request that breached ran into first. */
 enum fc_limit { FC_LIMIT_COMPLETION, FC_LIMIT_TTFT, FC_LIMIT_E2E, FC_LIMIT_TPOT, FC_LIMITS };
@@ -69,10 +70,9 @@ bool fc_takes_overflow(const struct fc_scenario *scenario, const struct fc_deplo
 /* FC_LIMITS when it met them all. */
 enum fc_limit fc_missed_limit(const struct fc_sla *sla, const struct fc_request_record *record);
 
-/* Breaches over those that the target allows: above 1, the SLA is missed. */
 static inline double fc_strain(double requests, double breaches, const struct fc_sla *sla)
 {
-    return breaches > 0 ? breaches / requests / (1 - sla->target + 1e-13) : 0;
+    return breaches > 0 ? fc_strain_of(breaches / requests, sla->target) : 0;
 }
 
 /* Turns money for the run into money for a month. */
