@@ -153,7 +153,8 @@ static void build_on_winner(struct fc_plan *plan, struct fc_jury *jury, struct f
 
     plan->lab.stage = "comparing";
     plan->miss_count = fc_find_misses(plan, cost, plan->misses, FC_COUNT(plan->misses));
-    fc_measure_against_yardsticks(plan, jury);
+    if (fc_measure_against_yardsticks(plan, jury))
+        fc_price_nines(plan);
     if (plan->finding == FC_FOUND && plan->limits.stress) {
         plan->lab.stage = "testing the decision";
         fc_stress_finalists(plan);

@@ -76,8 +76,11 @@ void fc_close_plan(struct fc_plan *plan, bool finished);
 /* Its fresh runs if it has any, else the search's. */
 const struct fc_standing *fc_best_known(const struct fc_plan *plan, const struct fc_candidate *candidate);
 
-/* yardsticks.c: always-on, the oracle, the price of other targets and the frontier. */
-void fc_measure_against_yardsticks(struct fc_plan *plan, const struct fc_jury *jury);
+/* yardsticks.c: always-on and the oracle. False when the lab closed before they were sized. */
+bool fc_measure_against_yardsticks(struct fc_plan *plan, const struct fc_jury *jury);
+
+/* frontier.c */
+void fc_price_nines(struct fc_plan *plan);
 void fc_find_frontier(struct fc_plan *plan);
 
 /* misses.c. Those that came nearest to passing, of the ones under `cost`, each run to its end. */
