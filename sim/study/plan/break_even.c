@@ -113,8 +113,10 @@ static void find_commitment(struct fc_plan *plan, const struct fc_candidate *can
     if (terms.paid == 0)
         return;
     double displaced = 0; /* in a month of its term */
-    for (int i = 0; i < standing->runs; i++)
-        displaced += (standing->trials[i]->terms.saving / terms.paid + 1) * terms.fee / standing->runs;
+    for (int i = 0; i < standing->runs; i++) {
+        const struct fc_terms *own = &standing->trials[i]->terms;
+        displaced += ((own->saving - own->unbound) / terms.paid + 1) * terms.fee / standing->runs;
+    }
     add_break_even(plan, (struct fc_break_even){FC_COMMITMENT_PAYS, candidate, NULL,
                                                 displaced > terms.fee ? terms.obligation / displaced : NAN,
                                                 .outlay = terms.obligation, .term = terms.longest});

@@ -1,5 +1,6 @@
 #include "sim/study/plan/offers.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/fleetcast.h"
@@ -46,10 +47,25 @@ static double share_in_term(const struct fc_scenario *scenario, const struct fc_
     return fmax((double)(to - from), 0) / (double)(scenario->duration - scenario->burn_in);
 }
 
+static double saving_unbound(const struct fc_scenario *scenario, const struct fc_strategy *strategy,
+                             const struct fc_node_log *log)
+{
+    struct fc_commitment *kept = fc_alloc((size_t)strategy->commitment_count + 1, sizeof *kept);
+    struct fc_strategy unbound = *strategy;
+    unbound.commitments = kept;
+    unbound.commitment_count = 0;
+    for (int i = 0; i < strategy->commitment_count; i++)
+        if (strategy->commitments[i].kind == FC_SUSTAINED_USE)
+            kept[unbound.commitment_count++] = strategy->commitments[i];
+    double saving = unbound.commitment_count ? fc_commitment_saving(scenario, &unbound, log) : 0;
+    free(kept);
+    return saving;
+}
+
 static struct fc_terms terms_of(const struct fc_scenario *scenario, const struct fc_strategy *strategy,
                                 const struct fc_node_log *log)
 {
-    struct fc_terms terms = {0};
+    struct fc_terms terms = {.unbound = saving_unbound(scenario, strategy, log) * fc_per_month(scenario)};
     if (strategy->commitment_count)
         terms.saving = fc_commitment_saving(scenario, strategy, log) * fc_per_month(scenario);
     for (const struct fc_commitment *each = strategy->commitments;
@@ -169,8 +185,11 @@ static void add_best_offer(struct shopping *shopping, const struct fc_pool *pool
     if (!chosen)
         return;
     fc_node_append(list, chosen);
-    *total = (struct fc_terms){total->saving + best.saving, total->fee + best.fee, total->paid + best.paid,
-                               total->obligation + best.obligation, FC_MAX(total->longest, best.longest)};
+    total->saving += best.saving;
+    total->fee += best.fee;
+    total->paid += best.paid;
+    total->obligation += best.obligation;
+    total->longest = FC_MAX(total->longest, best.longest);
 }
 
 static bool is_first_of_its_instance(const struct fc_strategy *strategy, const struct fc_pool *pool)

@@ -23,6 +23,7 @@ struct fc_deployment_tally {
 /* What commitments amount to, in money for a month. */
 struct fc_terms {
     double saving, fee; /* the saving is net of the fee */
+    double unbound;     /* of the saving, what sustained use would bring with no commitment */
     double paid;        /* of the fee, on average: a term may cover only part of the run */
     double obligation;  /* over their whole terms */
     fc_time longest;

@@ -66,6 +66,18 @@ static void do_without_apis(struct fc_arena *arena, const struct fc_scenario *sc
     }
 }
 
+/* Sustained use binds nobody, and on-demand nodes get it too. */
+static void drop_commitments(struct fc_arena *arena, struct fc_node *strategy)
+{
+    struct fc_node *all = fc_node_take(strategy, "commitments"),
+                   *kept = fc_node_new(arena, FC_LIST, FC_NOWHERE);
+    for (const struct fc_node *each = all ? all->first : NULL; each; each = each->next)
+        if (fc_mentions(fc_node_get(each, "kind"), "sustained-use"))
+            fc_node_append(kept, fc_node_copy(arena, each));
+    if (kept->count)
+        fc_node_put(strategy, "commitments", kept);
+}
+
 /* Its replicas, or the oracle's target. `size` is about 1 for a fleet like the winner's mean. */
 static const char *setting_for(const struct fc_plan *plan, int deployment, bool oracle, double size)
 {
@@ -120,6 +132,6 @@ struct fc_node *fc_yardstick_strategy(const struct fc_plan *plan, bool oracle, c
     if (!oracle)
         do_without_apis(arena, winner->scenario, strategy);
     if (!oracle || winner->candidate->ladder->may_commit)
-        fc_node_take(strategy, "commitments");
+        drop_commitments(arena, strategy);
     return strategy;
 }

@@ -1,0 +1,18 @@
+"""The comparisons, settings and reasons that come with a plan's winner, against arithmetic and `run`."""
+
+import pytest
+from pytest import approx
+from test_plan import fixed, plan, servers
+from test_plan_combined import overflowing
+from test_plan_command import chat
+
+
+def test_sustained_use_is_no_gain_of_a_commitment(fleetcast):
+    # On demand all month, a node costs 0.7 of its list price.
+    scenario = fixed([2], ttft="1500ms", duration="10m")
+    scenario["workloads"]["main"]["arrivals"] = {"process": "even", "rate": "1.9/s"}
+    committed = {"kind": "committed-use", "count": 1, "term": "1y", "price": "0.5/h"}
+    scenario["strategies"]["fleet"]["commitments"] = [committed, {"kind": "sustained-use"}]
+    answer = plan(fleetcast, scenario)
+    assert [each["value"] for each in answer["break_evens"]] == [approx(12 * 0.5 / 0.7)]
+    assert answer["always_on"]["monthly_cost"] == approx(2 * 0.7 * 730)
