@@ -16,3 +16,9 @@ def test_sustained_use_is_no_gain_of_a_commitment(fleetcast):
     answer = plan(fleetcast, scenario)
     assert [each["value"] for each in answer["break_evens"]] == [approx(12 * 0.5 / 0.7)]
     assert answer["always_on"]["monthly_cost"] == approx(2 * 0.7 * 730)
+
+
+def test_a_missing_oracle_is_explained(fleetcast):
+    answer = plan(fleetcast, overflowing(2) | {"duration": "2m"})
+    assert answer["oracle"] is None
+    assert any("the oracle cannot run here" in line and "cannot foresee" in line for line in answer["not_searched"])

@@ -150,6 +150,23 @@ static struct fc_candidate *settle_always_on(struct fc_plan *plan, const struct 
     }
 }
 
+static void note_missing_oracle(struct fc_planner *planner, const struct fc_ladder *ladder)
+{
+    bool ran = false;
+    const char *problem = NULL;
+    FC_EACH_RUNG (rung, ladder) {
+        const struct fc_standing *standing = fc_standing_of(rung, planner->plain);
+        ran |= standing->condition && !standing->problem;
+        problem = problem ? problem : standing->problem;
+    }
+    if (ran)
+        FC_LEFT_OUT(planner,
+                    "What foresight could save: the oracle met the SLA at no target that was tried.");
+    else if (problem)
+        FC_LEFT_OUT(planner, "What foresight could save, since the oracle cannot run here: %.*s",
+                    (int)strcspn(problem, "\n"), problem);
+}
+
 bool fc_measure_against_yardsticks(struct fc_plan *plan, const struct fc_jury *jury)
 {
     struct fc_climb climbs[2];
@@ -159,5 +176,7 @@ bool fc_measure_against_yardsticks(struct fc_plan *plan, const struct fc_jury *j
         return false;
     plan->always_on = settle_always_on(plan, jury, &climbs[0]);
     plan->oracle = fc_foothold(&climbs[1]).best;
+    if (!plan->oracle)
+        note_missing_oracle(&plan->planner, climbs[1].ladder);
     return true;
 }
