@@ -22,3 +22,19 @@ def test_a_missing_oracle_is_explained(fleetcast):
     answer = plan(fleetcast, overflowing(2) | {"duration": "2m"})
     assert answer["oracle"] is None
     assert any("the oracle cannot run here" in line and "cannot foresee" in line for line in answer["not_searched"])
+
+
+def test_each_benchmark_has_the_lengths_of_its_own_model(fleetcast):
+    scenario = chat(rate="6/min") | {"plan": {}}
+    scenario["workloads"]["large"] = scenario["workloads"]["chat"] | {"model": "qwen3-32b", "input_tokens": 100}
+    scenario["workloads"]["large"]["output_tokens"] = 8
+    deployments = [
+        {"name": name, "serves": [name], "instance": instance, "scaling": {"policy": "fixed", "replicas": 1}}
+        for name, instance in [("chat", "runpod/l40s"), ("large", "runpod/mi300x")]
+    ]
+    dearer = {"deployments": deployments, "billing": {"multiplier": 1.01}}
+    scenario["strategies"] = {"own": {"deployments": deployments}, "dearer": dearer}
+    usual = float(fleetcast.run(scenario).summary("own").tpot_p99)
+    small, large = plan(fleetcast, scenario, f"workloads.chat.sla.tpot={1.15 * usual}s")["benchmark"].split("# on ")[1:]
+    assert "for input in 250 1000;" in small and "--random-output-len 30 " in small
+    assert "for input in 50 200;" in large and "--random-output-len 8 " in large

@@ -87,6 +87,9 @@ struct fc_trial *fc_make_trial(const struct fc_breach_watch *watch, const struct
         struct fc_workload_tally *tally = &trial->workloads[i];
         tally->requests = summary[FC_VAR_REQUESTS];
         tally->breaches = summary[FC_VAR_BREACHES];
+        tally->completed = summary[FC_VAR_COMPLETED];
+        tally->input = summary[FC_VAR_INPUT_TOKENS];
+        tally->output = summary[FC_VAR_OUTPUT_TOKENS];
         memcpy(tally->by_limit, watch->workloads[i].by_limit, sizeof tally->by_limit);
         for (int cause = FC_NO_BREACH + 1; cause < FC_CAUSES; cause++)
             tally->by_cause[cause] = summary[FC_VAR_BREACHES + cause];

@@ -13,6 +13,7 @@ enum fc_limit { FC_LIMIT_COMPLETION, FC_LIMIT_TTFT, FC_LIMIT_E2E, FC_LIMIT_TPOT,
 
 struct fc_workload_tally {
     double requests, breaches;
+    double completed, input, output; /* the tokens are those of completed requests */
     double by_limit[FC_LIMITS], by_cause[FC_CAUSES];
 };
 

@@ -75,16 +75,24 @@ static bool is_in_doubt(const struct fc_plan *plan, int finalist)
     return in_doubt;
 }
 
-static const char *benchmark_for(const struct fc_plan *plan, const struct fc_pool *pool, double sequences)
+static const char *benchmark_for(const struct fc_plan *plan, const struct fc_finalist *finalist,
+                                 int deployment, const struct fc_pool *pool)
 {
-    const struct fc_demand *demand = &plan->planner.demand;
+    const struct fc_trial *trial = fc_best_known(plan, finalist->candidate)->trials[0];
+    const bool *serves = fc_entry_of(&finalist->scenario->strategies->deployments[deployment])->serves;
     const struct fc_sharding *sharding = &pool->hardware.sharding;
     const char *accelerator = fc_plain_name(plan->planner.arena, pool->hardware.instance.accelerator->name);
-    double input = 0, output = 0;
-    for (size_t i = 0; i < demand->sample_size; i++) {
-        input += demand->sample[i].input / (double)demand->sample_size;
-        output += demand->sample[i].output / (double)demand->sample_size;
+    double input = 0, output = 0, completed = 0,
+           sequences = fc_trial_deployments(trial)[deployment].batch_size;
+    for (int i = 0; i < trial->workload_count; i++) {
+        if (!serves[i])
+            continue;
+        input += trial->workloads[i].input;
+        output += trial->workloads[i].output;
+        completed += trial->workloads[i].completed;
     }
+    input = fmax(input / fmax(completed, 1), 1);
+    output /= fmax(completed, 1);
     int most = (int)fmin(fmax(64, 2 * sequences), pool->hardware.engine.max_num_seqs);
     return TEXT("# on %s\n%s &\n"
                 "until curl -sf localhost:8000/health; do sleep 5; done\n"
@@ -118,10 +126,7 @@ const char *fc_plan_benchmark(const struct fc_plan *plan)
                 strstr(covered, TEXT(" %s ", at.pool->hardware.instance.accelerator->name)))
                 continue;
             covered = TEXT("%s%s ", covered, at.pool->hardware.instance.accelerator->name);
-            text = TEXT(
-                "%s%s", text,
-                benchmark_for(plan, at.pool,
-                              fc_standing_mean(fc_best_known(plan, finalist->candidate), FC_VAR_BATCH_SIZE)));
+            text = TEXT("%s%s", text, benchmark_for(plan, finalist, at.deployment, at.pool));
         }
     }
     if (!text[0])
