@@ -38,3 +38,19 @@ def test_each_benchmark_has_the_lengths_of_its_own_model(fleetcast):
     small, large = plan(fleetcast, scenario, f"workloads.chat.sla.tpot={1.15 * usual}s")["benchmark"].split("# on ")[1:]
     assert "for input in 250 1000;" in small and "--random-output-len 30 " in small
     assert "for input in 50 200;" in large and "--random-output-len 8 " in large
+
+
+BURST = {"process": "even", "rate": "7/s", "cycles": [{"period": "1h", "factors": [1] + [0] * 11}]}
+
+
+@pytest.mark.parametrize("arrivals, ttft, duration", [
+    (BURST, "55m", "1h"), ({"process": "closed", "clients": 7}, "10s", "5m")
+])
+def test_small_nodes_are_tried_for_requests_that_can_wait(fleetcast, arrivals, ttft, duration):
+    # A request takes under a second, so one replica will do. With no waiting, eight for 4/h would be cheapest.
+    scenario = chat(instances=["lab/big", "lab/small"], stress=False, finalists=1) | {"duration": duration}
+    sizes = {"lab/big": {"gpus": 8, "price": "4/h"}, "lab/small": {"gpus": 1, "price": "1/h"}}
+    scenario["catalog"] = {"instances": {name: {"accelerator": "l40s", **size} for name, size in sizes.items()}}
+    scenario["defaults"] = {"engine": {"max_num_seqs": 1, "max_num_batched_tokens": 2048, "tensor_parallel": 1}}
+    scenario["workloads"]["chat"] |= {"arrivals": arrivals, "sla": {"ttft": ttft}, "timeout": "1h"}
+    assert plan(fleetcast, scenario)["winner"] == "lab/small, fixed 1"

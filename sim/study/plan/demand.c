@@ -11,6 +11,9 @@
 
 enum { SAMPLE_SIZE = 16384, PROFILE_REPLICATION = 999999, HOUR_SLOTS = 12, FEWEST_IN_WINDOW = 300000 };
 
+/* A replica's measured capacity already allows for a brief wait. */
+enum { BRIEF_WAIT_SECONDS = 10, BISECTIONS = 16 };
+
 enum { BLOCK_TOKENS = 16, REMEMBERED_BLOCKS = 1 << 23 };
 
 /* Only to weigh requests against each other. */
@@ -169,6 +172,8 @@ void fc_profile_demand(struct fc_arena *arena, const struct fc_scenario *scenari
         struct fc_source source =
             fc_source_start(arena, &workload->traffic, scenario->duration, seed, workload->name);
         (workload->traffic.process == FC_CLOSED ? walk_closed_loop : walk_arrivals)(&walk, &source, i);
+        fc_time patience = FC_MIN(workload->timeout, FC_MIN(workload->sla.ttft, workload->sla.e2e));
+        demand->patience = fmax(demand->patience, fc_seconds(patience));
         demand->replayed |= workload->traffic.process == FC_TRACE;
         if (!demand->timezone)
             demand->timezone =
@@ -200,6 +205,26 @@ double fc_demand_near_peak(const struct fc_demand *demand, double share)
     double load = sorted[slot];
     free(sorted);
     return load;
+}
+
+static bool keeps_up(const struct fc_demand *demand, double peak, double rate)
+{
+    double backlog = 0;
+    for (size_t slot = 0; slot < demand->slots && backlog <= rate * demand->patience; slot++)
+        backlog = fmax(backlog + (fmin(demand->load[slot], peak) - rate) * fc_seconds(FC_SLOT), 0);
+    return backlog <= rate * demand->patience;
+}
+
+double fc_demand_with_waiting(const struct fc_demand *demand, double peak)
+{
+    if (demand->patience < BRIEF_WAIT_SECONDS)
+        return peak;
+    double low = 0, high = peak;
+    for (int i = 0; i < BISECTIONS; i++) {
+        double rate = (low + high) / 2;
+        *(keeps_up(demand, peak, rate) ? &high : &low) = rate;
+    }
+    return high;
 }
 
 double fc_demand_idle_share(const struct fc_demand *demand)

@@ -19,8 +19,9 @@ struct fc_demand {
     double *variance; /* of the load, were arrivals Poisson */
     unsigned unlike;  /* a bit for each window that some workload goes on to depart from */
     double requests, peak;
-    double clients; /* of closed loops, at their most */
-    bool replayed;  /* some of it is the same under every seed */
+    double clients;  /* of closed loops, at their most */
+    double patience; /* the longest that a workload's requests may wait, in seconds */
+    bool replayed;   /* some of it is the same under every seed */
     bool shares_prefixes;
 
     struct fc_sampled_request *sample;
@@ -33,6 +34,9 @@ void fc_profile_demand(struct fc_arena *arena, const struct fc_scenario *scenari
 
 /* The load that is passed only in slots that together hold `share` of the requests. */
 double fc_demand_near_peak(const struct fc_demand *demand, double share);
+
+/* The least rate of service that keeps up with loads of up to `peak`, if all were as patient as any is. */
+double fc_demand_with_waiting(const struct fc_demand *demand, double peak);
 
 /* The share of slots with no request. */
 double fc_demand_idle_share(const struct fc_demand *demand);

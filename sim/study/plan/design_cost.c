@@ -55,17 +55,28 @@ static double loosest_target(const struct fc_scenario *scenario)
     return target;
 }
 
+/* A closed loop's clients need no seat while they wait, and a replica can keep as many waiting as it serves
+ * in the time that they allow. */
+static double fewest_replicas(const struct fc_design *design, double load)
+{
+    const struct fc_demand *demand = &design->planner->demand;
+    const struct fc_capacity *capacity = &design->rig->capacity;
+    return load / capacity->rate +
+           demand->clients / (capacity->concurrency + capacity->saturation * demand->patience);
+}
+
 double fc_design_estimate(const struct fc_design *design)
 {
     const struct fc_demand *demand = &design->planner->demand;
     double awake = 0;
-    double peak = fc_demand_near_peak(demand, 1 - loosest_target(design->planner->scenario));
+    double peak = fc_demand_with_waiting(
+        demand, fc_demand_near_peak(demand, 1 - loosest_target(design->planner->scenario)));
     bool fixed = design->family == FC_FAMILY_FIXED, to_zero = design->family >= FC_FAMILY_TO_ZERO;
     int *replicas = fc_alloc(demand->slots, sizeof *replicas),
         least = fixed || design->family == FC_FAMILY_AUTOSCALED;
     size_t busy_slots = 0;
     for (size_t slot = 0; slot < demand->slots; slot++) {
-        double need = fc_replicas_for(design->rig, demand, fixed ? peak : fmin(demand->load[slot], peak));
+        double need = fewest_replicas(design, fixed ? peak : fmin(demand->load[slot], peak));
         replicas[slot] = (int)fmin(fmax(ceil(need), least), 1e6);
         busy_slots += demand->counts[slot] > 0;
         awake += fmin(1, demand->counts[slot] * SHORTEST_STAY_SECONDS / fc_seconds(FC_SLOT));
