@@ -54,3 +54,11 @@ def test_small_nodes_are_tried_for_requests_that_can_wait(fleetcast, arrivals, t
     scenario["defaults"] = {"engine": {"max_num_seqs": 1, "max_num_batched_tokens": 2048, "tensor_parallel": 1}}
     scenario["workloads"]["chat"] |= {"arrivals": arrivals, "sla": {"ttft": ttft}, "timeout": "1h"}
     assert plan(fleetcast, scenario)["winner"] == "lab/small, fixed 1"
+
+
+def test_a_capacity_block_at_half_price_pays_back_in_half_its_term(fleetcast):
+    scenario = fixed([1], rate="1/min", ttft="10s", duration="4h")
+    block = {"kind": "capacity-block", "count": 1, "term": "7d", "price": "0.5/h"}
+    scenario["strategies"]["fleet"] |= {"purchase": "capacity-block", "commitments": [block]}
+    (found,) = plan(fleetcast, scenario)["break_evens"]
+    assert found["value"] == approx(167.5 / 2 / 730) and "pays back in day 4 of 7" in found["text"]

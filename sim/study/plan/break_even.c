@@ -110,12 +110,13 @@ static void find_commitment(struct fc_plan *plan, const struct fc_candidate *can
 {
     const struct fc_standing *standing = fc_best_known(plan, candidate);
     struct fc_terms terms = standing->trials[0]->terms;
-    if (terms.paid == 0)
+    if (terms.paid == 0 || isnan(terms.block_rent))
         return;
     double displaced = 0; /* in a month of its term */
     for (int i = 0; i < standing->runs; i++) {
         const struct fc_terms *own = &standing->trials[i]->terms;
-        displaced += ((own->saving - own->unbound) / terms.paid + 1) * terms.fee / standing->runs;
+        displaced +=
+            ((own->saving + own->block_rent - own->unbound) / terms.paid + 1) * terms.fee / standing->runs;
     }
     add_break_even(plan, (struct fc_break_even){FC_COMMITMENT_PAYS, candidate, NULL,
                                                 displaced > terms.fee ? terms.obligation / displaced : NAN,

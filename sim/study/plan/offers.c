@@ -43,7 +43,7 @@ static double share_in_term(const struct fc_scenario *scenario, const struct fc_
 {
     fc_time from = FC_MAX(commitment->start, scenario->burn_in), to = scenario->duration;
     if (!commitment->renew)
-        to = FC_MIN(to, commitment->start + commitment->term);
+        to = FC_MIN(to, commitment->start + commitment->term - commitment->ends_early);
     return fmax((double)(to - from), 0) / (double)(scenario->duration - scenario->burn_in);
 }
 
@@ -201,12 +201,24 @@ static bool is_first_of_its_instance(const struct fc_strategy *strategy, const s
     return false;
 }
 
+/* NaN where such nodes have no price on demand. */
+static double block_rent(const struct fc_strategy *strategy, const struct fc_run_result *result)
+{
+    double hourly = 0;
+    FC_EACH_POOL (at, strategy)
+        if (at.pool->purchase == FC_BLOCK)
+            hourly += result->figures[FC_BY_POOL][at.index].summary[FC_VAR_NODES] *
+                      at.pool->billing.multiplier * at.pool->hardware.instance.price;
+    return hourly * FC_MONTH / FC_HOUR;
+}
+
 struct fc_deal fc_best_deal(struct fc_arena *arena, const struct fc_setting *setting,
                             const struct fc_plan_limits *limits, const struct fc_scenario *scenario,
                             const struct fc_run_result *result)
 {
     const struct fc_strategy *strategy = scenario->strategies;
     struct fc_deal deal = {terms_of(scenario, strategy, &result->node_log), 0, setting->variant, ""};
+    deal.terms.block_rent = block_rent(strategy, result);
     if (setting->condition->committed)
         return deal;
     if (setting->candidate->variant_count > 1)

@@ -25,6 +25,7 @@ struct fc_deployment_tally {
 struct fc_terms {
     double saving, fee; /* the saving is net of the fee */
     double unbound;     /* of the saving, what sustained use would bring with no commitment */
+    double block_rent;  /* what the nodes used in capacity blocks would cost on demand; not in the saving */
     double paid;        /* of the fee, on average: a term may cover only part of the run */
     double obligation;  /* over their whole terms */
     fc_time longest;

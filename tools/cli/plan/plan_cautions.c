@@ -338,10 +338,12 @@ const char *fc_tell_break_even(const struct fc_plan *plan, const struct fc_break
 {
     if (found->kind == FC_AT_TRAFFIC)
         return tell_traffic(plan, found);
-    double months = (double)found->term / FC_MONTH;
-    const char *when = found->value <= months
-                           ? TEXT("pays back in month %.0f of %.0f", ceil(found->value), ceil(months))
-                           : TEXT("does not pay back within its %.0f months", ceil(months));
+    fc_time unit = found->term >= 2 * FC_MONTH ? FC_MONTH : found->term >= 2 * FC_DAY ? FC_DAY : FC_HOUR;
+    const char *name = unit == FC_MONTH ? "month" : unit == FC_DAY ? "day" : "hour";
+    double term = (double)found->term / (double)unit,
+           taken = found->value * ((double)FC_MONTH / (double)unit);
+    const char *when = taken <= term ? TEXT("pays back in %s %.0f of %.0f", name, ceil(taken), ceil(term))
+                                     : TEXT("does not pay back within its %.0f %ss", ceil(term), name);
     if (found->kind == FC_COMMITMENT_PAYS)
         return TEXT("The commitment of %s in %s %s, against the same nodes on demand.",
                     fc_plan_money(plan, found->outlay), found->subject->name, when);
