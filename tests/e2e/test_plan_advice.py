@@ -62,3 +62,15 @@ def test_a_capacity_block_at_half_price_pays_back_in_half_its_term(fleetcast):
     scenario["strategies"]["fleet"] |= {"purchase": "capacity-block", "commitments": [block]}
     (found,) = plan(fleetcast, scenario)["break_evens"]
     assert found["value"] == approx(167.5 / 2 / 730) and "pays back in day 4 of 7" in found["text"]
+
+
+def test_always_on_is_enlarged_when_its_lucky_size_fails(fleetcast):
+    # In M/D/1 at a load of 0.3, 70% of requests do not wait: one replica passes some runs, and two are needed.
+    scenario = servers("0.3/s", "1s", "10m", plan={"stress": False})
+    scenario["workloads"]["main"]["sla"]["target"] = "70%"
+    scenario["workloads"]["other"] = servers("1/min", "10s")["workloads"]["main"]
+    sizes = {"main": 2, "other": 1}
+    both = [{"name": name, "serves": [name], "scaling": {"policy": "fixed", "replicas": sizes[name]}} for name in sizes]
+    scenario["strategies"] = {"both": {"deployments": both}}
+    for seed in (1, 2, 3):
+        assert plan(fleetcast, scenario, f"seed={seed}")["always_on"]["monthly_cost"] == approx(3 * 730)

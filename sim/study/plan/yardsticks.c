@@ -10,6 +10,7 @@ enum {
     WIDE_RUNGS = 24,
     RUNGS_AT_A_TIME = 48,
     MOST_DESCENTS = 6,
+    MOST_STEPS = 1000,
     EVERY = -1
 };
 
@@ -98,19 +99,42 @@ static bool size_each(struct fc_plan *plan, struct range range)
 struct fitted {
     const struct fc_plan *plan;
     struct range range;
+    int turn; /* the next deployment to enlarge alone */
 };
 
+/* A size may lie far below the least that makes a difference. */
+static void enlarge(const struct fitted *fitted, int deployment, double *sizes)
+{
+    const char *before = fc_name_sizes(fitted->plan, fitted->range.oracle, sizes);
+    for (int steps = 0;
+         steps < MOST_STEPS && strcmp(before, fc_name_sizes(fitted->plan, fitted->range.oracle, sizes)) == 0;
+         steps++)
+        sizes[deployment] *= fitted->range.step;
+}
+
+/* Where several deployments serve the workload, any may be the one that is short. So each is enlarged alone,
+ * and then all together. */
 static void enlarge_servers(struct fc_ladder *ladder, int workload)
 {
-    const struct fitted *fitted = ladder->design;
+    struct fitted *fitted = ladder->design;
     const struct fc_strategy *strategy = fitted->plan->finalists->scenario->strategies;
-    for (int steps = 0; steps < RUNGS && ladder->count < RUNGS; steps++) {
-        for (int i = 0; i < strategy->deployment_count; i++)
-            if (fc_entry_of(&strategy->deployments[i])->serves[workload])
-                fitted->range.sizes[i] *= fitted->range.step;
-        if (add_rung(fitted->plan, ladder, fitted->range.oracle, fitted->range.sizes, 0))
-            return;
+    size_t count = (size_t)strategy->deployment_count;
+    int *servers = FC_NEW(fitted->plan->planner.arena, int, count), serving = 0;
+    for (int i = 0; i < strategy->deployment_count; i++)
+        if (fc_has_size(&strategy->deployments[i]) &&
+            fc_entry_of(&strategy->deployments[i])->serves[workload])
+            servers[serving++] = i;
+    double *sizes = fitted->range.sizes;
+    if (serving > 1 && fitted->turn < serving) {
+        sizes = memcpy(FC_NEW(fitted->plan->planner.arena, double, count), sizes, count * sizeof *sizes);
+        enlarge(fitted, servers[fitted->turn++], sizes);
+    } else {
+        fitted->turn = 0;
+        for (int i = 0; i < serving; i++)
+            enlarge(fitted, servers[i], sizes);
     }
+    if (ladder->count < RUNGS)
+        add_rung(fitted->plan, ladder, fitted->range.oracle, sizes, 0);
 }
 
 static struct fc_climb last_climb(struct fc_plan *plan, bool oracle)
