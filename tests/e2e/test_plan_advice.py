@@ -74,3 +74,13 @@ def test_always_on_is_enlarged_when_its_lucky_size_fails(fleetcast):
     scenario["strategies"] = {"both": {"deployments": both}}
     for seed in (1, 2, 3):
         assert plan(fleetcast, scenario, f"seed={seed}")["always_on"]["monthly_cost"] == approx(3 * 730)
+
+
+@pytest.mark.parametrize("space", [fixed, servers])
+def test_a_batcher_that_waits_gets_the_few_replicas_that_fill_it(fleetcast, space):
+    # One replica fills a batch in 0.35 s and runs it in 0.3. Three that take turns need over a second to fill one.
+    scenario = space(ttft="800ms", duration="2m", plan={"stress": False})
+    scenario["workloads"]["main"]["arrivals"] = {"process": "even", "rate": "20/s"}
+    batching = {"policy": "static", "max_queue_delay": "5s"}
+    scenario["defaults"]["engine"] = {"max_num_seqs": 8, "batching": batching, "step_time": {"base": "300ms"}}
+    assert plan(fleetcast, scenario)["finalists"][0]["monthly_cost"] == approx(730)

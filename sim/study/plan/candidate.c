@@ -101,6 +101,8 @@ struct fc_traits fc_traits_of(struct fc_arena *arena, const struct fc_scenario *
             continue;
         traits.policy = add_once(arena, traits.policy, deployment->api ? "api" : scaling->type->name);
         traits.has_excess |= fc_takes_overflow(scenario, deployment);
+        const struct fc_batching *batching = &at.pool->hardware.engine.batching;
+        traits.fills_batches |= batching->policy != FC_CONTINUOUS && batching->max_queue_delay > 0;
         traits.is_bound |= scaling->type->sees_future;
         traits.is_constant &= !deployment->api && scaling->is_constant && !scaling->floor.count;
         traits.scales_to_zero |= !deployment->api && scaling->waking != FC_NEVER_WAKES &&

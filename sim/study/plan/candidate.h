@@ -38,7 +38,8 @@ struct fc_standing {
 struct fc_traits {
     const char *accelerators, *policy; /* of all its pools and deployments */
     bool known, uses_spot, is_bound, is_constant, scales_to_zero, owns;
-    bool has_excess; /* penalties or overflow, so that a larger fleet can cost less */
+    bool fills_batches; /* its replicas wait to, so that a larger fleet can breach more */
+    bool has_excess;    /* penalties or overflow, so that a larger fleet can cost less */
     /* Mean nanoseconds between outages, and between the losses of one replica, in the pool where they are
      * rarest; 0 for none. */
     double outage_every, loss_every;

@@ -99,7 +99,11 @@ static bool build_engine(struct probe *probe, const struct fc_capacity *limits)
     struct fc_reader reader = {.arena = &probe->arena, .error = &error};
     struct fc_node *pool = fc_node_copy(&probe->arena, probe->request->pool);
     fc_state_batch_limits(&probe->arena, limits, pool);
-    return fc_read_hardware(&reader, probe->request->catalog, probe->request->model, pool, &probe->hardware);
+    if (!fc_read_hardware(&reader, probe->request->catalog, probe->request->model, pool, &probe->hardware))
+        return false;
+    /* A lone request would wait out the whole delay, which real traffic may never do. */
+    probe->hardware.engine.batching.max_queue_delay = 0;
+    return true;
 }
 
 /* Raises the rate, which holds, towards `high`. */

@@ -117,8 +117,11 @@ struct fc_foothold fc_foothold(const struct fc_climb *climb)
     found.below = low >= 0 ? &ladder->rungs[low] : NULL;
     int wanted = next_guess(climb, low, high);
     /* Once a rung that fails costs more than the ceiling, those above it are no use. */
-    if (!(found.below && !ladder->traits.has_excess &&
-          cost_of(climb, found.below) > (ladder->cost_rises ? 1 : WASTE) * climb->ceiling))
+    bool too_dear = found.below && !ladder->traits.has_excess &&
+                    cost_of(climb, found.below) > (ladder->cost_rises ? 1 : WASTE) * climb->ceiling;
+    if (ladder->traits.fills_batches) /* a failure says nothing of the leaner rungs */
+        found.next = untried_near(climb, 0, -1, FC_MIN(too_dear ? low : high, top));
+    else if (!too_dear)
         found.next = untried_near(climb, wanted, low, FC_MIN(high, top));
 
     int over = found.best ? (int)(found.best - ladder->rungs) + 1 : top;

@@ -175,8 +175,10 @@ static void add_strategy(struct fc_planner *planner, int strategy)
     }
     free(entries);
     if (layout.knob)
-        FC_LEFT_OUT(planner, "Most values of %s, which was bisected: a %s one is taken never to breach more.",
-                    sweep->axes[layout.axis].path, layout.knob->direction > 0 ? "higher" : "lower");
+        FC_LEFT_OUT(planner,
+                    "Most values of %s, which was bisected: a %s one is taken never to breach more%s.",
+                    sweep->axes[layout.axis].path, layout.knob->direction > 0 ? "higher" : "lower",
+                    fc_mentions(planner->stated, "batching") ? ", unless replicas wait to fill batches" : "");
 }
 
 void fc_add_sweep_ladders(struct fc_planner *planner)
