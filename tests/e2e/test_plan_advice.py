@@ -84,3 +84,14 @@ def test_a_batcher_that_waits_gets_the_few_replicas_that_fill_it(fleetcast, spac
     batching = {"policy": "static", "max_queue_delay": "5s"}
     scenario["defaults"]["engine"] = {"max_num_seqs": 8, "batching": batching, "step_time": {"base": "300ms"}}
     assert plan(fleetcast, scenario)["finalists"][0]["monthly_cost"] == approx(730)
+
+
+def test_what_the_printed_settings_cannot_carry_is_named(fleetcast):
+    keda = {"policy": "keda", "target": 1, "min": 1, "initial_cooldown_period": "20m"}
+    scenario = servers("1/min", "10s", "4h", strategies={"own": {"scaling": keda}}, plan={"stress": False})
+    (plain,) = plan(fleetcast, scenario)["settings"]
+    assert "  initialCooldownPeriod: 1200\n" in plain["autoscaler"] and plain["relies_on"] is None
+    keda |= {"sync_period": "2m", "tolerance": "40%"}
+    assert plan(fleetcast, scenario)["settings"][0]["relies_on"] == "scaling.sync_period, scaling.tolerance"
+    spilling = plan(fleetcast, overflowing(2) | {"duration": "2m"})
+    assert spilling["settings"][0]["relies_on"] == "the strategy's overflow router"

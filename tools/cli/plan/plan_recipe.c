@@ -74,7 +74,9 @@ static const char *crontab(struct fc_arena *arena, const struct fc_node *node,
     fc_schedule_compile(
         &schedule, scaling->max,
         &(struct fc_scaler_setup){.arena = arena, .horizon = FC_WEEK, .open_clock = open_plain_week}, &week);
-    const char *text = TEXT("# crontab\nCRON_TZ=%s\n", fc_node_text(node, "timezone"));
+    const char *text = TEXT("# crontab; where cron ignores CRON_TZ, as on Debian and Ubuntu, the host must "
+                            "keep this zone\nCRON_TZ=%s\n",
+                            fc_node_text(node, "timezone"));
     for (fc_time time = 0; time < FC_DAY; time += FC_MINUTE) {
         int counts[7];
         for (int day = 0; day < 7; day++) {
@@ -131,16 +133,18 @@ static bool is_plain_keda(const struct fc_node *scaling)
 static const char *scaled_object(struct fc_arena *arena, const struct fc_node *scaling, const char *name)
 {
     const struct fc_node *behavior = fc_node_get(scaling, "behavior");
+    double grace = seconds_of(scaling, "initial_cooldown_period");
     return TEXT(
         "apiVersion: keda.sh/v1alpha1\nkind: ScaledObject\nmetadata: {name: %s}\nspec:\n  scaleTargetRef: "
         "{name: %s}\n"
-        "  minReplicaCount: %s\n  maxReplicaCount: %s\n  pollingInterval: %.0f\n  cooldownPeriod: %.0f\n%s"
+        "  minReplicaCount: %s\n  maxReplicaCount: %s\n  pollingInterval: %.0f\n  cooldownPeriod: %.0f\n%s%s"
         "  triggers:\n    - type: prometheus\n      metadata:\n        serverAddress: http://prometheus:9090 "
         " # yours\n"
         "        query: sum(requests_in_flight{service=\"%s\"})  # your gateway's, with those that wait\n    "
         "    threshold: \"%s\"\n",
         name, name, fc_node_text(scaling, "min"), fc_node_text(scaling, "max"),
         seconds_of(scaling, "polling_interval"), seconds_of(scaling, "cooldown_period"),
+        grace > 0 ? TEXT("  initialCooldownPeriod: %.0f\n", grace) : "",
         behavior ? TEXT("  advanced:\n    horizontalPodAutoscalerConfig:\n      behavior:\n%s",
                         indented(arena, fc_yaml_format(arena, behavior), 8))
                  : "",
@@ -198,15 +202,43 @@ static const char *add_key(struct fc_arena *arena, const char *list, bool applie
     return !applies || (list && strstr(list, key)) ? list : list ? TEXT("%s, %s", list, key) : key;
 }
 
-static const char *other_keys(struct fc_arena *arena, const struct fc_deployment *deployment,
-                              const struct fc_node *node)
+/* These are set in the cluster or its monitoring, so a manifest has no place for them. */
+static const char *keys_beyond_manifest(struct fc_arena *arena, const struct fc_deployment *deployment,
+                                        const struct fc_node *scaling)
+{
+    static const char *const keys[] = {"scrape_interval", "metric_delay", "sync_period", "tolerance",
+                                       "downscale_window"};
+    const char *list = NULL;
+    for (const struct fc_param *param = deployment->scaling.type->params;
+         is_plain_keda(scaling) && param->name; param++)
+        for (size_t i = 0; i < FC_COUNT(keys); i++)
+            if (strcmp(param->name, keys[i]) == 0)
+                list = add_key(arena, list, !states(scaling, keys[i], param->fallback),
+                               TEXT("scaling.%s", keys[i]));
+    return list;
+}
+
+static bool shares_a_workload(const struct fc_scenario *scenario, const struct fc_deployment *deployment)
+{
+    const struct fc_strategy *strategy = scenario->strategies;
+    for (const struct fc_deployment *other = strategy->deployments;
+         other < strategy->deployments + strategy->deployment_count; other++)
+        for (int i = 0; other != deployment && i < scenario->workload_count; i++)
+            if (other->serves[i] && deployment->serves[i])
+                return true;
+    return false;
+}
+
+static const char *other_keys(struct fc_arena *arena, const struct fc_scenario *scenario,
+                              const struct fc_deployment *deployment, const struct fc_node *node)
 {
     static const char *const of_deployment[] = {"kv_transfer", "kv_tiers", "resize", "max_queue", "failback"};
     static const char *const of_pool[][2] = {{NULL, "shared_nodes"},     {NULL, "warm_pool"},
                                              {"engine", "gpu_fraction"}, {"cold_start", "compile_cache"},
                                              {"cold_start", "snapshot"}, {"cold_start", "sleep"}};
     const struct fc_pool *pool = deployment->pools;
-    const char *list = add_key(arena, NULL, deployment->pool_count > 1, "pools");
+    const char *list = keys_beyond_manifest(arena, deployment, fc_node_get(node, "scaling"));
+    list = add_key(arena, list, deployment->pool_count > 1, "pools");
     list =
         add_key(arena, list, !states(fc_node_get(node, "router"), "policy", "least-outstanding"), "router");
     for (size_t i = 0; i < FC_COUNT(of_deployment); i++)
@@ -221,7 +253,8 @@ static const char *other_keys(struct fc_arena *arena, const struct fc_deployment
                 fc_node_get(of_pool[i][0] ? fc_node_get(settings, of_pool[i][0]) : settings, of_pool[i][1]),
                 of_pool[i][1]);
     }
-    return list;
+    return add_key(arena, list, shares_a_workload(scenario, deployment),
+                   TEXT("the strategy's %s router", scenario->strategies->splitter->name));
 }
 
 const struct fc_recipe *fc_plan_recipes(const struct fc_plan *plan)
@@ -237,9 +270,9 @@ const struct fc_recipe *fc_plan_recipes(const struct fc_plan *plan)
     for (const struct fc_node *node = fc_node_get(fc_only_strategy(scenario->resolved), "deployments")->first;
          node; node = node->next, deployment++) {
         if (!deployment->api && !deployment->job)
-            *next++ =
-                (struct fc_recipe){deployment->name, vllm_commands(arena, deployment, node),
-                                   autoscaler(arena, deployment, node), other_keys(arena, deployment, node)};
+            *next++ = (struct fc_recipe){deployment->name, vllm_commands(arena, deployment, node),
+                                         autoscaler(arena, deployment, node),
+                                         other_keys(arena, scenario, deployment, node)};
     }
     return recipes;
 }
