@@ -95,3 +95,13 @@ def test_what_the_printed_settings_cannot_carry_is_named(fleetcast):
     assert plan(fleetcast, scenario)["settings"][0]["relies_on"] == "scaling.sync_period, scaling.tolerance"
     spilling = plan(fleetcast, overflowing(2) | {"duration": "2m"})
     assert spilling["settings"][0]["relies_on"] == "the strategy's overflow router"
+
+
+def test_spot_in_the_defaults_has_outages_too(fleetcast):
+    # With no fallback, nothing is served in an outage.
+    scenario = servers("6/h", "10s", "30d", plan={"policies": "fixed", "mitigations": [], "stress": False})
+    scenario["defaults"] |= {"purchase": "spot", "scaling": {"max": 2}}
+    scenario["defaults"]["instance"]["spot_price"] = "0.3/h"
+    assumed = plan(fleetcast, scenario, status=3)["finalists"][0]
+    stated = plan(fleetcast, scenario, "defaults.spot.preset=v100-calm", status=3)["finalists"][0]
+    assert assumed["attainment"] == stated["attainment"] < 0.99

@@ -47,6 +47,16 @@ static int on_demand_base(const struct builder *builder, int peak)
     return builder->design->buying == FC_HALF_SPOT ? peak / builder->step / 2 * builder->step : 0;
 }
 
+/* Of the published markets that have outages, the preset is the mildest. */
+static const char *usual_market(const struct builder *builder)
+{
+    const struct fc_node *market = fc_stated_default(builder->design->planner, "spot");
+    return fc_node_get(market, "outages") || fc_node_get(market, "availability") ||
+                   fc_node_get(market, "preset")
+               ? ""
+               : "spot: {preset: v100-calm}";
+}
+
 static const char *add_pools(const struct builder *builder, struct fc_node *strategy, int peak)
 {
     enum fc_buying buying = builder->design->buying;
@@ -59,20 +69,19 @@ static const char *add_pools(const struct builder *builder, struct fc_node *stra
     /* Terms for buying nodes apply only where they are bought. */
     if (buying != FC_AS_STATED && fc_stated_default(builder->design->planner, "ownership"))
         fc_state(builder->arena, strategy, "ownership", "null");
+    const char *market = usual_market(builder);
+    if (market[0] && fc_mentions(fc_stated_default(builder->design->planner, "purchase"), "spot"))
+        fc_node_underlay(builder->arena, strategy, parse(builder, market));
     if (buying != FC_ALL_SPOT && buying != FC_HALF_SPOT)
         return "";
     int base = on_demand_base(builder, peak);
     const char *first = base ? fc_arena_printf(builder->arena, "{name: base, max: %d}, ", base) : "";
-    /* Of the published markets that have outages, that is the mildest. */
-    const struct fc_node *market = fc_stated_default(builder->design->planner, "spot");
-    bool states_market = fc_node_get(market, "outages") || fc_node_get(market, "availability") ||
-                         fc_node_get(market, "preset");
     if (!fc_stated_default(builder->design->planner, "failback"))
         fc_state(builder->arena, strategy, "failback", "10m");
-    fc_node_put(
-        strategy, "pools",
-        parse(builder, fc_arena_printf(builder->arena, "[%s{name: spot, purchase: spot%s}, {name: fallback}]",
-                                       first, states_market ? "" : ", spot: {preset: v100-calm}")));
+    fc_node_put(strategy, "pools",
+                parse(builder, fc_arena_printf(builder->arena,
+                                               "[%s{name: spot, purchase: spot%s%s}, {name: fallback}]",
+                                               first, market[0] ? ", " : "", market)));
     return base ? fc_arena_printf(builder->arena, ", spot over %d", base) : ", spot";
 }
 
