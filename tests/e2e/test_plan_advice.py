@@ -105,3 +105,15 @@ def test_spot_in_the_defaults_has_outages_too(fleetcast):
     assumed = plan(fleetcast, scenario, status=3)["finalists"][0]
     stated = plan(fleetcast, scenario, "defaults.spot.preset=v100-calm", status=3)["finalists"][0]
     assert assumed["attainment"] == stated["attainment"] < 0.99
+
+
+def test_an_eager_winner_is_compared_with_a_compiled_always_on(fleetcast):
+    limits = {"policies": ["fixed", "scale-to-zero"], "mitigations": "eager", "finalists": 2}
+    scenario = chat(rate="3/h", instances="runpod/l40s", **limits) | {"duration": "1d"}
+    scenario["workloads"]["chat"]["sla"] = {"ttft": "9m", "target": "80%"}
+    scenario["defaults"] = {"engine": {"max_num_seqs": 16, "max_num_batched_tokens": 2048}}
+    answer = plan(fleetcast, scenario)
+    winner, steady = answer["finalists"]
+    assert winner["name"].endswith("eager") and steady["name"] == "runpod/l40s, fixed 1"
+    assert answer["always_on"]["tpot_p99"] == approx(steady["tpot_p99"], rel=0.02)
+    assert f"than {winner['name']}" in answer["break_evens"][0]["text"]

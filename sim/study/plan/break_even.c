@@ -77,7 +77,9 @@ static bool always_on_wins(struct duel *duel, double factor)
 static void find_traffic(struct fc_plan *plan)
 {
     struct fc_planner *planner = &plan->planner;
-    struct duel duel = {plan, best_of_kind(plan, goes_to_zero), .settled = true};
+    struct fc_candidate *winner = plan->finalists->candidate;
+    struct duel duel = {plan, goes_to_zero(&winner->traits) ? winner : best_of_kind(plan, goes_to_zero),
+                        .settled = true};
     if (!duel.to_zero)
         return;
     duel.always_on = fc_search(planner, (struct fc_quest){1, stays_on});

@@ -66,6 +66,13 @@ static void do_without_apis(struct fc_arena *arena, const struct fc_scenario *sc
     }
 }
 
+/* It does so only for faster starts, which a fleet that stays on has no use for. */
+static bool chooses_eager(const struct fc_planner *planner)
+{
+    return !planner->scenario->strategy_count &&
+           !fc_node_get(fc_stated_default(planner, "engine"), "enforce_eager");
+}
+
 /* Sustained use binds nobody, and on-demand nodes get it too. */
 static void drop_commitments(struct fc_arena *arena, struct fc_node *strategy)
 {
@@ -121,6 +128,8 @@ struct fc_node *fc_yardstick_strategy(const struct fc_plan *plan, bool oracle, c
             rent_plainly(arena, deployment);
         if (!fc_has_size(spec))
             continue;
+        if (!oracle && chooses_eager(&plan->planner))
+            fc_node_take(fc_node_get(fc_node_get(deployment, "pools")->first, "engine"), "enforce_eager");
         struct fc_node *scaling = replace_scaling(arena, deployment, oracle ? "oracle" : "fixed");
         const char *setting = setting_for(plan, index, oracle, sizes[index]);
         if (oracle)

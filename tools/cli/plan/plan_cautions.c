@@ -318,15 +318,15 @@ static const char *tell_traffic(const struct fc_plan *plan, const struct fc_brea
 {
     const struct fc_planner *planner = &plan->planner;
     double rate = planner->demand.requests / fc_seconds(planner->scenario->duration) * found->value;
+    const char *factor = TEXT(found->value < 10 ? "%.2g" : "%.0f", found->value);
     /* A closed loop's rate depends on the fleet. */
     if (!isnan(found->value) && planner->demand.clients > 0)
-        return TEXT("Always-on costs no more than %s from about %.2g times this traffic.", found->rival->name,
-                    found->value);
+        return TEXT("Always-on costs no more than %s from about %s times this traffic.", found->rival->name,
+                    factor);
     if (!isnan(found->value))
         return TEXT(
-            "Always-on costs no more than %s from about %.2g times this traffic, a mean of %.3g requests %s.",
-            found->rival->name, found->value, rate < 0.1 ? 3600 * rate : rate,
-            rate < 0.1 ? "an hour" : "a second");
+            "Always-on costs no more than %s from about %s times this traffic, a mean of %.3g requests %s.",
+            found->rival->name, factor, rate < 0.1 ? 3600 * rate : rate, rate < 0.1 ? "an hour" : "a second");
     if (found->lowest < 1)
         return TEXT("Always-on costs no more than %s, even at 1/%.0f of this traffic.", found->rival->name,
                     1 / found->lowest);
