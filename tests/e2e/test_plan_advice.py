@@ -117,3 +117,18 @@ def test_an_eager_winner_is_compared_with_a_compiled_always_on(fleetcast):
     assert winner["name"].endswith("eager") and steady["name"] == "runpod/l40s, fixed 1"
     assert answer["always_on"]["tpot_p99"] == approx(steady["tpot_p99"], rel=0.02)
     assert f"than {winner['name']}" in answer["break_evens"][0]["text"]
+
+
+def test_the_limits_that_shape_an_answer_are_named(fleetcast):
+    scenario = chat(rate="1/s", instances=["runpod/l40s", "aws/g6e.xlarge"], stress=False, budget="600/month")
+    scenario["plan"] |= {"longest_term": "1y", "savings_plan": {"discount": "30%"}}
+    scenario["defaults"] = {"engine": {"max_num_seqs": 16, "max_num_batched_tokens": 2048}}
+    answer = plan(fleetcast, scenario)
+    assert answer["finalists"][0]["monthly_cost"] == approx(0.7 * 0.99 * 730)
+    assert any("savings plan is taken to hold at every provider" in line for line in answer["verdict"])
+    assert answer["finalists"][1]["remark"].endswith("and is over the budget")
+
+    capped = plan(fleetcast, servers(duration="5m"), "defaults.scaling.max=2", status=3)
+    assert "defaults.scaling.max, which is 2" in capped["verdict"][-1]
+    stuck = plan(fleetcast, servers(plan={"policies": "scale-to-zero"}), "defaults.scaling.min=1", status=3)
+    assert "`min` and `max` of defaults.scaling" in stuck["verdict"][0]

@@ -149,7 +149,7 @@ static void build_on_winner(struct fc_plan *plan, struct fc_jury *jury, struct f
     rank_finalists(plan, jury, picks, count);
     seat_finalists(plan, picks, count);
     double cost = fc_best_known(plan, picks[0])->cost;
-    plan->finding = cost > plan->limits.budget * FC_MONTH / FC_HOUR * (1 + 1e-9) ? FC_OVER_BUDGET : FC_FOUND;
+    plan->finding = fc_is_over_budget(plan, cost) ? FC_OVER_BUDGET : FC_FOUND;
 
     plan->lab.stage = "comparing";
     plan->miss_count = fc_find_misses(plan, cost, plan->misses, FC_COUNT(plan->misses));
@@ -196,7 +196,10 @@ static void explain_failure(struct fc_plan *plan, const struct fc_jury *jury)
     plan->finding = missed ? FC_NONE_MEETS : nearest || plan->lab.spent ? FC_NONE_CONFIRMED : FC_NONE_RUNS;
     if (plan->finding == FC_NONE_RUNS && !plan->why_none)
         plan->why_none = first_problem(planner) ? first_problem(planner)
-                                                : "a bound such as the oracle is never recommended";
+                         : planner->scenario->strategy_count
+                             ? "a bound such as the oracle is never recommended"
+                             : "no policy in plan.policies has room to scale within the `min` and `max` of "
+                               "defaults.scaling";
 }
 
 static void account_for_space(struct fc_plan *plan)

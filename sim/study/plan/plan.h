@@ -76,6 +76,11 @@ void fc_close_plan(struct fc_plan *plan, bool finished);
 /* Its fresh runs if it has any, else the search's. */
 const struct fc_standing *fc_best_known(const struct fc_plan *plan, const struct fc_candidate *candidate);
 
+static inline bool fc_is_over_budget(const struct fc_plan *plan, double cost)
+{
+    return cost > plan->limits.budget * FC_MONTH / FC_HOUR * (1 + 1e-9);
+}
+
 /* yardsticks.c: always-on and the oracle. False when the lab closed before they were sized. */
 bool fc_measure_against_yardsticks(struct fc_plan *plan, const struct fc_jury *jury);
 

@@ -10,6 +10,8 @@
 #define TEXT(...) fc_arena_printf(plan->planner.arena, __VA_ARGS__)
 #define SAY(...) fc_notes_add(notes, plan->planner.arena, __VA_ARGS__)
 
+#define SAME_COST 0.0005
+
 const char *fc_plan_money(const struct fc_plan *plan, double amount)
 {
     return fabs(amount) < 1000 ? fc_show_money(plan->planner.arena, amount)
@@ -49,8 +51,12 @@ static const char *describe_pools(const struct fc_plan *plan, const struct fc_de
             TEXT("%s (%d x %s, %s to a replica) ",
                  strcmp(instance->name, "custom") != 0 ? instance->name : "your instance", instance->gpus,
                  instance->accelerator ? instance->accelerator->name : "GPU", share_of_replica(plan, pool));
-        text = TEXT("%s%s%s%s", text, text[0] ? ", then " : "",
-                    strcmp(hardware, previous) != 0 ? hardware : "", purchases[pool->purchase]);
+        text = TEXT("%s%s%s%s", text,
+                    !text[0]                   ? ""
+                    : deployment->resize.surge ? ", resized at times to "
+                                               : ", then ",
+                    deployment->resize.surge || strcmp(hardware, previous) != 0 ? hardware : "",
+                    purchases[pool->purchase]);
         if (pool + 1 < deployment->pools + deployment->pool_count && pool->max < 1000000)
             text = TEXT("%s for up to %d", text, pool->max);
         previous = hardware;
@@ -165,9 +171,24 @@ const char *fc_plan_remark(const struct fc_plan *plan, const struct fc_candidate
         return own->cost == best->cost ? "costs the same" : "too close in cost to call";
     if (gap.mean < 0)
         return "cheaper, but not confirmed as strictly as a winner must be";
-    return TEXT("costs %s more (%s)%s", fc_plan_money(plan, gap.mean),
+    return TEXT("costs %s more (%s)%s%s", fc_plan_money(plan, gap.mean),
                 fc_plan_percent(plan, gap.mean / best->cost),
-                fabs(own->cost - best->cost - gap.mean) < 0.5 ? "" : " on the same seeds");
+                fabs(own->cost - best->cost - gap.mean) < 0.5 ? "" : " on the same seeds",
+                fc_is_over_budget(plan, own->cost) ? ", and is over the budget" : "");
+}
+
+/* The offer names no provider. */
+static bool assumes_savings_plan(const struct fc_plan *plan)
+{
+    const struct fc_strategy *strategy = plan->finalists->scenario->strategies;
+    bool one_provider = plan->limits.providers && plan->limits.providers->count == 1;
+    if (plan->limits.savings_plan.discount == 0 || one_provider ||
+        fc_stated_default(&plan->planner, "instance"))
+        return false;
+    for (int i = 0; i < strategy->commitment_count; i++)
+        if (strategy->commitments[i].kind == FC_SAVINGS_PLAN)
+            return true;
+    return false;
 }
 
 static void tell_cost(const struct fc_plan *plan, struct fc_notes *notes)
@@ -183,6 +204,10 @@ static void tell_cost(const struct fc_plan *plan, struct fc_notes *notes)
                                                          : "");
     if (terms->obligation > 0)
         SAY("Its commitments bind you to pay %s in all.", fc_plan_money(plan, terms->obligation));
+    if (assumes_savings_plan(plan))
+        SAY("Your savings plan is taken to hold at every provider. If it does not cover these nodes, plan "
+            "again "
+            "with plan.providers set to the one that offers it.");
     if (fc_purchase_price(plan->finalists) > 0)
         SAY("Its own nodes cost %s to buy.", fc_plan_money(plan, fc_purchase_price(plan->finalists)));
 }
@@ -213,7 +238,7 @@ static void tell_yardsticks(const struct fc_plan *plan, struct fc_notes *notes)
     double cost = fc_best_known(plan, plan->finalists->candidate)->cost;
     double always = plan->always_on ? fc_best_known(plan, plan->always_on)->cost : NAN;
     double oracle = plan->oracle ? fc_best_known(plan, plan->oracle)->cost : NAN;
-    if (fabs(cost / always - 1) < 0.0005)
+    if (fabs(cost / always - 1) < SAME_COST)
         SAY("The winner costs the same as always-on sized for the peak, on demand.");
     else if (plan->always_on)
         SAY("The winner costs %s %s than the %s of always-on sized for the peak, on demand on the same "
@@ -223,7 +248,7 @@ static void tell_yardsticks(const struct fc_plan *plan, struct fc_notes *notes)
             cost < always ? "" : TEXT(" (%s), so add that to the candidates", plan->always_on->name));
     else if (!plan->lab.spent)
         SAY("No always-on fleet of the same hardware, on demand, was found to compare it with.");
-    if (oracle < cost)
+    if (oracle < (1 - SAME_COST) * cost)
         SAY("An oracle that knew every request in advance would cost %s, so the winner is %s above that "
             "bound.",
             fc_plan_money(plan, oracle), fc_plan_percent(plan, cost / oracle - 1));
@@ -252,6 +277,9 @@ static void tell_failure(const struct fc_plan *plan, struct fc_notes *notes)
         SAY("What binds is %s.", binding_limit(plan, standing));
     else
         SAY("It is not recommended: %s.", shortcoming(plan, nearest));
+    const char *quota = fc_node_text(fc_stated_default(&plan->planner, "scaling"), "max");
+    if (quota && standing->strain > 1 && !plan->planner.scenario->strategy_count)
+        SAY("No fleet was tried beyond the quota in defaults.scaling.max, which is %s.", quota);
 }
 
 struct fc_notes fc_plan_verdict(const struct fc_plan *plan)
