@@ -26,6 +26,7 @@ def test_a_missing_oracle_is_explained(fleetcast):
 
 def test_each_benchmark_has_the_lengths_of_its_own_model(fleetcast):
     scenario = chat(rate="6/min") | {"plan": {}}
+    scenario["workloads"]["chat"]["sla"]["target"] = "80%"
     scenario["workloads"]["large"] = scenario["workloads"]["chat"] | {"model": "qwen3-32b", "input_tokens": 100}
     scenario["workloads"]["large"]["output_tokens"] = 8
     deployments = [
@@ -68,7 +69,7 @@ def test_always_on_is_enlarged_when_its_lucky_size_fails(fleetcast):
     # In M/D/1 at a load of 0.3, 70% of requests do not wait: one replica passes some runs, and two are needed.
     scenario = servers("0.3/s", "1s", "10m", plan={"stress": False})
     scenario["workloads"]["main"]["sla"]["target"] = "70%"
-    scenario["workloads"]["other"] = servers("1/min", "10s")["workloads"]["main"]
+    scenario["workloads"]["other"] = scenario["workloads"]["main"] | {"sla": {"ttft": "1m", "target": "70%"}}
     sizes = {"main": 2, "other": 1}
     both = [{"name": name, "serves": [name], "scaling": {"policy": "fixed", "replicas": sizes[name]}} for name in sizes]
     scenario["strategies"] = {"both": {"deployments": both}}
@@ -88,7 +89,7 @@ def test_a_batcher_that_waits_gets_the_few_replicas_that_fill_it(fleetcast, spac
 
 def test_what_the_printed_settings_cannot_carry_is_named(fleetcast):
     keda = {"policy": "keda", "target": 1, "min": 1, "initial_cooldown_period": "20m"}
-    scenario = servers("1/min", "10s", "4h", strategies={"own": {"scaling": keda}}, plan={"stress": False})
+    scenario = servers("0.2/s", "10s", "30m", strategies={"own": {"scaling": keda}}, plan={"stress": False})
     (plain,) = plan(fleetcast, scenario)["settings"]
     assert "  initialCooldownPeriod: 1200\n" in plain["autoscaler"] and plain["relies_on"] is None
     keda |= {"sync_period": "2m", "tolerance": "40%"}
