@@ -85,6 +85,8 @@ def test_a_batcher_that_waits_gets_the_few_replicas_that_fill_it(fleetcast, spac
     batching = {"policy": "static", "max_queue_delay": "5s"}
     scenario["defaults"]["engine"] = {"max_num_seqs": 8, "batching": batching, "step_time": {"base": "300ms"}}
     assert plan(fleetcast, scenario)["finalists"][0]["monthly_cost"] == approx(730)
+    nearest = plan(fleetcast, scenario, "workloads.main.sla.ttft=620ms", status=3)["finalists"][0]
+    assert nearest["attainment"] == approx(7 / 8, abs=0.01)
 
 
 def test_what_the_printed_settings_cannot_carry_is_named(fleetcast):

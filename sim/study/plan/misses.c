@@ -27,6 +27,18 @@ static bool is_finalist(const struct fc_plan *plan, const struct fc_candidate *c
     return false;
 }
 
+/* It need not be the amplest where a larger fleet can breach more. */
+static struct fc_candidate *nearest_failure(const struct fc_plan *plan, const struct fc_ladder *ladder,
+                                            struct fc_candidate *below)
+{
+    struct fc_candidate *nearest = below;
+    for (struct fc_candidate *rung = ladder->rungs; below && ladder->traits.fills_batches && rung < below;
+         rung++)
+        if (known_strain(plan, rung) > 0 && known_strain(plan, rung) < known_strain(plan, nearest))
+            nearest = rung;
+    return nearest;
+}
+
 int fc_find_misses(struct fc_plan *plan, double cost, struct fc_candidate **misses, int most)
 {
     const struct fc_planner *planner = &plan->planner;
@@ -36,7 +48,8 @@ int fc_find_misses(struct fc_plan *plan, double cost, struct fc_candidate **miss
     FC_EACH_LADDER (ladder, planner) {
         struct fc_foothold foothold = fc_foothold(&(struct fc_climb){ladder, planner->plain, 0, 1, INFINITY});
         /* With no winner, one that passed but could not be confirmed is the nearest of all. */
-        struct fc_candidate *miss = isinf(cost) && foothold.best ? foothold.best : foothold.below;
+        struct fc_candidate *miss =
+            isinf(cost) && foothold.best ? foothold.best : nearest_failure(plan, ladder, foothold.below);
         if (miss && !ladder->traits.is_bound && !is_finalist(plan, miss) &&
             !(fc_best_known(plan, miss)->cost >= cost) && miss->estimate < cost)
             insert_by_strain(plan, miss, tried, &count, most + 1);
