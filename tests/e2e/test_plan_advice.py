@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 from test_plan import fixed, plan, servers
-from test_plan_combined import overflowing
+from test_plan_combined import busy_half_day, overflowing
 from test_plan_command import chat
 
 
@@ -135,3 +135,15 @@ def test_the_limits_that_shape_an_answer_are_named(fleetcast):
     assert "defaults.scaling.max, which is 2" in capped["verdict"][-1]
     stuck = plan(fleetcast, servers(plan={"policies": "scale-to-zero"}), "defaults.scaling.min=1", status=3)
     assert "`min` and `max` of defaults.scaling" in stuck["verdict"][0]
+
+
+def test_a_manifest_with_a_timetable_is_judged_on_the_whole_run(fleetcast):
+    cron = "{type: cron, metadata: {timezone: UTC, start: 0 0 * * *, end: 0 4 * * *, desiredReplicas: '4'}}"
+    load = "{type: prometheus, metadata: {query: sum(requests_in_flight), threshold: '100'}}"
+    spec = f"spec: {{minReplicaCount: 2, triggers: [{load}, {cron}]}}"
+    fleetcast.write("keda.yaml", f"apiVersion: keda.sh/v1alpha1\nkind: ScaledObject\n{spec}\n")
+    three = {"scaling": {"policy": "fixed", "replicas": 3}}
+    scenario = busy_half_day(stress=False)
+    scenario["strategies"] = {"three": three, "timed": {"scaling": {"manifest": "keda.yaml"}}}
+    # Four replicas for four hours and two for eight are fewer than three, though not in the first six.
+    assert plan(fleetcast, scenario)["winner"] == "timed"

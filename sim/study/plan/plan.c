@@ -33,7 +33,8 @@ static bool is_shorter(const struct fc_node *node, fc_time duration)
     return fc_parse_seconds(node->text, &seconds) && seconds < fc_seconds(duration);
 }
 
-/* Whether settings have a timetable, or a commitment that begins or ends within the run. */
+/* Whether settings have a timetable, as a manifest may, or a commitment that begins or ends within the run.
+ */
 static bool changes_with_time(const struct fc_node *settings, fc_time duration)
 {
     if (!settings)
@@ -41,6 +42,7 @@ static bool changes_with_time(const struct fc_node *settings, fc_time duration)
     bool renews = fc_mentions(fc_node_get(settings, "renew"), "true");
     FC_EACH_CHILD (child, settings)
         if (is_named(child, "windows") || is_named(child, "cron") || is_named(child, "start") ||
+            is_named(child, "manifest") ||
             (is_named(child, "term") && !renews && is_shorter(child, duration)) ||
             changes_with_time(child, duration))
             return true;
