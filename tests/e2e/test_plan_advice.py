@@ -147,3 +147,11 @@ def test_a_manifest_with_a_timetable_is_judged_on_the_whole_run(fleetcast):
     scenario["strategies"] = {"three": three, "timed": {"scaling": {"manifest": "keda.yaml"}}}
     # Four replicas for four hours and two for eight are fewer than three, though not in the first six.
     assert plan(fleetcast, scenario)["winner"] == "timed"
+
+
+def test_spot_that_was_dropped_on_few_seeds_is_counted(fleetcast):
+    spot = {"purchase": "spot", "spot": {"outages": {"every": "1h", "lasting": "1h"}}}
+    scenario = servers("1/min", "10s", "12h", plan={"stress": False}, strategies={"plain": {}, "spot": spot})
+    scenario["defaults"] |= {"scaling": {"policy": "fixed", "replicas": 1}}
+    scenario["defaults"]["instance"]["spot_price"] = "0.3/h"
+    assert any("More runs of 1 of the spot designs" in line for line in plan(fleetcast, scenario)["not_searched"])

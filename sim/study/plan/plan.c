@@ -204,6 +204,19 @@ static void explain_failure(struct fc_plan *plan, const struct fc_jury *jury)
                                "defaults.scaling";
 }
 
+/* Spot designs that gave no answer, though they might have cost less than the winner. */
+static size_t count_written_off(const struct fc_plan *plan)
+{
+    size_t count = 0;
+    FC_EACH_LADDER (ladder, &plan->planner) {
+        struct fc_foothold foothold =
+            fc_foothold(&(struct fc_climb){ladder, plan->planner.plain, 0, 1, INFINITY});
+        count += foothold.below && !foothold.best && ladder->traits.uses_spot &&
+                 ladder->estimate < fc_best_known(plan, plan->finalists->candidate)->cost;
+    }
+    return count;
+}
+
 static void account_for_space(struct fc_plan *plan)
 {
     struct fc_planner *planner = &plan->planner;
@@ -221,6 +234,12 @@ static void account_for_space(struct fc_plan *plan)
     else if (unopened)
         FC_LEFT_OUT(planner, "%zu of %zu designs, which by one replica's capacity could not cost less.",
                     unopened, planner->ladder_count);
+    size_t written_off = plan->finding <= FC_OVER_BUDGET ? count_written_off(plan) : 0;
+    if (written_off)
+        FC_LEFT_OUT(planner,
+                    "More runs of %zu of the spot designs, which missed the SLA on the search's few seeds. "
+                    "One that was only unlucky could cost less than the winner.",
+                    written_off);
     if (unusable) {
         const char *problem = first_problem(planner);
         FC_LEFT_OUT(planner, "%zu of the candidates, which cannot run. For one, %.*s", unusable,
