@@ -142,11 +142,9 @@ def test_a_manifest_with_a_timetable_is_judged_on_the_whole_run(fleetcast):
     load = "{type: prometheus, metadata: {query: sum(requests_in_flight), threshold: '100'}}"
     spec = f"spec: {{minReplicaCount: 2, triggers: [{load}, {cron}]}}"
     fleetcast.write("keda.yaml", f"apiVersion: keda.sh/v1alpha1\nkind: ScaledObject\n{spec}\n")
-    three = {"scaling": {"policy": "fixed", "replicas": 3}}
-    scenario = busy_half_day(stress=False)
-    scenario["strategies"] = {"three": three, "timed": {"scaling": {"manifest": "keda.yaml"}}}
-    # Four replicas for four hours and two for eight are fewer than three, though not in the first six.
-    assert plan(fleetcast, scenario)["winner"] == "timed"
+    scenario = busy_half_day(stress=False) | {"strategies": {"timed": {"scaling": {"manifest": "keda.yaml"}}}}
+    cheapest = plan(fleetcast, scenario, status=3, flags=["--runs", 1])["frontier"][0]
+    assert cheapest["monthly_cost"] == approx(730 * (4 * 4 + 8 * 2) / 12, rel=0.01)
 
 
 def test_spot_that_was_dropped_on_few_seeds_is_counted(fleetcast):
