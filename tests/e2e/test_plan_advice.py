@@ -153,3 +153,9 @@ def test_spot_that_was_dropped_on_few_seeds_is_counted(fleetcast):
     scenario["defaults"] |= {"scaling": {"policy": "fixed", "replicas": 1}}
     scenario["defaults"]["instance"]["spot_price"] = "0.3/h"
     assert any("More runs of 1 of the spot designs" in line for line in plan(fleetcast, scenario)["not_searched"])
+
+
+def test_a_schedule_that_never_changes_still_sets_its_replicas(fleetcast):
+    always = {"scaling": {"policy": "schedule", "windows": [{"replicas": 6}]}}
+    answer = plan(fleetcast, servers(duration="5m", strategies={"always": always}, plan={"stress": False}))
+    assert answer["settings"][0]["autoscaler"].endswith("kubectl scale deployment/default --replicas=6\n")

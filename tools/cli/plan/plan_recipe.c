@@ -74,9 +74,11 @@ static const char *crontab(struct fc_arena *arena, const struct fc_node *node,
     fc_schedule_compile(
         &schedule, scaling->max,
         &(struct fc_scaler_setup){.arena = arena, .horizon = FC_WEEK, .open_clock = open_plain_week}, &week);
-    const char *text = TEXT("# crontab; where cron ignores CRON_TZ, as on Debian and Ubuntu, the host must "
-                            "keep this zone\nCRON_TZ=%s\n",
-                            fc_node_text(node, "timezone"));
+    const char *text = "";
+    const char *heading =
+        TEXT("# crontab; where cron ignores CRON_TZ, as on Debian and Ubuntu, the host must "
+             "keep this zone\nCRON_TZ=%s\n",
+             fc_node_text(node, "timezone"));
     for (fc_time time = 0; time < FC_DAY; time += FC_MINUTE) {
         int counts[7];
         for (int day = 0; day < 7; day++) {
@@ -98,7 +100,8 @@ static const char *crontab(struct fc_arena *arena, const struct fc_node *node,
                             (int)(time / FC_HOUR), matches == 7 ? "*" : days, TEXT(command, name, replicas));
         }
     }
-    return text;
+    return text[0] ? TEXT("%s%s", heading, text)
+                   : TEXT("# at all hours\n%s\n", TEXT(command, name, replicas_at(&week, 0, scaling->min)));
 }
 
 static const char *indented(struct fc_arena *arena, const char *lines, int spaces)
