@@ -13,6 +13,8 @@ static const struct fc_param savings_params[] = {
      .help = "Off the on-demand price"},
     {FC_FIELD(struct fc_savings_offer, term, DURATION), .fallback = "1y", .min = 3600,
      .help = "How long it binds"},
+    {FC_FIELD(struct fc_savings_offer, provider, TEXT),
+     .help = "Who offers it, such as aws. By default it is taken to hold at every provider"},
     {0},
 };
 
@@ -125,6 +127,21 @@ static const char **names_in(struct fc_arena *arena, const struct fc_catalog *ca
     return names;
 }
 
+static bool check_savings_provider(struct fc_reader *reader, const struct fc_catalog *catalog,
+                                   const struct fc_node *plan, const struct fc_plan_limits *limits)
+{
+    if (!limits->savings_plan.provider)
+        return true;
+    struct fc_node *node = fc_node_get(fc_node_get(plan, "savings_plan"), "provider");
+    const struct fc_param param = {.name = "provider",
+                                   .kind = FC_PARAM_CHOICE,
+                                   .choices = names_in(reader->arena, catalog, FC_INSTANCES)};
+    int index;
+    return fc_bind_value(reader, node, &param, &index) &&
+           (fc_plan_allows(limits->providers, node->text) ||
+            FC_REJECT(reader, node, "this savings plan is at %s, which `providers` leaves out", node->text));
+}
+
 bool fc_read_plan_limits(struct fc_reader *reader, const struct fc_catalog *catalog, struct fc_node *plan,
                          struct fc_plan_limits *limits)
 {
@@ -139,6 +156,7 @@ bool fc_read_plan_limits(struct fc_reader *reader, const struct fc_catalog *cata
                          "this savings plan binds for longer than longest_term; change one of them");
     return read_choices(reader, plan, "providers", "provider", names_in(arena, catalog, FC_INSTANCES),
                         &limits->providers) &&
+           check_savings_provider(reader, catalog, plan, limits) &&
            read_entries(reader, catalog, plan, FC_INSTANCES, &limits->instances) &&
            read_entries(reader, catalog, plan, FC_ACCELERATORS, &limits->accelerators) &&
            read_choices(reader, plan, "vendors", "vendor", names_in(arena, catalog, FC_ACCELERATORS),
@@ -152,10 +170,15 @@ bool fc_read_plan_limits(struct fc_reader *reader, const struct fc_catalog *cata
            read_choices(reader, plan, "mitigations", "mitigation", fc_mitigation_names, &limits->mitigations);
 }
 
+static bool is_named(const char *text, const char *name, size_t length)
+{
+    return strlen(text) == length && strncasecmp(text, name, length) == 0;
+}
+
 static bool lists(const struct fc_node *list, const char *name, size_t length)
 {
     FC_EACH_CHILD (item, list)
-        if (strlen(item->text) == length && strncasecmp(item->text, name, length) == 0)
+        if (is_named(item->text, name, length))
             return true;
     return false;
 }
@@ -175,4 +198,10 @@ const char *fc_plan_excludes(const struct fc_plan_limits *limits, const struct f
     if (!fc_plan_allows(limits->accelerators, accelerator ? accelerator->name : NULL))
         return "accelerators";
     return fc_plan_allows(limits->vendors, accelerator ? accelerator->vendor : NULL) ? NULL : "vendors";
+}
+
+bool fc_savings_plan_covers(const struct fc_savings_offer *offer, const struct fc_instance *instance)
+{
+    return offer->discount > 0 &&
+           (!offer->provider || is_named(offer->provider, instance->name, strcspn(instance->name, "/")));
 }

@@ -29,6 +29,7 @@ struct fc_plan_limits {
     struct fc_savings_offer {
         double discount; /* 0 when there is no offer */
         fc_time term;
+        const char *provider; /* NULL for any */
     } savings_plan;
     double budget; /* an hour; infinite when there is none */
     int nodes_per_replica;
@@ -50,3 +51,5 @@ bool fc_plan_allows(const struct fc_node *list, const char *name);
 
 /* The key that rules the instance out, or NULL. */
 const char *fc_plan_excludes(const struct fc_plan_limits *limits, const struct fc_instance *instance);
+
+bool fc_savings_plan_covers(const struct fc_savings_offer *offer, const struct fc_instance *instance);

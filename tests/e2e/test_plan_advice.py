@@ -122,6 +122,17 @@ def test_an_eager_winner_is_compared_with_a_compiled_always_on(fleetcast):
     assert f"than {winner['name']}" in answer["break_evens"][0]["text"]
 
 
+def test_a_savings_plan_holds_at_its_own_provider_alone(fleetcast):
+    scenario = chat(rate="1/s", instances=["runpod/l40s", "aws/g6e.xlarge"], stress=False, policies=["fixed"])
+    scenario["plan"] |= {"longest_term": "1y", "savings_plan": {"discount": "30%", "provider": "aws"}}
+    scenario["defaults"] = {"engine": {"max_num_seqs": 16, "max_num_batched_tokens": 2048}}
+    assert plan(fleetcast, scenario)["finalists"][0]["monthly_cost"] == approx(0.99 * 730)
+    offered = plan(fleetcast, scenario, "plan.savings_plan.provider=runpod")
+    assert offered["finalists"][0]["monthly_cost"] == approx(0.7 * 0.99 * 730)
+    for setting, cause in ("savings_plan.provider=asw", "asw"), ("providers=runpod", "leaves out"):
+        assert cause in fleetcast("plan", fleetcast.scenario(scenario), "--set", f"plan.{setting}", status=2).stderr
+
+
 def test_the_limits_that_shape_an_answer_are_named(fleetcast):
     scenario = chat(rate="1/s", instances=["runpod/l40s", "aws/g6e.xlarge"], stress=False, budget="600/month")
     scenario["plan"] |= {"longest_term": "1y", "savings_plan": {"discount": "30%"}}

@@ -24,7 +24,7 @@ static double price_of(const struct fc_plan_limits *limits, const struct fc_inst
                        enum offer offer)
 {
     if (term_of(limits, offer) > limits->longest_term ||
-        (offer == SAVINGS_PLAN && limits->savings_plan.discount == 0))
+        (offer == SAVINGS_PLAN && !fc_savings_plan_covers(&limits->savings_plan, instance)))
         return NAN;
     return offer == SAVINGS_PLAN ? instance->price * (1 - limits->savings_plan.discount)
            : offer == ONE_YEAR   ? instance->reserved_1y_price

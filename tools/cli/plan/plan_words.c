@@ -182,7 +182,7 @@ static bool assumes_savings_plan(const struct fc_plan *plan)
 {
     const struct fc_strategy *strategy = plan->finalists->scenario->strategies;
     bool one_provider = plan->limits.providers && plan->limits.providers->count == 1;
-    if (plan->limits.savings_plan.discount == 0 || one_provider ||
+    if (plan->limits.savings_plan.discount == 0 || plan->limits.savings_plan.provider || one_provider ||
         fc_stated_default(&plan->planner, "instance"))
         return false;
     for (int i = 0; i < strategy->commitment_count; i++)
@@ -205,9 +205,8 @@ static void tell_cost(const struct fc_plan *plan, struct fc_notes *notes)
     if (terms->obligation > 0)
         SAY("Its commitments bind you to pay %s in all.", fc_plan_money(plan, terms->obligation));
     if (assumes_savings_plan(plan))
-        SAY("Your savings plan is taken to hold at every provider. If it does not cover these nodes, plan "
-            "again "
-            "with plan.providers set to the one that offers it.");
+        SAY("Your savings plan is taken to hold at every provider. If it does not cover these nodes, set "
+            "plan.savings_plan.provider.");
     if (fc_purchase_price(plan->finalists) > 0)
         SAY("Its own nodes cost %s to buy.", fc_plan_money(plan, fc_purchase_price(plan->finalists)));
 }
