@@ -67,12 +67,13 @@ void fc_close_lease(struct fc_run *run, struct fc_live_node *node)
         fc_share_node_time(run, node->pool->group);
     struct fc_node_charges charges = {.rounding = rounding,
                                       .at_market_prices = fc_accrue_market_price(run, node, rounding)};
-    if (run->metering && is_refunded(run, node, start)) {
+    /* The other nodes of a replica are stopped by their renter, and so are billed. */
+    int refunded = run->metering && is_refunded(run, node, start) ? node->reclaimed : 0;
+    if (refunded) {
         /* What the burn-in bore is not on the bill, so it cannot come off it. */
         fc_time from = end >= run->scenario->burn_in ? FC_MAX(start, run->scenario->burn_in) : start;
-        charges.refund = node_cost(node, from, end, rounding) * spec->nodes_per_replica;
+        charges.refund = node_cost(node, from, end, rounding) * refunded;
         node->pool->usage->refunds += charges.refund;
-        cost = 0;
     }
     if (node->tenancies)
         fc_share_lease_end(node, charges);
@@ -89,11 +90,12 @@ void fc_close_lease(struct fc_run *run, struct fc_live_node *node)
         .time_to_ready = since_billing_start(node, node->first_ready),
         .time_to_first_response = since_billing_start(node, node->first_response),
         .idle_tail = run->metering ? idle_tail(run, node) : node->closing_idle_tail,
-        .cost = cost,
         .zone = node->zone - node->pool->zones,
     };
-    for (int i = 0; i < spec->nodes_per_replica; i++)
+    for (int i = 0; i < spec->nodes_per_replica; i++) {
+        record.cost = i < refunded ? 0 : cost;
         run->options->on_lease(run->options->context, &record);
+    }
 }
 
 void fc_collect_usage(struct fc_run *run, struct fc_replica *replica)

@@ -27,6 +27,7 @@ static void give_notice(struct fc_run *run, struct fc_live_node *node, int nodes
         return;
     node->doomed = true;
     node->end_reason = FC_INTERRUPTED;
+    node->reclaimed = nodes_reclaimed;
     fc_leave_zone(run, node);
     shun(node->zone);
     pool->usage->amounts[FC_INTERRUPTIONS] += nodes_reclaimed;
@@ -83,5 +84,6 @@ void fc_reclaim_excess(struct fc_run *run, struct fc_live_zone *zone)
     }
     for (struct fc_live_node *node;
          *zone->site_held > zone->market.capacity && (node = newest_at_site(run, zone));)
-        give_notice(run, node, node->pool->spec->nodes_per_replica);
+        give_notice(run, node,
+                    FC_MIN(node->pool->spec->nodes_per_replica, *zone->site_held - zone->market.capacity));
 }

@@ -70,6 +70,7 @@ struct fc_live_node {
     bool will_fail, resumed;
     bool doomed; /* it takes no replica, and goes once it is empty */
     enum fc_lease_end end_reason;
+    int reclaimed; /* how many of its nodes had a notice of their own */
     fc_time weights_cached_at, loads_updated;
     struct fc_tenancy *tenancies; /* of a shared node, by tenant; else NULL */
     int parts_taken;              /* of a shared node */

@@ -1,0 +1,48 @@
+"""Autoscalers, lost nodes and ways of serving that meet in one run, against arithmetic."""
+
+import json
+
+import pytest
+from pytest import approx
+from rig import scenario, steady, timeline, trace
+
+QUIET = steady("1/h", 1, "even")
+KV = {"kv_bytes_per_token": "1kB"}
+
+
+def market(fleetcast, *spells, name="zone"):
+    """Each spell is (minutes, nodes)."""
+    counts = [nodes for minutes, nodes in spells for _ in range(minutes)]
+    fleetcast.write(f"{name}.json", json.dumps({"metadata": {"gap_seconds": 60}, "data": counts}))
+    return {"availability": f"{name}.json"}
+
+
+def split(workload, prefill=None, decode=None, bandwidth="1TB/s", **strategy):
+    halves = [{"name": "prefill", "kv_transfer": {"to": "decode", "bandwidth": bandwidth}, **(prefill or {})},
+              {"name": "decode", **(decode or {})}]
+    return scenario(workload, deployments=halves, engine=KV, **strategy)
+
+
+def causes(results):
+    summary = results.summary()
+    return {name[9:]: int(count) for name, count in summary.items() if name.startswith("breaches_") and count}
+
+
+SPANNING = {"purchase": "spot", "engine": {"pipeline_parallel": 4}, "billing": {"refund_within": "1h"}}
+
+
+@pytest.mark.parametrize("left, reclaimed", [(3, 1), (1, 3), (0, 4)])
+def test_only_the_reclaimed_nodes_of_a_replica_are_refunded(fleetcast, left, reclaimed):
+    # Each of the four nodes costs 0.90 by the time of the notice, and the replica never comes back.
+    results = fleetcast.run(scenario(QUIET, spot=market(fleetcast, (30, 4), (30, left)), **SPANNING))
+    summary = results.summary()
+    assert (summary.interruptions, summary.cost) == (reclaimed, approx(0.9 * left))
+    assert sorted(results.rows("leases").cost) == approx([0] * reclaimed + [0.9] * left)
+
+
+def test_a_lifetime_that_ends_refunds_one_node_of_a_replica(fleetcast):
+    results = fleetcast.run(scenario(QUIET, spot={"mean_lifetime": "10m"}, **SPANNING))
+    leases = results.rows("leases")
+    paid = leases[leases.cost > 0]
+    assert len(leases) - len(paid) == results.summary().interruptions > 5
+    assert results.summary().cost == approx(paid.billed_seconds.sum() * 0.0005)
