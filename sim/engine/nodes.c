@@ -110,7 +110,10 @@ static int spares_wanted(const struct fc_live_pool *pool)
         room -= stays(&deployment->pools[i], pool) ? fc_active_replicas(deployment->pools[i].counts) : 0;
     room = FC_MIN(room, spec->max - (stays(pool, pool) ? fc_active_replicas(counts) : 0));
     int occupied = counts[FC_NODES] / spec->nodes_per_replica - counts[FC_EMPTY_NODES];
-    int free_seats = occupied * spec->replicas_per_node - counts[FC_OCCUPANTS] + counts[FC_ASLEEP];
+    /* A reclaimed node takes its free seats with it. */
+    int free_seats = fc_can_be_reclaimed(spec)
+                         ? 0
+                         : occupied * spec->replicas_per_node - counts[FC_OCCUPANTS] + counts[FC_ASLEEP];
     int64_t useful = fc_ceil_div(FC_MAX(room - free_seats, 0), spec->replicas_per_node);
     return (int)FC_MIN(useful, spec->warm_pool.nodes / spec->nodes_per_replica);
 }

@@ -46,3 +46,26 @@ def test_a_lifetime_that_ends_refunds_one_node_of_a_replica(fleetcast):
     paid = leases[leases.cost > 0]
     assert len(leases) - len(paid) == results.summary().interruptions > 5
     assert results.summary().cost == approx(paid.billed_seconds.sum() * 0.0005)
+
+
+AT_MAX = {"scaling": {"replicas": 1, "max": 1}, "cold_start": {"provision": "5m"}}
+
+
+def test_a_free_seat_on_a_spot_node_is_no_substitute_for_a_warm_pool(fleetcast):
+    # The replica and the spare are in different zones, and the replica's closes after half an hour.
+    zones = [market(fleetcast, (30, 1), (30, 0), name="a"), market(fleetcast, (60, 1), name="b")]
+    spot = {"availability": [zone["availability"] for zone in zones]}
+    workload = steady("1/min", 1, "even", sla={"ttft": "1s"})
+    text = scenario(workload, purchase="spot", spot=spot, instance={"gpus": 2}, warm_pool={"nodes": 1},
+                    engine={"tensor_parallel": 1}, **AT_MAX)
+    summary = fleetcast.run(text).summary()
+    assert (summary.cost, summary.breaches) == (approx(0.9 + 1.8), 0)
+
+
+@pytest.mark.parametrize("failback, cost", [({"failback": "10m"}, 0.06 * 20 + 0.03 * 46), ({}, 3.6)])
+def test_a_warm_pool_stands_by_for_a_replica_that_will_move_back(fleetcast, failback, cost):
+    # Spot opens at 00:14, so its spare is up in time for the second try, at 00:20.
+    pools = [{"name": "spot", "purchase": "spot", "warm_pool": {"nodes": 1}}, {"name": "sure"}]
+    spot = market(fleetcast, (14, 0), (46, 1))
+    summary = fleetcast.run(scenario(QUIET, pools=pools, spot=spot, **failback, **AT_MAX)).summary()
+    assert summary.cost == approx(cost)
