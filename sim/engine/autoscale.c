@@ -66,7 +66,8 @@ static void read_replicas(struct fc_run *run, const struct fc_live_deployment *d
             continue;
         const struct fc_batch *batch = &replica->batch;
         view->waiting += batch->waiting_count;
-        view->running += replica->outstanding - batch->waiting_count;
+        view->running +=
+            replica->outstanding - batch->waiting_count - (replica->kv ? replica->kv->handed_over_count : 0);
         view->busy_ns += (uint64_t)(fc_batch_busy(batch, run->now) - replica->collected.busy);
         view->kv_usage += (double)fc_batch_kv_used(batch, run->now) / (double)batch->engine->kv.capacity;
     }

@@ -18,6 +18,7 @@ void fc_hand_over(struct fc_run *run, struct fc_request *request)
                                              .prefill_time = run->now - request->sequence.scheduled,
                                              .timer.fire = end_transfer};
     fc_list_append(&sender->kv->handed_over, &request->handover.link);
+    sender->kv->handed_over_count++;
     sender->node->first_response = FC_MIN(sender->node->first_response, run->now);
     /* By way of the queue, so that it is routed once every step that ends now has ended. */
     fc_deployment_receive(run, fc_live(run, from->spec->decoder), request, true);
@@ -54,6 +55,7 @@ static struct fc_replica *part_from_sender(struct fc_run *run, struct fc_request
     request->sender = NULL;
     fc_set_timer(run, &request->handover.timer, FC_NEVER);
     fc_list_remove(&sender->kv->handed_over, &request->handover.link);
+    sender->kv->handed_over_count--;
     return sender;
 }
 

@@ -9,6 +9,7 @@ struct fc_replica_kv {
     struct fc_reuse reuse;
     struct fc_tier_stack tiers;
     struct fc_list handed_over; /* requests whose KV a decoder has yet to take */
+    int handed_over_count;
 };
 
 struct fc_deployment_kv {

@@ -69,3 +69,11 @@ def test_a_warm_pool_stands_by_for_a_replica_that_will_move_back(fleetcast, fail
     spot = market(fleetcast, (14, 0), (46, 1))
     summary = fleetcast.run(scenario(QUIET, pools=pools, spot=spot, **failback, **AT_MAX)).summary()
     assert summary.cost == approx(cost)
+
+
+def test_a_prompt_that_waits_for_a_decoder_is_not_running(fleetcast):
+    # The decoder takes one request at a time, for 100 s, and the ten prompts are computed in the first step.
+    scaling = {"policy": "hpa", "metric": "running", "target": 1, "max": 10}
+    workload = trace(fleetcast, [(1, 10_000)] * 10, timeout="1h")
+    results = fleetcast.run(split(workload, {"scaling": scaling}, {"max_concurrency": 1}))
+    assert timeline(results, "prefill/default") == [(0, 1)]
