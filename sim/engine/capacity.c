@@ -1,3 +1,4 @@
+#include "sim/engine/kv.h"
 #include "sim/engine/sharing.h"
 
 /* Sets of purchase options. */
@@ -240,6 +241,16 @@ static void set_stopwatch(struct fc_stopwatch *watch, bool running, fc_time now)
     *watch = (struct fc_stopwatch){fc_stopwatch_read(watch, now), now, running};
 }
 
+static void set_stopwatches(struct fc_run *run, struct fc_live_deployment *deployment,
+                            const struct fc_live_deployment *decoder)
+{
+    bool decoder_short = decoder && decoder->unreplaced;
+    if (decoder_short && !deployment->unreplaced)
+        deployment->loss_cause = decoder->loss_cause;
+    set_stopwatch(&deployment->cold, deployment->is_cold || (decoder && decoder->is_cold), run->now);
+    set_stopwatch(&deployment->loss, deployment->unreplaced || decoder_short, run->now);
+}
+
 static void update_stopwatches(struct fc_run *run, struct fc_live_deployment *deployment)
 {
     int ready = fc_deployment_count(deployment, FC_REPLICAS_READY),
@@ -255,8 +266,11 @@ static void update_stopwatches(struct fc_run *run, struct fc_live_deployment *de
         }
     }
     deployment->unreplaced = FC_MAX(FC_MIN(deployment->unreplaced, deployment->wanted - ready), 0);
-    set_stopwatch(&deployment->cold, !ready || counted > ready || awaits_launch, run->now);
-    set_stopwatch(&deployment->loss, deployment->unreplaced > 0, run->now);
+    deployment->is_cold = !ready || counted > ready || awaits_launch;
+    const struct fc_deployment *spec = deployment->spec;
+    set_stopwatches(run, deployment, spec->decoder ? fc_live(run, spec->decoder) : NULL);
+    if (spec->prefiller)
+        set_stopwatches(run, fc_live(run, spec->prefiller), deployment);
 }
 
 static bool tend_pools(struct fc_run *run, struct fc_live_deployment *deployment)

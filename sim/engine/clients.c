@@ -145,9 +145,10 @@ static inline enum fc_cause cause_of_wait(const struct fc_run *run, const struct
 {
     const struct fc_live_deployment *deployment = &run->deployments[request->deployment];
     fc_time half = (FC_MIN(request->sequence.scheduled, run->now) - request->sent) / 2;
-    if (fc_stopwatch_read(&deployment->loss, run->now) - request->loss_clock > half)
-        return deployment->loss_cause ? deployment->loss_cause
-                                      : fc_live(run, fc_entry_of(deployment->spec))->loss_cause;
+    fc_time loss = fc_stopwatch_read(&deployment->loss, run->now) - request->loss_clock;
+    if (loss > half)
+        return deployment->spec->prefiller && request->handover.loss > loss / 2 ? request->handover.loss_cause
+                                                                                : deployment->loss_cause;
     if (fc_stopwatch_read(&deployment->cold, run->now) - request->cold_clock > half)
         return FC_CAUSE_COLD_START;
     return FC_CAUSE_QUEUEING;

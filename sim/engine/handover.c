@@ -16,6 +16,8 @@ void fc_hand_over(struct fc_run *run, struct fc_request *request)
     fc_time loss = fc_stopwatch_read(&from->loss, run->now) - request->loss_clock;
     request->handover = (struct fc_handover){.holding = fc_holding_of(&request->sequence),
                                              .prefill_time = run->now - request->sequence.scheduled,
+                                             .loss = loss,
+                                             .loss_cause = (uint8_t)from->loss_cause,
                                              .timer.fire = end_transfer};
     fc_list_append(&sender->kv->handed_over, &request->handover.link);
     sender->kv->handed_over_count++;

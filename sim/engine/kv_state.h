@@ -25,5 +25,7 @@ struct fc_handover {
     struct fc_link link;
     struct fc_holding holding;
     fc_time prefill_time;
+    fc_time loss; /* the part of its time at prefill that is blamed on `loss_cause` */
+    uint8_t loss_cause;
     struct fc_timer timer;
 };

@@ -212,8 +212,10 @@ struct fc_live_deployment {
     struct fc_timer failback_timer;
     struct fc_resizer resizer;
 
-    /* To blame a wait: time with replicas starting or none ready, and time short of lost replicas. */
+    /* To blame a wait: time with replicas starting or none ready, and time short of lost replicas. Those of a
+     * prefill deployment also run with its decoder's, which holds it up. */
     struct fc_stopwatch cold, loss;
+    bool is_cold;
     int unreplaced;
     enum fc_cause loss_cause;
 

@@ -77,3 +77,23 @@ def test_a_prompt_that_waits_for_a_decoder_is_not_running(fleetcast):
     workload = trace(fleetcast, [(1, 10_000)] * 10, timeout="1h")
     results = fleetcast.run(split(workload, {"scaling": scaling}, {"max_concurrency": 1}))
     assert timeline(results, "prefill/default") == [(0, 1)]
+
+
+def test_a_wait_at_prefill_for_a_lost_decoder_is_a_spot_loss(fleetcast):
+    # The 120 requests of 00:10 to 00:30 time out, most of them in the queue of a prefill replica that is full.
+    workload = trace(fleetcast, [(0, 1)] + [(605 + 10 * i, 1) for i in range(120)], timeout="60s")
+    decode = {"purchase": "spot", "spot": market(fleetcast, (10, 1), (50, 0))}
+    assert causes(fleetcast.run(split(workload, {"max_concurrency": 1}, decode))) == {"spot_loss": 120}
+
+
+def test_a_wait_at_prefill_for_a_starting_decoder_is_a_cold_start(fleetcast):
+    workload = trace(fleetcast, [(i, 1) for i in range(10)], sla={"ttft": "1s"})
+    decode = {"scaling": {"policy": "serverless", "target": 100}}
+    assert causes(fleetcast.run(split(workload, {"max_concurrency": 1}, decode))) == {"cold_start": 10}
+
+
+def test_a_decoders_old_crash_is_not_blamed_for_a_reclaimed_prefill_replica(fleetcast):
+    # The decoder restarts at once. The second request waits for spot to come back at 00:50.
+    workload = trace(fleetcast, [(0, 1), (2900, 1)], timeout="10m", sla={"ttft": "1s"})
+    prefill = {"purchase": "spot", "spot": market(fleetcast, (45, 1), (5, 0), (10, 1))}
+    assert causes(fleetcast.run(split(workload, prefill, {"crash_rate": "1/min"}))) == {"spot_loss": 1}
