@@ -59,7 +59,7 @@ static struct fc_kv_store *store_in(struct fc_tier_stack *stack, enum fc_kv_plac
 }
 
 fc_time fc_tiers_fetch(struct fc_tier_stack *stack, struct fc_sequence *sequence, const struct fc_path *path,
-                       fc_time now)
+                       fc_time now, fc_time deadline)
 {
     int chunk = stack->tiers->chunk_size;
     int32_t known = sequence->input + sequence->generated;
@@ -80,8 +80,8 @@ fc_time fc_tiers_fetch(struct fc_tier_stack *stack, struct fc_sequence *sequence
         if (stack->tiers->load == FC_LOAD_IF_SOONER &&
             (double)(end - arrived) >= fc_estimate_recompute(stack->engine, sequence->computed, tokens))
             continue;
-        store->free_at = sent;
-        stack->network_free_at = FC_MAX(stack->network_free_at, received);
+        store->free_at = fc_link_free_at(store->free_at, sent, deadline);
+        stack->network_free_at = fc_link_free_at(stack->network_free_at, received, deadline);
         arrived = FC_MAX(arrived, end);
         sequence->computed += tokens;
         if (sequence->scheduled == FC_NEVER)

@@ -13,6 +13,12 @@ static inline fc_time fc_transfer_end(fc_time free_at, fc_time now, double bytes
     return FC_MIN(end, now + FC_LONGEST);
 }
 
+/* When the link is free after a transfer that would last until `end`, and is given up at `deadline`. */
+static inline fc_time fc_link_free_at(fc_time free_at, fc_time end, fc_time deadline)
+{
+    return FC_MAX(free_at, FC_MIN(end, deadline));
+}
+
 struct fc_kv_tier {
     double capacity; /* 0 when there is no such tier */
     double bandwidth, replica_bandwidth;
@@ -48,9 +54,9 @@ struct fc_tier_stack {
 };
 
 /* For a sequence that is being admitted: raises `computed` by what is worth loading, and returns when that
- * will have arrived; `now` for nothing. */
+ * will have arrived; `now` for nothing. Loads are given up at `deadline`, which may be FC_NEVER. */
 fc_time fc_tiers_fetch(struct fc_tier_stack *stack, struct fc_sequence *sequence, const struct fc_path *path,
-                       fc_time now);
+                       fc_time now, fc_time deadline);
 
 /* For a sequence whose prompt has been computed. */
 void fc_tiers_store(struct fc_tier_stack *stack, const struct fc_sequence *sequence);

@@ -67,7 +67,7 @@ void fc_call_api(struct fc_run *run, struct fc_live_deployment *deployment, stru
     fc_time first_token = run->now + FC_MAX(fc_draw_time(&api->spec->ttft, &api->latencies), 1);
     double decoding = (double)fc_draw_time(&api->spec->tpot, &api->latencies) * (sequence->output - 1);
     /* Its client will have left by then. */
-    bool too_late = first_token > request->sent + run->workloads[request->workload].spec->timeout;
+    bool too_late = first_token > fc_deadline_of(run, request);
     int32_t output = too_late ? 0 : sequence->output;
     deployment->pools->usage->amounts[FC_API_INPUT_TOKENS] += sequence->input;
     deployment->pools->usage->amounts[FC_API_OUTPUT_TOKENS] += output;

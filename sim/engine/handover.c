@@ -41,9 +41,11 @@ fc_time fc_pull_kv(void *context, struct fc_sequence *sequence, const struct fc_
     const struct fc_kv_layout *kv = &engine->kv;
     double tokens =
         (double)fc_kv_units(kv, sequence->input) * kv->block_size / (kv->full_units + kv->window_units);
-    from->kv.link_free_at = fc_transfer_end(from->kv.link_free_at, now, tokens * engine->kv_bytes_per_token,
-                                            from->spec->kv_transfer.bandwidth);
-    fc_time end = from->kv.link_free_at + from->spec->kv_transfer.latency;
+    fc_time sent = fc_transfer_end(from->kv.link_free_at, now, tokens * engine->kv_bytes_per_token,
+                                   from->spec->kv_transfer.bandwidth);
+    request->handover.link_until = from->kv.link_free_at =
+        fc_link_free_at(from->kv.link_free_at, sent, fc_deadline_of(from->run, request));
+    fc_time end = sent + from->spec->kv_transfer.latency;
     fc_set_timer(from->run, &request->handover.timer, end);
     sequence->computed = sequence->input - 1;
     /* So that the wait which a breach is blamed on leaves out the prefill. */
@@ -79,5 +81,21 @@ void fc_recall_handovers(struct fc_run *run, struct fc_replica *sender, struct f
         request->deployment = sender->deployment->index;
         request->replica = sender;
         fc_list_append(requests, &request->sequence.link);
+    }
+}
+
+void fc_drop_lost_transfers(struct fc_run *run, const struct fc_live_deployment *half)
+{
+    struct fc_live_deployment *from = fc_live(run, fc_entry_of(half->spec));
+    if (from->kv.link_free_at <= run->now)
+        return;
+    from->kv.link_free_at = run->now;
+    for (int i = 0; i < from->replicas.end; i++) {
+        const struct fc_replica *sender = from->replicas.items[i];
+        if (!sender || !sender->kv)
+            continue;
+        FC_EACH_LINK (link, &sender->kv->handed_over)
+            from->kv.link_free_at =
+                FC_MAX(from->kv.link_free_at, FC_OWNER(link, struct fc_handover, link)->link_until);
     }
 }

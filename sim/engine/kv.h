@@ -21,6 +21,8 @@ fc_time fc_pull_kv(void *context, struct fc_sequence *sequence, const struct fc_
 void fc_end_handover(struct fc_run *run, struct fc_request *request);
 /* For a sender that is lost: takes its requests back from their decoders, and appends them to `requests`. */
 void fc_recall_handovers(struct fc_run *run, struct fc_replica *sender, struct fc_list *requests);
+/* After a replica is lost: the link is free once the transfers that are left have ended. */
+void fc_drop_lost_transfers(struct fc_run *run, const struct fc_live_deployment *half);
 
 static inline struct fc_live_deployment *fc_live(const struct fc_run *run, const struct fc_deployment *spec)
 {

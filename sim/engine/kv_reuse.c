@@ -27,7 +27,12 @@ static fc_time fetch_from_tiers(void *context, struct fc_sequence *sequence, con
                                 fc_time now)
 {
     struct fc_replica *replica = context;
-    return fc_tiers_fetch(&replica->kv->tiers, sequence, path, now);
+    /* A load that is part of a step goes on without its request. */
+    fc_time deadline =
+        sequence->generated || replica->kv->reuse.blocking
+            ? FC_NEVER
+            : fc_deadline_of(replica->deployment->run, FC_OWNER(sequence, struct fc_request, sequence));
+    return fc_tiers_fetch(&replica->kv->tiers, sequence, path, now, deadline);
 }
 
 void fc_open_replica_kv(struct fc_replica *replica)

@@ -27,5 +27,6 @@ struct fc_handover {
     fc_time prefill_time;
     fc_time loss; /* the part of its time at prefill that is blamed on `loss_cause` */
     uint8_t loss_cause;
+    fc_time link_until; /* 0 until its transfer is asked for */
     struct fc_timer timer;
 };

@@ -173,6 +173,7 @@ void fc_kill_replica(struct fc_run *run, struct fc_replica *replica, enum fc_cau
     fc_batch_evacuate(&replica->batch, &requests);
     FC_EACH_LINK (link, &requests)
         fc_deployment_release(run, FC_REQUEST(link));
+    fc_drop_lost_transfers(run, replica->deployment);
     fc_remove_replica(run, replica);
     FC_EACH_LINK (link, &requests)
         fc_request_interrupted(run, FC_REQUEST(link), cause);

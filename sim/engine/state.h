@@ -260,6 +260,12 @@ static inline void fc_set_timer(struct fc_run *run, struct fc_timer *timer, fc_t
     fc_timer_set(&run->timers, timer, at);
 }
 
+/* When its client leaves, unless it has had a first token. */
+static inline fc_time fc_deadline_of(const struct fc_run *run, const struct fc_request *request)
+{
+    return request->sent + run->workloads[request->workload].spec->timeout;
+}
+
 static inline uint64_t fc_in_flight_ns(const struct fc_live_deployment *deployment, fc_time now)
 {
     return deployment->in_flight_ns +

@@ -97,3 +97,40 @@ def test_a_decoders_old_crash_is_not_blamed_for_a_reclaimed_prefill_replica(flee
     workload = trace(fleetcast, [(0, 1), (2900, 1)], timeout="10m", sla={"ttft": "1s"})
     prefill = {"purchase": "spot", "spot": market(fleetcast, (45, 1), (5, 0), (10, 1))}
     assert causes(fleetcast.run(split(workload, prefill, {"crash_rate": "1/min"}))) == {"spot_loss": 1}
+
+
+# A prompt takes 10 s to move. Two of the burst of twenty arrive within their time-out, and the link is free once the
+# others have left, 25 s on. So the last request waits for nothing but its own.
+BURST = [(0, 1024, 1)] + [(100, 1024, 1)] * 20 + [(160, 1024, 1)]
+SLOW = "102.4kB/s"
+
+
+def test_requests_that_have_timed_out_do_not_hold_the_link_to_a_decoder(fleetcast):
+    results = fleetcast.run(split(trace(fleetcast, BURST, timeout="25s"), bandwidth=SLOW), "--requests")
+    last = results.rows("request_log").iloc[-1]
+    assert (results.summary().completed, last.first_token - last.arrival) == (4, approx(10.02))
+
+
+@pytest.mark.parametrize("tier", [{"host": {"bandwidth": SLOW}}, {"shared": {"bandwidth": SLOW, "price": 0}},
+                                  {"shared": {"bandwidth": "1TB/s", "replica_bandwidth": SLOW, "price": 0}}])
+def test_requests_that_have_timed_out_do_not_hold_a_tiers_bandwidth(fleetcast, tier):
+    # The first request computes the prefix, and the others load it.
+    rows = [{"timestamp": 1000 * second, "input_length": 1025, "output_length": 1, "hash_ids": [1, 2, 3 + i]}
+            for i, (second, _, _) in enumerate(BURST)]
+    fleetcast.write("trace.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    workload = {"trace": "trace.jsonl", "timeout": "25s"}
+    tiers = {"load": "always", **{name: {"capacity": "1GB", **keys} for name, keys in tier.items()}}
+    text = scenario(workload, engine={**KV, "enable_prefix_caching": False}, kv_tiers=tiers)
+    results = fleetcast.run(text, "--requests")
+    last = results.rows("request_log").iloc[-1]
+    assert (results.summary().completed, last.first_token - last.arrival) == (4, approx(10.01))
+
+
+@pytest.mark.parametrize("lost", ["prefill", "decode"])
+def test_transfers_that_lose_a_replica_do_not_hold_the_link(fleetcast, lost):
+    # Ten transfers are asked for 5 s before the kill. They start again when a replica is up, 30 s after it.
+    spot = {**market(fleetcast, (10, 1), (50, 0)), "notice": 0}
+    half = {"pools": [{"name": "spot", "purchase": "spot", "spot": spot}, {"name": "sure"}]}
+    workload = trace(fleetcast, [(0, 1, 1)] + [(595, 1024, 1)] * 10, timeout="10m")
+    log = fleetcast.run(split(workload, bandwidth=SLOW, **{lost: half}), "--requests").rows("request_log")
+    assert sorted(log.first_token[1:]) == approx([640 + 10 * i for i in range(10)], abs=0.03)
