@@ -134,3 +134,12 @@ def test_transfers_that_lose_a_replica_do_not_hold_the_link(fleetcast, lost):
     workload = trace(fleetcast, [(0, 1, 1)] + [(595, 1024, 1)] * 10, timeout="10m")
     log = fleetcast.run(split(workload, bandwidth=SLOW, **{lost: half}), "--requests").rows("request_log")
     assert sorted(log.first_token[1:]) == approx([640 + 10 * i for i in range(10)], abs=0.03)
+
+
+def test_egress_falls_in_the_bins_in_which_own_replicas_answered(fleetcast):
+    # The replica serves the first half hour, at 1.80, and an API that is free the second. 100 tokens are 1 GB.
+    own = {"name": "own", "scaling": {"policy": "schedule", "windows": [{"to": "00:30", "replicas": 1}]}}
+    api = {"name": "api", "api": {"input_price": 0, "output_price": 0, "ttft": "1s", "tpot": "1ms"}}
+    text = scenario(trace(fleetcast, [(0, 100), (2000, 300)]), top={"interval": "30m"}, router="overflow",
+                    deployments=[own, api], overhead={"egress": {"per_token": "10MB", "tiers": [{"price_per_gb": 1}]}})
+    assert fleetcast.run(text).series().cost.values == approx([1.8 + 1, 0])

@@ -28,32 +28,46 @@ static void spread(const struct fc_scenario *scenario, const struct month *month
     }
 }
 
-static double bytes_sent(const struct fc_strategy *strategy, const struct month *month, int workload)
+static double bytes_from(const struct fc_strategy *strategy, int deployment, double requests, double tokens)
 {
     const struct fc_egress *egress = &strategy->overhead.egress;
-    const struct fc_month_tally *lanes = &month->lanes[workload * strategy->deployment_count];
-    double bytes = 0;
-    for (int d = 0; d < strategy->deployment_count; d++)
-        if (!strategy->deployments[d].api && !strategy->deployments[d].job)
-            bytes += egress->per_request * (double)lanes[d].completed +
-                     egress->per_token * (double)lanes[d].output_tokens;
+    const struct fc_deployment *spec = &strategy->deployments[deployment];
+    return spec->api || spec->job ? 0 : egress->per_request * requests + egress->per_token * tokens;
+}
+
+static const double *bytes_by_bin(const struct fc_bill_draft *draft)
+{
+    int bins = fc_bin_count(draft->scenario);
+    double *bytes = FC_NEW(draft->arena, double, (size_t)bins);
+    for (int d = 0; d < draft->strategy->deployment_count; d++) {
+        double *const *series = draft->result->figures[FC_BY_DEPLOYMENT][d].series;
+        for (int bin = 0; bin < bins; bin++)
+            bytes[bin] += bytes_from(draft->strategy, d, series[FC_VAR_COMPLETED][bin],
+                                     series[FC_VAR_OUTPUT_TOKENS][bin]);
+    }
     return bytes;
 }
 
-static void bill_egress(struct fc_bill_draft *draft, const struct month *month)
+static double bytes_sent(const struct fc_strategy *strategy, const struct month *month, int workload)
 {
-    struct fc_figures **figures = draft->result->figures;
+    const struct fc_month_tally *lanes = &month->lanes[workload * strategy->deployment_count];
+    double bytes = 0;
+    for (int d = 0; d < strategy->deployment_count; d++)
+        bytes += bytes_from(strategy, d, (double)lanes[d].completed, (double)lanes[d].output_tokens);
+    return bytes;
+}
+
+static void bill_egress(struct fc_bill_draft *draft, const struct month *month, const double *by_bin)
+{
     double bytes = 0;
     for (int w = 0; w < draft->scenario->workload_count; w++)
         bytes += bytes_sent(draft->strategy, month, w);
     double cost = fc_egress_cost(&draft->strategy->overhead.egress, bytes, month->end - month->start);
-    for (int w = 0; cost > 0 && w < draft->scenario->workload_count; w++) {
-        double amount = cost * bytes_sent(draft->strategy, month, w) / bytes;
-        if (amount > 0)
-            spread(draft->scenario, month, amount, figures[FC_BY_WORKLOAD][w].series[FC_VAR_OUTPUT_TOKENS],
-                   figures[FC_WHOLE]->series[FC_VAR_COST]);
-        draft->by_workload[w].of[FC_ITEM_EGRESS] += month->index ? amount : 0;
-    }
+    if (cost == 0)
+        return;
+    spread(draft->scenario, month, cost, by_bin, draft->result->figures[FC_WHOLE]->series[FC_VAR_COST]);
+    for (int w = 0; month->index && w < draft->scenario->workload_count; w++)
+        draft->by_workload[w].of[FC_ITEM_EGRESS] += cost * bytes_sent(draft->strategy, month, w) / bytes;
 }
 
 static void bill_credits(struct fc_bill_draft *draft, const struct month *month, int workload)
@@ -85,11 +99,14 @@ static void bill_credits(struct fc_bill_draft *draft, const struct month *month,
 void fc_bill_months(struct fc_bill_draft *draft)
 {
     const struct fc_request_ledger *ledger = draft->ledger;
-    for (int i = 0; ledger->months && i < fc_month_count(&ledger->period); i++) {
+    if (!ledger->months)
+        return;
+    const double *bytes = bytes_by_bin(draft);
+    for (int i = 0; i < fc_month_count(&ledger->period); i++) {
         const struct month month = {i, fc_month_start(&ledger->period, i),
                                     fc_month_start(&ledger->period, i + 1),
                                     &ledger->months[i * ledger->lanes]};
-        bill_egress(draft, &month);
+        bill_egress(draft, &month, bytes);
         for (int w = 0; w < draft->scenario->workload_count; w++)
             bill_credits(draft, &month, w);
     }
