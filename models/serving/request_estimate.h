@@ -7,6 +7,11 @@
  * step. Times `concurrency`, it is how long the request stays. `output` may be a mean. */
 double fc_estimate_work(const struct fc_engine *engine, int concurrency, int32_t input, double output);
 
+/* Its two parts: up to the first token, and from there. To the first, `output` only says how many of the
+ * others are decoding. */
+double fc_estimate_prompt_work(const struct fc_engine *engine, int concurrency, int32_t input, double output);
+double fc_estimate_decode_work(const struct fc_engine *engine, int concurrency, int32_t input, double output);
+
 /* Nanoseconds to prefill `tokens` beside `decoding` other requests. */
 double fc_estimate_prefill(const struct fc_engine *engine, int decoding, int64_t tokens);
 

@@ -28,10 +28,10 @@ uint64_t fc_work_of(const struct fc_live_deployment *deployment, int size, int32
         fmin(scaling->work_target, FC_MIN(pool->max_concurrency, pool->hardware.engine.max_num_seqs));
     double concurrency = ceil(target);
     const struct fc_engine *engine = &pool->hardware.engine;
-    double work = fc_estimate_work(engine, (int)concurrency, input, deployment->spec->decoder ? 1 : output);
-    if (deployment->spec->prefiller)
-        work = fc_estimate_work(engine, (int)concurrency, input, output + 1) -
-               fc_estimate_work(engine, (int)concurrency, input, 1);
+    double work =
+        deployment->spec->prefiller
+            ? fc_estimate_decode_work(engine, (int)concurrency, input, output + 1)
+            : fc_estimate_work(engine, (int)concurrency, input, deployment->spec->decoder ? 1 : output);
     return (uint64_t)fmin(concurrency * work / target, (double)FC_LONGEST);
 }
 

@@ -45,8 +45,7 @@ static void predict_pair(const struct fc_replica *prefiller, const struct fc_rep
     const struct fc_kv_transfer *link = &prefiller->deployment->spec->kv_transfer;
     int concurrency = decoder->outstanding + 1;
     double step = concurrency *
-                  (fc_estimate_work(engine, concurrency, request->input, request->output + 1) -
-                   fc_estimate_work(engine, concurrency, request->input, 1)) /
+                  fc_estimate_decode_work(engine, concurrency, request->input, request->output + 1) /
                   request->output;
     fc_time transfer = fc_transfer_end(0, 0, request->input * engine->kv_bytes_per_token, link->bandwidth);
     double ttft =

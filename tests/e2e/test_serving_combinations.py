@@ -143,3 +143,28 @@ def test_egress_falls_in_the_bins_in_which_own_replicas_answered(fleetcast):
     text = scenario(trace(fleetcast, [(0, 100), (2000, 300)]), top={"interval": "30m"}, router="overflow",
                     deployments=[own, api], overhead={"egress": {"per_token": "10MB", "tiers": [{"price_per_gb": 1}]}})
     assert fleetcast.run(text).series().cost.values == approx([1.8 + 1, 0])
+
+
+# A step of any size takes 10 ms, and holds one 1,000-token prompt. So 250 requests a second need 2.5 replicas.
+ONE_PROMPT_A_STEP = {**KV, "max_num_batched_tokens": 1000, "max_num_seqs": 8}
+PROMPTS = {**steady("250/s", 1, "even", sla={"ttft": "1s"}), "input_tokens": 1000}
+
+
+@pytest.mark.parametrize("policy", ["oracle", "predictive"])
+@pytest.mark.parametrize("serving", ["continuous", "dynamic", "split"])
+def test_a_planner_counts_whole_steps_where_nothing_decodes_beside_a_prompt(fleetcast, policy, serving):
+    scaling = {"policy": policy, "target": 8, "initial": 3}
+    if serving == "split":
+        text = split({**PROMPTS, "output_tokens": 20}, {"scaling": scaling, "engine": ONE_PROMPT_A_STEP}, duration="8m")
+    else:
+        text = scenario(PROMPTS, "8m", scaling=scaling, engine={**ONE_PROMPT_A_STEP, "batching": serving})
+    summary = fleetcast.run(text).summary(group="pools/summary")
+    assert summary.replicas_ready.values[0] == 3
+
+
+def test_workloads_share_a_one_pass_replica_by_the_steps_that_they_fill(fleetcast):
+    # Eight long prompts take eight steps, and eight short ones take one.
+    workloads = {"main": trace(fleetcast, [(0, 1000, 1)] * 8),
+                 "short": trace(fleetcast, [(0, 125, 1)] * 8, "short.csv")}
+    rows = fleetcast.run(scenario(workloads, engine={**ONE_PROMPT_A_STEP, "batching": "dynamic"})).rows("costs")
+    assert dict(zip(rows.workload, rows.amount)) == approx({"main": 3.2, "short": 0.4})

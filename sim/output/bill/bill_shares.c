@@ -5,11 +5,12 @@
 #include "sim/output/metrics/labels.h"
 
 /* A mean lies between two whole lengths. */
-static double prefill_work(const struct fc_engine *engine, int concurrency, double tokens)
+static double prefill_work(const struct fc_engine *engine, int concurrency, double tokens, double output)
 {
     int32_t whole = (int32_t)tokens;
-    double shorter = fc_estimate_work(engine, concurrency, whole, 1);
-    return shorter + (tokens - whole) * (fc_estimate_work(engine, concurrency, whole + 1, 1) - shorter);
+    double shorter = fc_estimate_prompt_work(engine, concurrency, whole, output);
+    return shorter +
+           (tokens - whole) * (fc_estimate_prompt_work(engine, concurrency, whole + 1, output) - shorter);
 }
 
 /* The replica time that a workload's requests took in a pool of `spec`, estimated from their mean lengths. */
@@ -26,9 +27,11 @@ static double work_done(const struct fc_bill_draft *draft, const struct fc_deplo
     int concurrency = (int)lround(fmin(fmax(batch, 1), engine->max_num_seqs));
     int32_t input = (int32_t)(tally->input_tokens / completed);
     double output = (double)tally->output_tokens / (double)completed;
-    double prefill = prefill_work(engine, concurrency, fmax((double)uncached / (double)completed, 1));
-    double decode = fc_estimate_work(engine, concurrency, input, output + (spec->prefiller != NULL)) -
-                    fc_estimate_work(engine, concurrency, input, 1);
+    /* Its prompts share their steps with every workload's requests. */
+    const double *all = draft->result->figures[FC_BY_DEPLOYMENT][draft->deployment_of[pool]].summary;
+    double prefill = prefill_work(engine, concurrency, fmax((double)uncached / (double)completed, 1),
+                                  spec->decoder ? 1 : all[FC_VAR_OUTPUT_TOKENS] / all[FC_VAR_COMPLETED]);
+    double decode = fc_estimate_decode_work(engine, concurrency, input, output + (spec->prefiller != NULL));
     return (double)completed * ((spec->prefiller ? 0 : prefill) + (spec->decoder ? 0 : decode));
 }
 
