@@ -51,6 +51,8 @@ void fc_clear_idle_expiry(struct fc_replica *replica);
 void fc_start_node(struct fc_run *run, struct fc_live_node *node);
 void fc_start_replica(struct fc_run *run, struct fc_replica *replica);
 void fc_wake_replica(struct fc_run *run, struct fc_replica *replica);
+/* An empty node that is up and lacks the weights fetches them while it waits. */
+void fc_stock_spare(struct fc_run *run, struct fc_live_node *node);
 /* Call whenever a load on the node begins or ends. */
 void fc_share_bandwidth(struct fc_run *run, struct fc_live_node *node);
 

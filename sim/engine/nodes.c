@@ -149,6 +149,11 @@ bool fc_tend_nodes(struct fc_run *run, struct fc_live_pool *pool)
         fc_release_node(run, least_ready_empty_node(pool));
     if (pool->counts[FC_NODES] < before)
         return true;
+    /* One may have been left by a replica that was cancelled before it had the weights. */
+    if (pool->counts[FC_EMPTY_NODES])
+        // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a released node has been unlinked
+        FC_EACH_LINK (link, &pool->nodes)
+            fc_stock_spare(run, FC_NODE(link));
 
     for (struct fc_live_node *node;
          pool->counts[FC_EMPTY_NODES] < spares && (node = fc_rent_node(run, pool));)

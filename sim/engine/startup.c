@@ -155,6 +155,16 @@ static void fail_launch(struct fc_run *run, struct fc_live_node *node)
     fc_fleet_changed(run, node->pool->deployment);
 }
 
+void fc_stock_spare(struct fc_run *run, struct fc_live_node *node)
+{
+    if (node->replicas.first || node->tenancies || node->stage < FC_WEIGHTS ||
+        node->weights_cached_at != FC_NEVER)
+        return;
+    const struct fc_weight_load *load = &node->pool->spec->cold_start.weights;
+    node->weights_cached_at = run->now + fc_time_from_ns(fc_load_time(load));
+    count_download(node->pool, load);
+}
+
 static void end_stage(struct fc_run *run, struct fc_timer *timer)
 {
     struct fc_live_node *node = FC_OWNER(timer, struct fc_live_node, stage_timer);
@@ -172,11 +182,7 @@ static void end_stage(struct fc_run *run, struct fc_timer *timer)
         FC_EACH_LINK (link, &node->replicas)
             FC_REPLICA(link)->phase = FC_CONTAINER;
     } else {
-        /* A spare node fetches the weights while it waits. */
-        if (!node->replicas.first && !node->tenancies) {
-            node->weights_cached_at = run->now + fc_time_from_ns(fc_load_time(&start->weights));
-            count_download(pool, &start->weights);
-        }
+        fc_stock_spare(run, node);
         FC_EACH_LINK (link, &node->replicas)
             enter_phase(run, FC_REPLICA(link), FC_WEIGHTS);
     }

@@ -168,3 +168,12 @@ def test_workloads_share_a_one_pass_replica_by_the_steps_that_they_fill(fleetcas
                  "short": trace(fleetcast, [(0, 125, 1)] * 8, "short.csv")}
     rows = fleetcast.run(scenario(workloads, engine={**ONE_PROMPT_A_STEP, "batching": "dynamic"})).rows("costs")
     assert dict(zip(rows.workload, rows.amount)) == approx({"main": 3.2, "short": 0.4})
+
+
+def test_a_node_that_is_left_as_the_spare_fetches_the_weights(fleetcast):
+    # One replica takes the spare. The other is cancelled 30 s into its download, and is ready at once at 00:30.
+    spells = [("00:10", "00:11", 2), ("00:11", "00:30", 1), ("00:30", "01:00", 2)]
+    scaling = {"policy": "schedule", "max": 2, "windows": [{"from": a, "to": b, "replicas": n} for a, b, n in spells]}
+    cold_start = {"weights": "5m", "cached": {"container": 0, "weights": 0}}
+    summary = fleetcast.run(scenario(QUIET, scaling=scaling, warm_pool={"nodes": 1}, cold_start=cold_start)).summary()
+    assert summary.replicas_ready == approx((50 + 30) / 60)
