@@ -1,5 +1,6 @@
 #include "models/billing/cover.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,18 +13,27 @@ struct layers {
     size_t capacity;
 };
 
-/* A clock hour, or the part of one in which the same hourly commitments are in force. */
+/* A stretch of an hour in which the same hourly commitments are in force. Nearly always it is the whole. */
+struct part {
+    fc_time start, end;
+    int commitments; /* in force */
+    int first_bin, bins;
+    double *by_bin; /* node time that no concurrent commitment covers: by bin, then pool */
+    double *left;   /* of that, by pool, what nothing has covered so far */
+};
+
+/* A clock hour, or what the burn-in and the run leave of one. */
 struct hour {
     const struct fc_cover *cover;
     fc_time start, end;
-    int first_bin, bins;
+    struct part *parts;
+    int part_count;
     size_t next_change;
     fc_time rounding;       /* of the nodes that go with that change */
     int *nodes, *uncovered; /* by pool, at this moment */
     int *uncovered_before;
-    double *by_bin;          /* node time that no concurrent commitment covers: by bin, then pool */
-    double *left;            /* of that, by pool, what nothing has covered so far */
-    double *left_before;     /* the same in the hour before */
+    double *by_bin, *left;   /* room for those of the parts */
+    double *left_before;     /* by pool, what was paid on demand in the part before */
     double *covered, *spent; /* node time and money: by commitment, then pool */
     double *unused;          /* money, by commitment */
     struct layers *layers;   /* by commitment */
@@ -56,10 +66,31 @@ static fc_time end_of_hour(const struct fc_cover *cover, fc_time start)
 {
     const struct fc_billing_period *period = &cover->period;
     fc_time into_hour = ((period->start + start) % FC_HOUR + FC_HOUR) % FC_HOUR;
-    fc_time end =
-        FC_MIN(start + FC_HOUR - into_hour, start < period->burn_in ? period->burn_in : period->duration);
-    fc_time edge = next_edge(cover, FC_POOLED_HOURLY, start);
-    return FC_MIN(end, edge);
+    return FC_MIN(start + FC_HOUR - into_hour, start < period->burn_in ? period->burn_in : period->duration);
+}
+
+static void divide_hour(struct hour *hour)
+{
+    const struct fc_cover *cover = hour->cover;
+    size_t pools = (size_t)cover->pool_count;
+    double *by_bin = hour->by_bin;
+    hour->part_count = 0;
+    for (fc_time at = hour->start; at < hour->end; hour->part_count++) {
+        fc_time edge = next_edge(cover, FC_POOLED_HOURLY, at);
+        struct part *part = &hour->parts[hour->part_count];
+        *part = (struct part){.start = at,
+                              .end = FC_MIN(edge, hour->end),
+                              .first_bin = (int)(at / cover->period.interval),
+                              .by_bin = by_bin,
+                              .left = &hour->left[(size_t)hour->part_count * pools]};
+        part->bins = (int)fc_ceil_div(part->end, cover->period.interval) - part->first_bin;
+        for (int c = 0; c < cover->commitment_count; c++)
+            part->commitments += cover->commitments[c].matching == FC_POOLED_HOURLY &&
+                                 fc_commitment_in_force(&cover->commitments[c], at);
+        memset(by_bin, 0, (size_t)part->bins * pools * sizeof *by_bin);
+        by_bin += (size_t)part->bins * pools;
+        at = part->end;
+    }
 }
 
 static fc_time time_in_force(const struct hour *hour, int c, fc_time from, fc_time to)
@@ -133,19 +164,27 @@ static void credit_sustained_use(struct hour *hour, int c, fc_time at, fc_time s
     }
 }
 
-/* Goes through the hour in slices, within which no node comes or goes and no bin, month or term ends. */
-static void meter_hour(struct hour *hour)
+static double metered(const struct hour *hour, const struct part *part, int pool)
+{
+    double total = 0;
+    for (int i = 0; i < part->bins; i++)
+        total += part->by_bin[i * hour->cover->pool_count + pool];
+    return total;
+}
+
+/* Goes through it in slices, within which no node comes or goes and no bin, month or term ends. */
+static void meter_part(struct hour *hour, struct part *part)
 {
     const struct fc_cover *cover = hour->cover;
     const struct fc_billing_period *period = &cover->period;
     const struct fc_node_log *log = cover->log;
-    for (fc_time at = hour->start, until, edge = at; at < hour->end; at = until) {
+    for (fc_time at = part->start, until, edge = at; at < part->end; at = until) {
         int bin = (int)(at / period->interval);
-        double *used = &hour->by_bin[(bin - hour->first_bin) * cover->pool_count];
+        double *used = &part->by_bin[(bin - part->first_bin) * cover->pool_count];
         while (hour->next_change < log->count && log->items[hour->next_change].at <= at)
             take_change(hour, &log->items[hour->next_change++], used);
         edge = edge > at ? edge : next_edge(cover, FC_CONCURRENT, at);
-        until = FC_MIN(FC_MIN(hour->end, edge), (bin + 1) * period->interval);
+        until = FC_MIN(FC_MIN(part->end, edge), (bin + 1) * period->interval);
         until = FC_MIN(until, fc_month_start(period, fc_month_of(period, at) + 1));
         if (hour->next_change < log->count)
             until = FC_MIN(until, log->items[hour->next_change].at);
@@ -157,6 +196,42 @@ static void meter_hour(struct hour *hour)
         for (int p = 0; p < cover->pool_count; p++)
             used[p] += (double)hour->uncovered[p] * (double)(until - at);
     }
+    for (int p = 0; p < cover->pool_count; p++)
+        part->left[p] = metered(hour, part, p);
+}
+
+static bool can_cover(const struct hour *hour, int c, const struct part *part, int pool)
+{
+    const struct fc_commitment *commitment = &hour->cover->commitments[c];
+    return commitment->covers[pool] && part->left[pool] > 0 &&
+           fc_commitment_in_force(commitment, part->start);
+}
+
+static double coverable(const struct hour *hour, int c, int pool)
+{
+    double total = 0;
+    for (const struct part *part = hour->parts; part < hour->parts + hour->part_count; part++)
+        total += can_cover(hour, c, part, pool) ? part->left[pool] : 0;
+    return total;
+}
+
+/* Covers up to `most` node time, first where the fewest others could, and returns how much. */
+static double take(struct hour *hour, int c, int pool, double most)
+{
+    for (double taken = 0;;) {
+        struct part *best = NULL;
+        for (struct part *part = hour->parts; part < hour->parts + hour->part_count; part++)
+            if (can_cover(hour, c, part, pool) && (!best || part->commitments < best->commitments))
+                best = part;
+        if (!best)
+            return taken;
+        if (best->left[pool] >= most - taken) {
+            best->left[pool] -= most - taken;
+            return most;
+        }
+        taken += best->left[pool];
+        best->left[pool] = 0;
+    }
 }
 
 static void apply_reservation(struct hour *hour, int c)
@@ -167,10 +242,8 @@ static void apply_reservation(struct hour *hour, int c)
     double price = commitment->count ? fc_commitment_rate(commitment) / commitment->count : 0;
     for (int p = 0; p < pools; p++) {
         double *covered = &hour->covered[c * pools + p];
-        if (commitment->matching == FC_POOLED_HOURLY && commitment->covers[p] && hour->left[p] > 0) {
-            *covered = FC_MIN(room, hour->left[p]);
-            hour->left[p] -= *covered;
-        }
+        if (commitment->matching == FC_POOLED_HOURLY)
+            *covered = take(hour, c, p, room);
         room -= *covered;
         hour->spent[c * pools + p] = fc_cost(price, *covered);
     }
@@ -187,7 +260,7 @@ static bool apply_best_plan(struct hour *hour, bool one_instance)
         if (plan->kind != FC_SAVINGS_PLAN || plan->one_instance != one_instance || hour->unused[c] <= 0)
             continue;
         for (int p = 0; p < cover->pool_count; p++) {
-            if (plan->covers[p] && hour->left[p] > 0 &&
+            if (coverable(hour, c, p) > 0 &&
                 (best < 0 || plan->discounts[p] > cover->commitments[best].discounts[pool])) {
                 best = c;
                 pool = p;
@@ -196,39 +269,29 @@ static bool apply_best_plan(struct hour *hour, bool one_instance)
     }
     if (best < 0)
         return false;
-    double wanted =
-        fc_cost(cover->prices[pool] * (1 - cover->commitments[best].discounts[pool]), hour->left[pool]);
+    double left = coverable(hour, best, pool);
+    double wanted = fc_cost(cover->prices[pool] * (1 - cover->commitments[best].discounts[pool]), left);
     double spent = FC_MIN(wanted, hour->unused[best]);
-    double covered = spent == wanted ? hour->left[pool] : hour->left[pool] * spent / wanted;
     hour->spent[best * cover->pool_count + pool] = spent;
-    hour->covered[best * cover->pool_count + pool] = covered;
+    hour->covered[best * cover->pool_count + pool] =
+        take(hour, best, pool, spent == wanted ? INFINITY : left * spent / wanted);
     hour->unused[best] -= spent;
-    hour->left[pool] -= covered;
     return true;
-}
-
-static double metered(const struct hour *hour, int pool)
-{
-    double total = 0;
-    for (int i = 0; i < hour->bins; i++)
-        total += hour->by_bin[i * hour->cover->pool_count + pool];
-    return total;
 }
 
 static void cover_hour(struct hour *hour)
 {
     const struct fc_cover *cover = hour->cover;
-    for (int p = 0; p < cover->pool_count; p++)
-        hour->left[p] = metered(hour, p);
     for (int c = 0; c < cover->commitment_count; c++) {
         const struct fc_commitment *commitment = &cover->commitments[c];
         hour->unused[c] = 0;
-        if (!time_in_force(hour, c, hour->start, hour->end))
+        fc_time in_force = time_in_force(hour, c, hour->start, hour->end);
+        if (!in_force)
             continue;
         if (counts_nodes(commitment))
             apply_reservation(hour, c);
         else
-            hour->unused[c] = fc_cost(commitment->spend, (double)(hour->end - hour->start));
+            hour->unused[c] = fc_cost(commitment->spend, (double)in_force);
     }
     while (apply_best_plan(hour, true) || apply_best_plan(hour, false))
         continue;
@@ -238,8 +301,8 @@ static void cover_hour(struct hour *hour)
 static void spread(const struct hour *hour, struct fc_cover_charge whole)
 {
     fc_time interval = hour->cover->period.interval;
-    for (int bin = hour->first_bin;
-         (whole.amount > 0 || whole.node_ns > 0) && bin < hour->first_bin + hour->bins; bin++) {
+    for (int bin = (int)(hour->start / interval);
+         (whole.amount > 0 || whole.node_ns > 0) && bin * interval < hour->end; bin++) {
         double share = (double)time_in_force(hour, whole.commitment, bin * interval, (bin + 1) * interval) /
                        (double)time_in_force(hour, whole.commitment, hour->start, hour->end);
         hour->cover->charge(hour->cover->context,
@@ -248,22 +311,30 @@ static void spread(const struct hour *hour, struct fc_cover_charge whole)
     }
 }
 
-static void charge_hour(struct hour *hour)
+static void charge_on_demand(struct hour *hour, const struct part *part)
 {
     const struct fc_cover *cover = hour->cover;
     int pools = cover->pool_count;
     for (int p = 0; p < pools; p++) {
         /* Rounding down may reach into the hour before, and gives back only what was paid on demand then. */
-        double total = metered(hour, p), left = FC_MAX(hour->left[p], -hour->left_before[p]);
+        double total = metered(hour, part, p), left = FC_MAX(part->left[p], -hour->left_before[p]);
         double share_left = total != 0 ? left / total : 0;
         hour->left_before[p] = FC_MAX(left, 0);
-        for (int i = 0; i < hour->bins; i++) {
-            double node_ns = hour->by_bin[i * pools + p] * share_left;
+        for (int i = 0; i < part->bins; i++) {
+            double node_ns = part->by_bin[i * pools + p] * share_left;
             if (node_ns != 0)
-                cover->charge(cover->context, (struct fc_cover_charge){hour->first_bin + i, -1, p, node_ns,
+                cover->charge(cover->context, (struct fc_cover_charge){part->first_bin + i, -1, p, node_ns,
                                                                        fc_cost(cover->prices[p], node_ns)});
         }
     }
+}
+
+static void charge_hour(struct hour *hour)
+{
+    const struct fc_cover *cover = hour->cover;
+    int pools = cover->pool_count;
+    for (int i = 0; i < hour->part_count; i++)
+        charge_on_demand(hour, &hour->parts[i]);
     for (int c = 0; c < cover->commitment_count; c++) {
         for (int p = 0; p < pools; p++)
             spread(hour, (struct fc_cover_charge){0, c, p, hour->covered[c * pools + p],
@@ -277,14 +348,16 @@ void fc_apply_commitments(const struct fc_cover *cover)
     struct fc_arena arena = {0};
     const struct fc_billing_period *period = &cover->period;
     size_t pools = (size_t)cover->pool_count, commitments = (size_t)cover->commitment_count;
-    size_t most_bins = (size_t)(FC_MIN(FC_HOUR, period->duration) / period->interval) + 2;
+    size_t most_parts = 2 * commitments + 1;
+    size_t most_bins = (size_t)(FC_MIN(FC_HOUR, period->duration) / period->interval) + 1 + most_parts;
     struct hour hour = {
         .cover = cover,
+        .parts = FC_NEW(&arena, struct part, most_parts),
         .nodes = FC_NEW(&arena, int, pools),
         .uncovered = FC_NEW(&arena, int, pools),
         .uncovered_before = FC_NEW(&arena, int, pools),
         .by_bin = FC_NEW(&arena, double, most_bins *pools),
-        .left = FC_NEW(&arena, double, pools),
+        .left = FC_NEW(&arena, double, most_parts *pools),
         .left_before = FC_NEW(&arena, double, pools),
         .covered = FC_NEW(&arena, double, commitments *pools),
         .spent = FC_NEW(&arena, double, commitments *pools),
@@ -293,12 +366,11 @@ void fc_apply_commitments(const struct fc_cover *cover)
     };
     for (; hour.start < period->duration; hour.start = hour.end) {
         hour.end = end_of_hour(cover, hour.start);
-        hour.first_bin = (int)(hour.start / period->interval);
-        hour.bins = (int)fc_ceil_div(hour.end, period->interval) - hour.first_bin;
-        memset(hour.by_bin, 0, (size_t)hour.bins * pools * sizeof *hour.by_bin);
+        divide_hour(&hour);
         memset(hour.covered, 0, commitments * pools * sizeof *hour.covered);
         memset(hour.spent, 0, commitments * pools * sizeof *hour.spent);
-        meter_hour(&hour);
+        for (int i = 0; i < hour.part_count; i++)
+            meter_part(&hour, &hour.parts[i]);
         cover_hour(&hour);
         charge_hour(&hour);
     }

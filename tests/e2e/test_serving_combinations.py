@@ -177,3 +177,21 @@ def test_a_node_that_is_left_as_the_spare_fetches_the_weights(fleetcast):
     cold_start = {"weights": "5m", "cached": {"container": 0, "weights": 0}}
     summary = fleetcast.run(scenario(QUIET, scaling=scaling, warm_pool={"nodes": 1}, cold_start=cold_start)).summary()
     assert summary.replicas_ready == approx((50 + 30) / 60)
+
+
+RESERVED = {"kind": "reserved", "count": 1, "term": "1y", "price": "1.80/h"}
+PLAN = {"kind": "savings-plan", "spend": "1.80/h", "discount": "50%", "term": "1y"}
+
+
+@pytest.mark.parametrize("whole", [RESERVED, PLAN])
+@pytest.mark.parametrize("late", [RESERVED, PLAN])
+@pytest.mark.parametrize("early_nodes, late_nodes, on_demand", [(4, 0, 0), (2, 4, 0), (6, 0, 1.8), (0, 8, 1.8)])
+def test_a_term_that_starts_within_an_hour_leaves_it_whole_for_the_others(fleetcast, whole, late, early_nodes,
+                                                                          late_nodes, on_demand):
+    # Nodes run for 15 minutes. One commitment buys four such spells, and the other two, in the second half hour.
+    spells = [("00:00", "00:15", early_nodes), ("00:30", "00:45", late_nodes)]
+    scaling = {"policy": "schedule", "windows": [{"from": a, "to": b, "replicas": n} for a, b, n in spells if n]}
+    text = scenario(QUIET, scaling=scaling, commitments=[whole, {**late, "start": "30m"}])
+    results = fleetcast.run(text)
+    assert results.summary().cost == approx(1.8 + 0.9 + on_demand)
+    assert results.series().cost.sum() == approx(1.8 + 0.9 + on_demand)
