@@ -195,3 +195,9 @@ def test_a_term_that_starts_within_an_hour_leaves_it_whole_for_the_others(fleetc
     results = fleetcast.run(text)
     assert results.summary().cost == approx(1.8 + 0.9 + on_demand)
     assert results.series().cost.sum() == approx(1.8 + 0.9 + on_demand)
+
+
+def test_affinity_on_a_decoder_alone_gets_a_warning(fleetcast):
+    affinity = {"router": "prefix-affinity"}
+    assert "state it on prefill" in fleetcast("check", fleetcast.scenario(split(QUIET, decode=affinity))).stderr
+    assert "only decodes" not in fleetcast("check", fleetcast.scenario(split(QUIET, affinity, affinity))).stderr

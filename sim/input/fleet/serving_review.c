@@ -35,6 +35,15 @@ static void review_prefixes(struct fc_scenario_reader *in, const char *strategy,
                 strategy, deployment->name);
 }
 
+/* A router that both halves inherit does its work in the first. */
+static void review_decoder(struct fc_reader *reader, const char *strategy,
+                           const struct fc_deployment *decoder)
+{
+    if (decoder->router.type->follows_prefixes && !decoder->prefiller->router.type->follows_prefixes)
+        FC_WARN(reader, "%s: %s only decodes, so its router has no prefix to follow; state it on %s",
+                strategy, decoder->name, decoder->prefiller->name);
+}
+
 static void review_batcher(struct fc_reader *reader, const char *strategy, const struct fc_pool *pool)
 {
     const struct fc_engine *engine = &pool->hardware.engine;
@@ -53,6 +62,8 @@ void fc_review_serving(struct fc_scenario_reader *in, const struct fc_node *node
 {
     FC_EACH_POOL (at, strategy) {
         const struct fc_deployment *deployment = &strategy->deployments[at.deployment];
+        if (deployment->prefiller && at.pool == deployment->pools)
+            review_decoder(in->reader, strategy->name, deployment);
         if (deployment->api || deployment->job || deployment->prefiller)
             continue;
         if (at.pool == deployment->pools)
