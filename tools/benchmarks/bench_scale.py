@@ -33,7 +33,7 @@ def run(setting: Setting) -> list[bool]:
         "five times overload": yardstick(*overload(5000)),
         "constant KV exhaustion": yardstick(*exhaustion(60_000)),
     }
-    few, many, most, overloaded, exhausted, *bare = measure(short | bare_loop(setting.scratch, setting.bare), rounds=3)
+    few, many, most, overloaded, exhausted, *bare = measure(short | bare_loop(setting.scratch, setting.bare), rounds=9)
     days = 3 if setting.quick else 30
     lengthy = {
         f"{days} days with everything": simulation(setting.scratch, "everything", [f"duration={days}d"]),
