@@ -3,8 +3,8 @@
 # 26-32% lower (10.17-35.73 s down to 7.53-26.35 s), and 8.6 to 20 times the speed of recomputing.
 #
 # This is no validation. Every value marked `assumed` was not published, and the lengths and bandwidths were
-# chosen to come near those figures. Read the cost per million tokens;
-# docs/serving.md says how near they come.
+# chosen to come near those figures. Read the cost per million tokens. The vendor's highest TTFTs are not
+# reproduced, and the gain over recomputing grows with the context, which the vendor did not state.
 duration: 12h
 
 catalog:

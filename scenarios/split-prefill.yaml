@@ -1,7 +1,7 @@
 # Does splitting prefill from decode pay? The lengths are fitted to Azure's conversation trace of 2023, at eight
-# times its rate; docs/serving.md has the answer on the trace itself. Splitting buys steady token gaps and not
-# throughput, so it turns on the TPOT limit. Each fleet is the cheapest of its kind that was found to meet one of
-# the limits.
+# times its rate. Splitting buys steady token gaps and not throughput, so it turns on the TPOT limit. Each fleet is the
+# cheapest of its kind that was found to meet one of the limits. The search tried unsplit replicas of 2, 4 or 8 GPUs
+# with 128 to 8,192 batched tokens, and split ones of 2 GPUs to prefill and 2 or 4 to decode.
 duration: 30m
 
 workloads:

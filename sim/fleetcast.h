@@ -1,5 +1,14 @@
 /* The library's public interface: load a scenario, run it into a results file, read the comparison back, or
- * plan. The other headers are internal, and may change between releases. */
+ * plan. The other headers are internal, and may change between releases.
+ *
+ * In your process:
+ *   - A call that fails fills a struct fc_error with a message, a kind and a place in a file.
+ *   - If memory runs out, the process exits with status 1, or may crash inside HDF5. Saved runs survive.
+ *   - The library and your callbacks run in the C locale.
+ *   - HDF5 1.10 can crash at exit after a failed write. If your program uses HDF5 before the library does,
+ *     call H5dont_atexit() first.
+ *   - Loading the library turns off GSL's default error handler, which aborts. A handler of your own is kept.
+ *   - Structs may grow with each minor release. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,5 @@
-/* A burstable node earns credit all the time and spends it in steps. */
+/* A burstable node earns credit all the time and spends it in steps. An unlimited one pays for debt beyond
+ * the credit cap, and for what it still owes when it stops. */
 #pragma once
 
 #include "models/base/param.h"

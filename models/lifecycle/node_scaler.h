@@ -1,4 +1,5 @@
-/* When a cluster gives up the nodes that it no longer needs. */
+/* When a cluster gives up the nodes that it no longer needs. Karpenter takes 15 s to act, and the cluster
+ * autoscaler moves one node's replicas at a time. */
 #pragma once
 
 #include "models/base/param.h"

@@ -47,7 +47,7 @@ static const struct fc_param params[] = {
     {FIELD(scale_up_cooldown_window, DURATION), .fallback = "0", .max = 3600,
      .help = "It grows to the lowest recommendation of this long"},
     {FIELD(scale_down_cooldown_window, DURATION), .fallback = "5m", .max = 3600,
-     .help = "It shrinks to the highest"},
+     .help = "It shrinks to the highest. State 0 for the releases of AIBrix in which this has no effect"},
     {0},
 };
 

@@ -185,7 +185,9 @@ static struct fc_decision decide(const void *settings, void *memory, const struc
 
 const struct fc_scaler_type fc_scaler_knative = {
     .name = "knative",
-    .help = "The Knative Pod Autoscaler: stable and panic windows, and scale to zero",
+    .help = "The Knative Pod Autoscaler: stable and panic windows, and scale to zero. A request that finds "
+            "no replica wakes it at once. Its means are not exponentially weighted, and its activator's "
+            "queue has no limit but `max_queue`",
     .params = params,
     .params_size = sizeof(struct fc_knative),
     .state_size = sizeof(struct state),

@@ -1,5 +1,6 @@
 /* Starts a replica as soon as requests exceed the target, and lets each spare one go once it has been idle
- * long enough. The engine keeps the idle clocks; this policy says how many replicas the load needs. */
+ * long enough. The engine keeps the idle clocks; this policy says how many replicas the load needs. An idle
+ * replica stays if its going would leave the load to a later pool, or to replicas that are still starting. */
 #include <math.h>
 
 #include "models/scaling/history.h"

@@ -71,6 +71,7 @@ double fc_cache_bytes(const struct fc_sharding *sharding, const struct fc_cache 
     return cache->values * (cache->is_index ? 1 + 4.0 / 128 : sharding->kv_precision == FC_KV_FP8 ? 1 : 2);
 }
 
+/* A model has one window. Layers with a smaller one count as full from the first token. */
 int fc_model_window(const struct fc_model *model)
 {
     int window = 0;

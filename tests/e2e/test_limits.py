@@ -1,4 +1,4 @@
-"""Input past a limit of docs/limits.md is refused by name, within 2 GB of memory."""
+"""Input past a limit is refused by name, within 2 GB of memory."""
 
 import gzip
 import io

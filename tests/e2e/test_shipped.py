@@ -19,7 +19,8 @@ def test_on_a_bursty_day_only_foresight_avoids_breaches(fleetcast, root):
 
 def test_faster_loading_saves_breaches_or_money(fleetcast, root):
     results = fleetcast.run(root / "scenarios" / "faster-loading.yaml")
-    assert results.summary("fast-load").breaches < results.summary("slow-load").breaches / 2
+    large = [results.summary(name, "deployments/summary").sel(deployment="70b") for name in ("slow-load", "fast-load")]
+    assert [float(1 - each.attainment) for each in large] == approx([0.22, 0.04], abs=0.01)
     slow, fast = results.summary("slow-load-early"), results.summary("fast-load-early")
     assert slow.breaches == fast.breaches == 0
     # 42 spells, each started 21 and 10 minutes later.

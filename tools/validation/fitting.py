@@ -2,7 +2,8 @@
 
 A run's constants are a product: one value for all hardware, a factor for its accelerator's architecture, one for
 its engine, and one for each year of that engine's age. Only a few constants have such factors, and each factor is
-pulled towards 1, so an architecture or an engine with few runs stays near the rest.
+pulled towards 1, so an architecture or an engine with few runs stays near the rest. Factors for each vendor, and for
+how fast each architecture's software improves, did not help on held-out runs.
 
 Simulating every run is slow, so the fit works on a stand-in. A time is nearly a sum of terms, each proportional to
 an overhead or inversely so to an efficiency. The scorer measures each term's share at the current constants, by

@@ -1,4 +1,33 @@
-"""Measured runs, and what the simulator predicts for them."""
+"""Measured runs, and what the simulator predicts for them. docs/accuracy.md names the sources of these files.
+
+runs.csv has a row for each run, and an empty cell is unknown:
+  source, date                   The name under which the tables group it; YYYY-MM-DD
+  gpu, model                     A catalog accelerator; the base model's Hugging Face id, which names its config
+  precision, kv_precision        As in a scenario
+  engine, engine_version, max_num_batched_tokens, max_num_seqs    Likewise
+  tp, pp, ep                     Parallelism; of a decode worker, where the run is disaggregated
+  dp_attention, disaggregated    0 or 1
+  speculative                    none, mtp or another kind, played as eagle; a run that does not say is left out
+  concurrency or request_rate    The load on one replica, or on the whole of a disaggregated deployment
+  input_tokens, output_tokens    Means; or, with length_spread, limits that lengths reach from that share of them
+  mean_tpot_ms, median_tpot_ms, median_ttft_ms, output_tokens_per_s    What was measured
+  notes                          KEY=VALUE pairs joined by "; ": requests (how many were sent), gpu_memory_utilization,
+                                 checkpoint, measured_kv_tokens, and the workers that unfitted.workers_of reads.
+                                 `ttft` marks a TTFT as unusable. `prompts` (they were partly cached) and `suspect`
+                                 drop the run.
+
+Rows that two sources share are kept once. aiconfigurator files DeepSeek-R1 as V3, Llama-3.3 as 3.1, MXFP4 as NVFP4 and
+some disaggregated GB200 runs as aggregated, which is corrected; it does not say which runs used MTP. The suspect runs
+are NVIDIA's vLLM series on the H200, its Dynamo runs whose load on a worker is unclear, and gpt-oss on the H100 at 512
+clients.
+
+inferencemax.csv has the 554 runs of that benchmark's first release, which are not in runs.csv. They help the fit, and
+are in no table but that of calibration. Its columns are engine, gpu (H100, B200 or MI300X), tp, model, precision,
+max_input_tokens, max_output_tokens, concurrency and the measurements above.
+
+kv-pools-h100.csv has a catalog model, the engine keys in unfitted.kv_pools, and the kv_cache_tokens that vLLM logged,
+or 0 if it did not start. The request log has the columns of docs/calibration.md.
+"""
 from __future__ import annotations
 
 import csv

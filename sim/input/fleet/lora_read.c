@@ -1,5 +1,4 @@
-/* What adapters cost a deployment's replicas: the memory of their slots, and time in every step.
- * docs/adapters.md gives the evidence for the figures. */
+/* What adapters cost a deployment's replicas: the memory of their slots, and time in every step. */
 #include "sim/input/fleet/lora_read.h"
 
 #include <math.h>
@@ -8,6 +7,9 @@
 
 enum { USUAL_MOST_SLOTS = 16 };
 
+/* Assumptions. Two published vLLM runs with rank-8 adapters were 13% slower (Qwen2.5 7B, pull request 48887)
+ * and 51% slower (Llama 2 7B, pull request 11267). LoRAX reported 0.5 to 1 s to load an adapter, in its issue
+ * 433. A swap is hundreds of small copies over PCIe. */
 #define USUAL_SLOWDOWN 0.3
 #define LOAD_BYTES_PER_SECOND 200e6
 #define SWAP_BYTES_PER_SECOND 5e9

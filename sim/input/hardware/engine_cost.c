@@ -8,7 +8,9 @@
 #include "sim/input/hardware/error_band.h"
 #include "sim/input/hardware/profile.h"
 
-/* docs/hardware.md has the sources. */
+/* The floor depends on the host's CPU. It is the middle of reports from about 0.4 to 1.3 ms, such as
+ * github.com/vllm-project/vllm-omni/issues/7960. The slowdown is what compilation gained for an 8B model in
+ * github.com/vllm-project/vllm/pull/11078. */
 #define EAGER_FLOOR_MICROSECONDS_A_LAYER 800
 #define EAGER_SLOWDOWN 0.04
 

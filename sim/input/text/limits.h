@@ -1,5 +1,5 @@
 /* Bounds on what is read, above anything real, so that no file can hang the program or exhaust its memory.
- * docs/limits.md lists them, with those that belong to a single key. */
+ * docs/limits.md lists those that real use may reach. */
 #pragma once
 
 enum {

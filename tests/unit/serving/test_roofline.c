@@ -1,4 +1,4 @@
-/* The formula of docs/hardware.md, worked by hand on a device with round numbers. */
+/* The formula of roofline.h, worked by hand on a device with round numbers. */
 #include "tests/unit/input/hardware_fixture.h"
 
 /* 1 TB/s, 100 TFLOP/s, a 100 GB/s link; every efficiency 1 and every overhead 0. */
