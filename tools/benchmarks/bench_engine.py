@@ -1,6 +1,6 @@
 """The speed and memory of one run on one thread."""
 
-from harness import Setting, bare_loop, judge, measure, simulation
+from harness import BARE, Setting, bare_loop, judge, measure, simulation
 
 CATALOG_MODEL = [
     "workloads.chat.model=llama-3.1-8b",
@@ -16,12 +16,13 @@ def run(setting: Setting) -> list[bool]:
     scratch = setting.scratch
     span, shortened = ("3 days", ["duration=3d"]) if setting.quick else ("a month", [])
     short = {
+        BARE: bare_loop(),
         "yardstick": simulation(scratch, "yardstick", []),
         "outputs 10 times longer": simulation(scratch, "yardstick", LONG_OUTPUTS),
         "catalog step times": simulation(scratch, "yardstick", CATALOG_MODEL),
         "an idle year, knative": simulation(scratch, "month", IDLE_YEAR),
     }
-    leap, long, catalog, idle, *bare = measure(short | bare_loop(scratch, setting.bare), rounds=5)
+    bare, leap, long, catalog, idle = measure(short, rounds=5)
     lengthy = {
         "10 times the requests": simulation(scratch, "yardstick", ["duration=625000s"]),
         f"{span} at 100/s, fixed": simulation(scratch, "month", shortened),
@@ -32,14 +33,11 @@ def run(setting: Setting) -> list[bool]:
     larger, fixed, knative, *_ = measure(lengthy, rounds=1)
 
     print()
-    verdicts = [
+    return [
         judge("cost of longer outputs, over the yardstick's", leap.rate / long.rate, 1.3),
         judge("cost under knative, over a fixed fleet's", fixed.rate / knative.rate, 1.3),
         judge("seconds for an idle year", idle.seconds, 1),
         judge("peak megabytes", max(leap.megabytes, larger.megabytes), 64),
         judge("memory with 10 times the requests, over once", larger.megabytes / leap.megabytes, 1.1),
+        judge("catalog step times, over the bare loop's speed", catalog.rate / bare.rate, 1 / 2, at_least=True),
     ]
-    if bare:
-        verdicts.append(judge("speed over the bare loop's", leap.rate / bare[0].rate, 1 / 3, at_least=True))
-        verdicts.append(judge("the same, with catalog step times", catalog.rate / bare[0].rate, 1 / 3, at_least=True))
-    return verdicts

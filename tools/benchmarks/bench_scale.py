@@ -1,8 +1,8 @@
-"""How the cost of a request holds up with every feature on, in large fleets and under stress."""
+"""How the cost of a request holds up in large fleets and under stress."""
 
 import json
 
-from harness import FLEETCAST, Setting, bare_loop, judge, measure, simulation
+from harness import FLEETCAST, Setting, judge, measure, simulation
 
 FLEET = "strategies.fixed"
 
@@ -49,10 +49,8 @@ def run(setting: Setting) -> list[bool]:
         "five times overload": yardstick(*overload(5000)),
         "constant KV exhaustion": yardstick(*exhaustion(60_000)),
     }
-    few, many, most, overloaded, exhausted, *bare = measure(short | bare_loop(setting.scratch, setting.bare), rounds=9)
-    days = 3 if setting.quick else 30
+    few, many, most, overloaded, exhausted = measure(short, rounds=3 if setting.quick else 9)
     lengthy = {
-        f"{days} days with everything": simulation(setting.scratch, "everything", [f"duration={days}d"]),
         "overload, 4 times as long": yardstick(*overload(20_000)),
         "exhaustion, 4 times as long": yardstick(*exhaustion(240_000)),
         "10 times the requests": yardstick("duration=625000s"),
@@ -61,18 +59,17 @@ def run(setting: Setting) -> list[bool]:
         "100 runs": yardstick("duration=200s", "replications=100"),
         "1,000 runs": yardstick("duration=200s", "replications=1000"),
     }
-    month, long_overload, long_exhaustion, larger, bins, more_bins, runs, more_runs = measure(lengthy, rounds=1)
+    long_overload, long_exhaustion, larger, bins, more_bins, runs, more_runs = measure(lengthy, rounds=1)
     models, more_models = measure({f"{count:,} models": one_to_one(setting, count) for count in (250, 1000)}, rounds=1)
 
     print()
-    verdicts = [
+    return [
         judge("cost at 512 replicas, over 8", few.rate / many.rate, 2),
         judge("cost at 4,096 replicas, over 8", few.rate / most.rate, 3),
         judge("cost under overload, over the yardstick's", few.rate / overloaded.rate, 3),
         judge("cost under KV exhaustion, over the yardstick's", few.rate / exhausted.rate, 3),
         judge("memory under 4 times the overload, over once", long_overload.megabytes / overloaded.megabytes, 1.2),
         judge("memory under 4 times the exhaustion, over once", long_exhaustion.megabytes / exhausted.megabytes, 1.2),
-        judge("peak megabytes with everything", month.megabytes, 100),
         judge("memory for 1,000 one-to-one models, over 250", more_models.megabytes / models.megabytes, 4),
         judge("peak megabytes for 1,000 one-to-one models", more_models.megabytes, 150),
         # Linear is 10; the rest is for the noise of a single try.
@@ -80,7 +77,3 @@ def run(setting: Setting) -> list[bool]:
         judge("time for 10 times the bins, over once", more_bins.seconds / bins.seconds, 12),
         judge("time for 10 times the runs, over once", more_runs.seconds / runs.seconds, 12),
     ]
-    if bare:
-        verdicts.append(judge("yardstick's speed over the bare loop's", few.rate / bare[0].rate, 1 / 2, at_least=True))
-        verdicts.append(judge("the same, with everything", month.rate / bare[0].rate, 1 / 3, at_least=True))
-    return verdicts

@@ -17,7 +17,6 @@ BARE, BARE_REQUESTS = "bare loop", 5_000_000
 class Setting:
     scratch: Path
     quick: bool
-    bare: Path
 
 
 @dataclass
@@ -50,13 +49,11 @@ def simulation(scratch: Path, scenario: str, settings: list[str], *flags: str) -
     return command + [word for setting in settings for word in ("--set", setting)]
 
 
-def bare_loop(scratch: Path, source: Path) -> dict[str, list[str]]:
-    if not source.is_file():
-        print(f"{BARE}: skipped, since {source} is not there")
-        return {}
-    program = str(scratch / "bare")
-    subprocess.run(["cc", "-O2", str(source), "-lgsl", "-lm", "-o", program], check=True)
-    return {BARE: [program, "leap", str(BARE_REQUESTS), "8", "10", "200"]}
+def bare_loop() -> list[str]:
+    """The yardstick's work, on the program that is built beside fleetcast."""
+    build = Path(FLEETCAST).parent
+    subprocess.run(["cmake", "--build", build, "--target", "bare_loop"], check=True, stdout=subprocess.DEVNULL)
+    return [str(build / "bare_loop"), "leap", str(BARE_REQUESTS), "8", "10", "200"]
 
 
 def measure(commands: dict[str, list[str]], rounds: int) -> list[Measurement]:

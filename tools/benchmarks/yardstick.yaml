@@ -1,4 +1,4 @@
-# Five million requests on eight replicas: the work of the bare loop that tools/bench compares with.
+# Five million requests on eight replicas: the work of bare_loop.c, which tools/bench compares with.
 duration: 62500s
 
 workloads:
