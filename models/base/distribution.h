@@ -33,6 +33,11 @@ fc_time fc_draw_time(const struct fc_distribution *distribution, struct fc_rando
  * FC_MAX_TOKENS, which with the request's other part gets it rejected. */
 int32_t fc_draw_length(const struct fc_distribution *distribution, struct fc_random *random);
 
+/* The same as so many calls of fc_draw_length, and quicker. */
+enum { FC_LENGTH_BLOCK = 32 };
+void fc_draw_length_block(const struct fc_distribution *distribution, struct fc_random *random,
+                          int32_t lengths[FC_LENGTH_BLOCK]);
+
 /* The mean of fc_draw_length, which rounding moves away from `mean` when that is small. */
 double fc_mean_length(const struct fc_distribution *distribution);
 

@@ -4,6 +4,10 @@
 #include <stdarg.h>
 #include <stddef.h>
 
+/* For tests on the path of every request: the compiler moves the unusual case out of the way. */
+#define FC_RARELY(condition) __builtin_expect(!!(condition), 0)
+#define FC_USUALLY(condition) __builtin_expect(!!(condition), 1)
+
 #define FC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Passes on what another library has allocated, unless that is NULL. */

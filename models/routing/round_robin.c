@@ -7,11 +7,11 @@ static int pick(struct fc_candidates *candidates)
     unsigned at = candidates->last_pick < 0 || candidates->last_pick >= ranks->size
                       ? 1
                       : (unsigned)(ranks->size + candidates->last_pick);
-    while (at > 1 && ((at & 1) || ranks->tree[at + 1].key == FC_ABSENT))
+    while (at > 1 && ((at & 1) || fc_entrant_key(ranks->tree[at + 1]) == FC_ABSENT))
         at /= 2;
     at += at > 1;
     while (at < (unsigned)ranks->size)
-        at = 2 * at + (ranks->tree[2 * at].key == FC_ABSENT);
+        at = 2 * at + (fc_entrant_key(ranks->tree[2 * (size_t)at]) == FC_ABSENT);
     return candidates->last_pick = (int)at - ranks->size;
 }
 

@@ -4,7 +4,7 @@
 #include "models/serving/batch.h"
 
 /* Puts `decoder` in the heap, starting from the hole at `at`. */
-static inline void place_decoder(struct fc_batch *batch, int at, struct fc_decoder decoder)
+static inline void place_decoder(struct fc_batch *batch, size_t at, struct fc_decoder decoder)
 {
     struct fc_decoder *heap = batch->decoders;
     for (; at && heap[(at - 1) / 2].due > decoder.due; at = (at - 1) / 2)
@@ -19,7 +19,7 @@ static inline void count_decoder(struct fc_batch *batch, const struct fc_sequenc
     int32_t computed = (int32_t)(batch->steps_done - sequence->origin);
     int units = kv->full_units;
     batch->context += sign * (int64_t)computed;
-    if (kv->window_tokens != FC_NO_WINDOW) {
+    if (FC_RARELY(kv->window_tokens != FC_NO_WINDOW)) {
         batch->window_context += sign * (int64_t)FC_MIN(computed, kv->window_tokens);
         /* Judged as it was when pushed: it is pushed again once it fills its window. */
         if (sequence->computed < kv->window_tokens) {
@@ -34,23 +34,23 @@ static inline void push_decoder(struct fc_batch *batch, struct fc_sequence *sequ
 {
     int32_t computed = sequence->computed;
     int32_t window = batch->engine->kv.window_tokens, last = sequence->input + sequence->output - 1;
-    if ((size_t)batch->decoding == batch->decoder_capacity)
+    if (FC_RARELY((size_t)batch->decoding == batch->decoder_capacity))
         batch->decoders = fc_reserve(batch->decoders, &batch->decoder_capacity, (size_t)batch->decoding + 1,
                                      sizeof *batch->decoders);
     sequence->origin = batch->steps_done - computed;
     int64_t due = sequence->origin + (computed < window ? FC_MIN(window, last) : last);
-    place_decoder(batch, batch->decoding++, (struct fc_decoder){due, sequence});
+    place_decoder(batch, (size_t)batch->decoding++, (struct fc_decoder){due, sequence});
     count_decoder(batch, sequence, 1);
 }
 
 /* Brings the sequence's counts up to date. It keeps its blocks. */
-static inline struct fc_sequence *pop_decoder(struct fc_batch *batch, int at)
+static inline struct fc_sequence *pop_decoder(struct fc_batch *batch, size_t at)
 {
     struct fc_decoder *heap = batch->decoders;
     struct fc_sequence *sequence = heap[at].sequence;
-    int count = --batch->decoding;
+    size_t count = (size_t)--batch->decoding;
     /* The hole sinks to a leaf, where the last entry fills it: fewer unpredictable branches. */
-    for (int child; (child = 2 * at + 1) < count; at = child) {
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
         child += heap[child + 1].due < heap[child].due;
         heap[at] = heap[child];
     }

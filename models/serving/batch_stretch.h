@@ -53,7 +53,7 @@ static inline void fc_stretch_pause(struct fc_batch *batch, fc_time until)
 /* From `start` to the end of the first `steps` steps. */
 static inline fc_picos fc_stretch_picos(const struct fc_batch *batch, int64_t steps)
 {
-    return batch->carry + steps * batch->first_step + steps * (steps - 1) / 2 * batch->step_growth;
+    return batch->carry + steps * batch->first_step + (steps * (steps - 1) >> 1) * batch->step_growth;
 }
 
 static inline fc_time fc_stretch_end(const struct fc_batch *batch, int steps)
@@ -67,7 +67,10 @@ static inline int fc_stretch_steps_until(const struct fc_batch *batch, fc_time a
     fc_picos wanted = (at - batch->start) * FC_PICOS_PER_NS;
     int64_t enough = FC_MIN(wanted / batch->first_step + 1, batch->steps), too_few = 0;
     /* Steps grow slowly, so the first guess is nearly always right. */
-    for (int64_t guess = enough - 1; guess > too_few; guess = (too_few + enough) / 2) {
+    if (FC_USUALLY(fc_stretch_picos(batch, enough - 1) < wanted))
+        return (int)enough;
+    while (enough - too_few > 1) {
+        int64_t guess = (too_few + enough) / 2;
         if (fc_stretch_picos(batch, guess) >= wanted)
             enough = guess;
         else
@@ -99,12 +102,6 @@ static inline void fc_add_idle_kv(const struct fc_batch *batch, fc_time now, str
 /* Adds the KV use of the first `steps` steps to `usage`, and returns the units held in the last of them. */
 static inline int64_t fc_stretch_add_kv(const struct fc_batch *batch, int steps, struct fc_batch_usage *usage)
 {
-    /* Every step with a prompt, and so about half of all stretches. */
-    if (steps == 1) {
-        int64_t held = batch->kv_used + (batch->decoders_wait ? 0 : fc_kv_next_step(&batch->growth));
-        usage->kv_unit_picos += (fc_wide)held * batch->first_step;
-        return held;
-    }
     struct fc_kv_sums gained = fc_kv_sums(&batch->growth, batch->decoders_wait ? 0 : steps);
     uint64_t held = (uint64_t)batch->kv_used, count = (uint64_t)steps;
     usage->kv_unit_picos +=

@@ -72,11 +72,18 @@ struct fc_engine {
     double step_time_error, kv_room_error;
 };
 
+/* Whole blocks in that many tokens. A block's size is nearly always a power of 2, which spares a division. */
+static inline uint32_t fc_whole_blocks(uint32_t tokens, uint32_t block_size)
+{
+    return FC_RARELY(block_size & (block_size - 1)) ? tokens / block_size
+                                                    : tokens >> __builtin_ctz(block_size);
+}
+
 /* What a request holds once `tokens` of it are computed. */
 static inline int64_t fc_kv_units(const struct fc_kv_layout *kv, int32_t tokens)
 {
-    uint32_t size = (uint32_t)kv->block_size, blocks = ((uint32_t)tokens + size - 1) / size;
-    if (tokens <= kv->window_tokens)
+    uint32_t size = (uint32_t)kv->block_size, blocks = fc_whole_blocks((uint32_t)tokens + size - 1, size);
+    if (FC_USUALLY(tokens <= kv->window_tokens))
         return (int64_t)blocks * (kv->full_units + kv->window_units) + (tokens ? kv->state_units : 0);
     return kv->state_units + (int64_t)blocks * kv->full_units +
            (int64_t)(kv->window_tokens / kv->block_size) * kv->window_units;

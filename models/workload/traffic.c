@@ -107,7 +107,7 @@ static void enter_segment(struct fc_source *source, fc_time start)
 
 /* Gaps are drawn at a rate of 1 and stretched by the rate in force, so a gap that spans a change of rate
  * keeps its distribution. */
-static fc_time locate(struct fc_source *source)
+static __attribute__((noinline)) fc_time locate_in_any_segment(struct fc_source *source)
 {
     for (;;) {
         fc_time length = source->segment_end - source->segment_start;
@@ -121,6 +121,14 @@ static fc_time locate(struct fc_source *source)
             return FC_NEVER;
         enter_segment(source, source->segment_end);
     }
+}
+
+static inline fc_time locate(struct fc_source *source)
+{
+    fc_time offset = fc_time_from_ns(source->position * source->mean_gap);
+    if (FC_RARELY(!(source->mean_gap < INFINITY) || offset >= source->segment_end - source->segment_start))
+        return locate_in_any_segment(source);
+    return source->segment_start + offset;
 }
 
 /* When the next request comes, or the next conversation opens, after `earlier` of them. */
@@ -197,17 +205,22 @@ static __attribute__((noinline)) struct fc_arrival take_from_strands(struct fc_s
 
 static __attribute__((noinline)) void draw_ahead(struct fc_source *source)
 {
-    int count = 0;
-    do {
-        source->ahead.times[count] = next_arrival(source, source->sent + count + 1);
-    } while (++count < FC_DRAWN_AHEAD && source->ahead.times[count - 1] != FC_NEVER);
-    for (int i = 0; i < count; i++) {
-        struct fc_arrival lengths = fc_draw_lengths(source->traffic, &source->inputs, &source->outputs);
+    const struct fc_traffic *traffic = source->traffic;
+    fc_time at = 0;
+    for (int i = 0; i < FC_LENGTH_BLOCK; i++) {
+        at = at == FC_NEVER ? FC_NEVER : next_arrival(source, source->sent + i + 1);
+        source->ahead.times[i] = at;
+    }
+    if (!traffic->pairs && !fc_scales_lengths(traffic)) {
+        fc_draw_length_block(&traffic->input, &source->inputs, source->ahead.inputs);
+        fc_draw_length_block(&traffic->output, &source->outputs, source->ahead.outputs);
+        return;
+    }
+    for (int i = 0; i < FC_LENGTH_BLOCK; i++) {
+        struct fc_arrival lengths = fc_draw_lengths(traffic, &source->inputs, &source->outputs);
         source->ahead.inputs[i] = lengths.input;
         source->ahead.outputs[i] = lengths.output;
     }
-    source->ahead.taken = 0;
-    source->ahead.count = count;
 }
 
 struct fc_arrival fc_source_take(struct fc_source *source)
@@ -215,9 +228,9 @@ struct fc_arrival fc_source_take(struct fc_source *source)
     const struct fc_traffic *traffic = source->traffic;
     struct fc_arrival arrival;
     if (source->plain && traffic->process != FC_TRACE) {
-        if (source->ahead.taken == source->ahead.count)
+        size_t i = (size_t)source->sent % FC_LENGTH_BLOCK;
+        if (!i)
             draw_ahead(source);
-        int i = source->ahead.taken++;
         arrival = (struct fc_arrival){source->next, source->ahead.inputs[i], source->ahead.outputs[i]};
         source->next = source->ahead.times[i];
     } else if (source->plain) {

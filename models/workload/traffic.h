@@ -184,8 +184,6 @@ struct fc_turn {
     int32_t logged_cached;   /* the prompt tokens that the log says were cached, or FC_NOT_LOGGED */
 };
 
-enum { FC_DRAWN_AHEAD = 32 };
-
 struct fc_source {
     fc_time next; /* FC_NEVER when none is left; in a closed loop the caller sets it */
     int64_t sent;
@@ -212,9 +210,8 @@ struct fc_source {
 
     /* Plain synthetic requests are drawn in blocks, in which the processor overlaps their arithmetic. */
     struct {
-        int taken, count;
-        fc_time times[FC_DRAWN_AHEAD]; /* each of the request after the one with these lengths */
-        int32_t inputs[FC_DRAWN_AHEAD], outputs[FC_DRAWN_AHEAD];
+        fc_time times[FC_LENGTH_BLOCK]; /* each of the request after the one with these lengths */
+        int32_t inputs[FC_LENGTH_BLOCK], outputs[FC_LENGTH_BLOCK];
     } ahead;
 
     fc_time next_opening; /* of a conversation */

@@ -29,7 +29,7 @@ static void schedule_arrival(struct fc_run *run, struct fc_live_workload *worklo
 {
     const struct fc_traffic *traffic = &workload->spec->traffic;
     struct fc_source *source = &workload->source;
-    if (traffic->process == FC_CLOSED) {
+    if (FC_RARELY(traffic->process == FC_CLOSED)) {
         bool opens = workload->sessions_under_way < workload->clients_wanted && run->metering &&
                      (!traffic->requests || FC_MAX(source->sent, source->promised) < traffic->requests);
         source->next = opens ? run->now : fc_next_turn(source);
@@ -53,7 +53,7 @@ static void watch_deadline(struct fc_run *run, struct fc_request *request)
             successor = successor->next;
     fc_list_insert(&workload->deadlines, &request->deadline_link, successor);
     fc_time deadline = request->sent + workload->spec->timeout;
-    if (deadline < workload->timeout.at)
+    if (FC_RARELY(deadline < workload->timeout.at))
         fc_set_timer(run, &workload->timeout, FC_MAX(deadline, run->now));
 }
 
@@ -144,10 +144,10 @@ static inline void end_request(struct fc_run *run, struct fc_request *request, e
     };
     memcpy(record.hits, request->sequence.hits, sizeof record.hits);
     fc_request_ledger_end(&run->ledger, request->bin, &record);
-    if (run->options->on_request)
+    if (FC_RARELY(run->options->on_request))
         run->options->on_request(run->options->context, &record);
 
-    if (request->turn.open || run->workloads[request->workload].spec->traffic.process == FC_CLOSED)
+    if (FC_RARELY(request->turn.open || run->workloads[request->workload].spec->traffic.process == FC_CLOSED))
         end_turn(run, request, outcome);
     request->sequence.link.next = run->free_requests;
     run->free_requests = &request->sequence.link;
@@ -211,7 +211,7 @@ static void time_out(struct fc_run *run, struct fc_timer *timer)
 
 static struct fc_request *new_request(struct fc_run *run)
 {
-    if (!run->free_requests) {
+    if (FC_RARELY(!run->free_requests)) {
         struct fc_request *slab = FC_NEW(&run->arena, struct fc_request, REQUESTS_PER_SLAB);
         for (int i = 0; i + 1 < REQUESTS_PER_SLAB; i++)
             slab[i].sequence.link.next = &slab[i + 1].sequence.link;
@@ -246,7 +246,7 @@ void fc_request_arrives(struct fc_run *run, struct fc_live_workload *workload)
     request->sequence.output = arrival.output;
     request->sequence.priority = workload->priority_level;
     request->sequence.preemptions = 0;
-    if (run->reuses_kv) {
+    if (FC_RARELY(run->reuses_kv)) {
         request->sequence.prefix = workload->source.prefix;
         request->sequence.prefix.adapter = adapter_of_arrival(workload);
         memset(request->sequence.hits, 0, sizeof request->sequence.hits);
@@ -255,7 +255,8 @@ void fc_request_arrives(struct fc_run *run, struct fc_live_workload *workload)
     request->arrival = request->sent = run->now;
     request->sequence.serial = run->arrived++;
     request->workload = workload->index;
-    request->bin = turn->open ? fc_bin_of_turn(run, request) : fc_request_ledger_arrive(&run->ledger);
+    request->bin =
+        FC_RARELY(turn->open) ? fc_bin_of_turn(run, request) : fc_request_ledger_arrive(&run->ledger);
     request->platform_retries = request->client_retries = request->setback = 0;
     /* A turn that follows an answer has been counted since that ended. */
     run->unfinished += !turn->open || !turn->open->answers;

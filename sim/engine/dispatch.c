@@ -23,7 +23,7 @@ void fc_sum_queue(struct fc_run *run, struct fc_live_deployment *deployment)
 /* The queue is served once every step that ends at this instant has ended. */
 static inline void dispatch_later(struct fc_run *run, struct fc_live_deployment *deployment)
 {
-    if (deployment->queued && deployment->candidates.count && !deployment->dispatches_now) {
+    if (FC_RARELY(deployment->queued) && deployment->candidates.count && !deployment->dispatches_now) {
         deployment->dispatches_now = true;
         fc_list_append(&run->to_dispatch, &deployment->dispatch_link);
     }
@@ -32,9 +32,9 @@ static inline void dispatch_later(struct fc_run *run, struct fc_live_deployment 
 static inline int64_t rank_of(const struct fc_run *run, const struct fc_replica *replica)
 {
     const struct fc_router *router = &replica->deployment->spec->router;
-    if (replica->state != FC_SERVING || replica->outstanding >= replica->max_concurrency)
+    if (FC_RARELY(replica->state != FC_SERVING || replica->outstanding >= replica->max_concurrency))
         return FC_ABSENT;
-    if (!router->type->rank)
+    if (FC_USUALLY(!router->type->rank))
         return replica->outstanding;
     struct fc_replica_load load = {.outstanding = replica->outstanding};
     if (router->type->ranks_by_kv) {
@@ -57,7 +57,7 @@ struct fc_replica *fc_best_ranked(struct fc_run *run, struct fc_live_deployment 
     struct fc_tournament *ranks = &deployment->candidates.ranks;
     for (;;) {
         struct fc_replica *best = deployment->replicas.items[fc_tournament_winner(ranks)];
-        if (!deployment->spec->router.type->ranks_by_kv)
+        if (FC_USUALLY(!best->ranked_by_kv))
             return best;
         /* KV use only grows during a leap, so a stale rank is too low, and a winner that is fresh is right.
          */
@@ -72,16 +72,16 @@ static inline void assign(struct fc_run *run, struct fc_live_deployment *deploym
                           struct fc_request *request)
 {
     const struct fc_router_type *router = deployment->spec->router.type;
-    struct fc_replica *replica = router->pick
+    struct fc_replica *replica = FC_RARELY(router->pick)
                                      ? deployment->replicas.items[router->pick(&deployment->candidates)]
-                                 : router->follows_prefixes && deployment->kv.has_prefixes
+                                 : FC_RARELY(router->follows_prefixes) && deployment->kv.has_prefixes
                                      ? fc_pick_by_prefix(run, deployment, &request->sequence)
                                      : fc_best_ranked(run, deployment);
     request->replica = replica;
     replica->outstanding++;
-    if (replica->counters)
+    if (FC_RARELY(replica->counters))
         request->assigned = run->now;
-    if (replica->idle_expired)
+    if (FC_RARELY(replica->idle_expired))
         fc_clear_idle_expiry(replica);
     if (fc_adapters_of(replica))
         fc_lora_add(fc_adapters_of(replica), &request->sequence, run->now);
@@ -138,12 +138,12 @@ void fc_deployment_receive(struct fc_run *run, struct fc_live_deployment *deploy
     sequence->scheduled = FC_NEVER;
     request->cold_clock = fc_stopwatch_read(&deployment->cold, run->now);
     request->loss_clock = fc_stopwatch_read(&deployment->loss, run->now);
-    if (deployment->api) {
+    if (FC_RARELY(deployment->api)) {
         (request->turn.open ? fc_call_api_for_turn : fc_call_api)(run, deployment, request);
         return;
     }
     deployment->arrivals++;
-    if (deployment->spec->scaling.work_target > 0)
+    if (FC_RARELY(deployment->spec->scaling.work_target > 0))
         deployment->work_ns +=
             fc_work_of(deployment, deployment->resizer.size, sequence->input, sequence->output);
     count_in_flight(run, deployment, 1);
@@ -191,7 +191,7 @@ void fc_request_left(struct fc_run *run, struct fc_replica *replica)
 void fc_deployment_release(struct fc_run *run, struct fc_request *request)
 {
     fc_vacate(run, &run->deployments[request->deployment], request->replica);
-    if (request->sender)
+    if (FC_RARELY(request->sender))
         fc_end_handover(run, request);
 }
 

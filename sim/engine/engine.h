@@ -32,7 +32,8 @@ struct fc_replica *fc_best_ranked(struct fc_run *run, struct fc_live_deployment 
 void fc_sum_queue(struct fc_run *run, struct fc_live_deployment *deployment);
 
 /* steps.c: drives the replicas' batches. */
-void fc_end_stretch(struct fc_run *run, struct fc_replica *replica);
+/* True when that was the last event of the instant, and the next stretch has begun. */
+bool fc_end_stretch(struct fc_run *run, struct fc_replica *replica);
 void fc_begin_stretches(struct fc_run *run);
 void fc_batch_changed(struct fc_run *run, struct fc_replica *replica);
 void fc_stop_batch(struct fc_run *run, struct fc_replica *replica);

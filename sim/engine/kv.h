@@ -15,7 +15,7 @@ struct fc_replica *fc_pick_by_prefix(struct fc_run *run, struct fc_live_deployme
 
 static inline struct fc_lora_slots *fc_adapters_of(const struct fc_replica *replica)
 {
-    return replica->kv ? replica->kv->adapters : NULL;
+    return FC_RARELY(replica->kv) ? replica->kv->adapters : NULL;
 }
 
 /* handover.c */

@@ -139,11 +139,14 @@ static void dispatch_first_queue(struct fc_run *run)
 static inline void play_instant(struct fc_run *run)
 {
     for (fc_time now = run->now;;) {
+        if (fc_tournament_least(&run->stretch_ends) == now) {
+            if (fc_end_stretch(run, run->replicas.items[fc_tournament_winner(&run->stretch_ends)]))
+                return;
+            continue;
+        }
         bool has_requests = run->to_dispatch.first || fc_tournament_least(&run->arrivals) == now;
-        if (fc_tournament_least(&run->stretch_ends) == now)
-            fc_end_stretch(run, run->replicas.items[fc_tournament_winner(&run->stretch_ends)]);
-        else if (fc_timers_next(&run->timers) == now &&
-                 !(has_requests && fc_timers_first(&run->timers)->late_rank))
+        if (fc_timers_next(&run->timers) == now &&
+            !(has_requests && fc_timers_first(&run->timers)->late_rank))
             fire_first_timer(run);
         else if (run->to_dispatch.first)
             dispatch_first_queue(run);
@@ -180,21 +183,22 @@ static fc_time close_bins(struct fc_run *run, fc_time next)
 static bool play(struct fc_run *run, struct fc_error *error)
 {
     for (unsigned instants = 0;; instants++) {
-        if (instants % INSTANTS_BETWEEN_CHECKS == 0 && should_stop(run))
+        if (FC_RARELY(instants % INSTANTS_BETWEEN_CHECKS == 0 && should_stop(run)))
             return FC_FAIL(error, FC_NOWHERE, "interrupted");
         fc_time next = FC_MIN(fc_tournament_least(&run->stretch_ends), fc_tournament_least(&run->arrivals));
         next = FC_MIN(next, fc_timers_next(&run->timers));
         assert(next >= run->now);
-        if (run->metering && next >= run->bin_end)
+        if (FC_RARELY(!run->metering || next >= run->bin_end)) {
             next = close_bins(run, next);
-        if (!run->metering && !run->unfinished)
-            return true;
-        if (next > 2 * FC_LONGEST)
-            return FC_FAIL(
-                error, FC_NOWHERE,
-                "%s: requests were still unfinished after 60 simulated years; check the step times, "
-                "output lengths and time-outs",
-                run->strategy->name);
+            if (!run->metering && !run->unfinished)
+                return true;
+            if (next > 2 * FC_LONGEST)
+                return FC_FAIL(
+                    error, FC_NOWHERE,
+                    "%s: requests were still unfinished after 60 simulated years; check the step times, "
+                    "output lengths and time-outs",
+                    run->strategy->name);
+        }
         run->now = next;
         play_instant(run);
     }

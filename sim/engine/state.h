@@ -97,10 +97,11 @@ struct fc_replica {
     int outstanding, max_concurrency;
     int index, slot; /* in the deployment, and in the run */
     bool begins_now, idle_expired;
-    bool bursts;    /* while it serves from a burstable node */
-    bool relieving; /* it will take over from one in a later pool, and does not count until then */
-    bool evicted;   /* a mark, while room is sought on its shared node */
-    int gpu;        /* of that node, for a fraction */
+    bool ranked_by_kv; /* by its router, so that every stretch changes its rank */
+    bool bursts;       /* while it serves from a burstable node */
+    bool relieving;    /* it will take over from one in a later pool, and does not count until then */
+    bool evicted;      /* a mark, while room is sought on its shared node */
+    int gpu;           /* of that node, for a fraction */
     struct fc_link begin_link, node_link;
     fc_time idle_since;
     struct fc_timer idle_timer, crash_timer;

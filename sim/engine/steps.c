@@ -6,7 +6,7 @@
 static inline void store_in_tiers(const struct fc_request *request)
 {
     struct fc_replica_kv *kv = request->replica->kv;
-    if (kv && kv->tiers.tiers)
+    if (FC_RARELY(kv) && kv->tiers.tiers)
         fc_tiers_store(&kv->tiers, &request->sequence);
 }
 
@@ -14,7 +14,7 @@ static void first_token(void *run, struct fc_sequence *sequence)
 {
     struct fc_request *request = FC_OWNER(sequence, struct fc_request, sequence);
     store_in_tiers(request);
-    if (request->replica->counters)
+    if (FC_RARELY(request->replica->counters))
         fc_export_first_token(run, request);
     fc_request_first_token(run, request);
 }
@@ -34,7 +34,7 @@ static void finished(void *context, struct fc_sequence *sequence)
     node->first_response = FC_MIN(node->first_response, run->now);
     if (fc_adapters_of(request->replica))
         fc_lora_release(fc_adapters_of(request->replica), sequence);
-    if (request->replica->counters)
+    if (FC_RARELY(request->replica->counters))
         fc_export_finish(run, request);
     fc_deployment_release(run, request);
     fc_request_completes(run, request);
@@ -55,43 +55,46 @@ static inline void begin_later(struct fc_run *run, struct fc_replica *replica)
     fc_list_insert(&run->to_begin, &replica->begin_link, successor);
 }
 
-static inline void begin(struct fc_run *run, struct fc_replica *replica)
+/* It moves the end of no other replica's stretch. */
+static inline void begin_batch(struct fc_run *run, struct fc_replica *replica)
 {
-    if (replica->bursts)
+    if (FC_RARELY(replica->bursts))
         fc_begin_on_credit(run, replica);
     else
         fc_batch_begin(&replica->batch, run->now);
-    fc_tournament_set(&run->stretch_ends, replica->slot, replica->batch.end);
-    if (replica->deployment->spec->router.type->ranks_by_kv)
+    if (FC_RARELY(replica->ranked_by_kv))
         fc_rank_replica(run, replica);
 }
 
-static inline bool is_alone_in_instant(const struct fc_run *run)
+static inline bool is_alone_in_instant(const struct fc_run *run, fc_entrant next_stretch)
 {
     return !run->to_dispatch.first && !run->to_begin.first && fc_timers_next(&run->timers) != run->now &&
-           fc_tournament_least(&run->arrivals) != run->now && !fc_tournament_is_tied(&run->stretch_ends);
+           fc_tournament_least(&run->arrivals) != run->now && fc_entrant_key(next_stretch) != run->now;
 }
 
-void fc_end_stretch(struct fc_run *run, struct fc_replica *replica)
+bool fc_end_stretch(struct fc_run *run, struct fc_replica *replica)
 {
     static const struct fc_batch_listener listener = {first_token, finished, prefilled};
     int outstanding = replica->outstanding;
     fc_batch_finish(&replica->batch, &listener, run);
     if (fc_adapters_of(replica))
         fc_lora_fill_slots(fc_adapters_of(replica), run->now);
-    if (replica->outstanding != outstanding || replica->deployment->spec->router.type->ranks_by_kv)
+    if (replica->outstanding != outstanding || replica->ranked_by_kv)
         fc_rank_replica(run, replica);
     /* The usual case needs no waiting for the instant's other events, which saves a pass over the tournament.
      */
-    if (replica->outstanding && is_alone_in_instant(run)) {
-        begin(run, replica);
+    fc_entrant next = fc_tournament_best_other(&run->stretch_ends, replica->slot);
+    if (FC_USUALLY(replica->outstanding && is_alone_in_instant(run, next))) {
+        begin_batch(run, replica);
+        fc_tournament_set_behind(&run->stretch_ends, replica->slot, replica->batch.end, next);
         fc_warm_successors(run, replica->slot);
-        return;
+        return !run->to_dispatch.first && !run->to_begin.first;
     }
     fc_tournament_set(&run->stretch_ends, replica->slot, FC_NEVER);
     begin_later(run, replica);
     if (outstanding && !replica->outstanding)
         fc_replica_emptied(run, replica);
+    return false;
 }
 
 void fc_begin_stretches(struct fc_run *run)
@@ -99,7 +102,8 @@ void fc_begin_stretches(struct fc_run *run)
     FC_EACH_LINK (link, &run->to_begin) {
         struct fc_replica *replica = FC_OWNER(link, struct fc_replica, begin_link);
         replica->begins_now = false;
-        begin(run, replica);
+        begin_batch(run, replica);
+        fc_tournament_set(&run->stretch_ends, replica->slot, replica->batch.end);
     }
     run->to_begin = (struct fc_list){0};
 }

@@ -20,14 +20,14 @@ FC_WARMER void fc_warm(const void *start, size_t bytes)
 /* The leader of the slot's bracket, among that many brackets: its turn comes about as many stretches on. */
 static inline const struct fc_replica *fc_due_soon(const struct fc_run *run, int slot, int brackets)
 {
-    struct fc_entrant leader = fc_tournament_leader(&run->stretch_ends, slot, brackets);
-    return leader.key == FC_ABSENT ? NULL : run->replicas.items[leader.slot];
+    fc_entrant leader = fc_tournament_leader(&run->stretch_ends, slot, brackets);
+    return fc_entrant_key(leader) == FC_ABSENT ? NULL : run->replicas.items[fc_entrant_slot(leader)];
 }
 
 /* Call when the slot's stretch has been replaced. Each stage follows pointers that the one before fetched. */
 FC_WARMER void fc_warm_successors(const struct fc_run *run, int slot)
 {
-    if (run->stretch_ends.size <= FC_SMALL_FLEET)
+    if (FC_USUALLY(run->stretch_ends.size <= FC_SMALL_FLEET))
         return;
     const struct fc_replica *replica = fc_due_soon(run, slot, 64);
     if (replica)
@@ -36,6 +36,7 @@ FC_WARMER void fc_warm_successors(const struct fc_run *run, int slot)
     if (replica) {
         fc_warm(replica->batch.decoders, 3 * (size_t)FC_CACHE_LINE);
         fc_warm(replica->batch.growth.by_phase, 2 * (size_t)FC_CACHE_LINE);
+        fc_warm(replica->batch.growth.narrow, FC_CACHE_LINE);
         __builtin_prefetch(&replica->node->last_active);
     }
     replica = fc_due_soon(run, slot, 4);

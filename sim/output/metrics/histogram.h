@@ -22,7 +22,7 @@ static inline int fc_octave_of(fc_time value)
 
 static inline int64_t *fc_histogram_octave(struct fc_histogram *histogram, int octave)
 {
-    if (!histogram->octaves[octave])
+    if (FC_RARELY(!histogram->octaves[octave]))
         histogram->octaves[octave] = fc_alloc(FC_BUCKETS, sizeof(int64_t));
     return histogram->octaves[octave];
 }
@@ -30,9 +30,12 @@ static inline int64_t *fc_histogram_octave(struct fc_histogram *histogram, int o
 static inline void fc_histogram_add_many(struct fc_histogram *histogram, fc_time value, int64_t count)
 {
     int octave = fc_octave_of(value);
-    fc_histogram_octave(histogram, octave)[(value >> (octave - (octave > 0))) % FC_BUCKETS] += count;
-    histogram->min = histogram->count ? FC_MIN(histogram->min, value) : value;
-    histogram->max = FC_MAX(histogram->max, value);
+    fc_histogram_octave(histogram, octave)[((uint64_t)value >> (octave - (octave > 0))) % FC_BUCKETS] +=
+        count;
+    if (FC_RARELY(value < histogram->min || !histogram->count))
+        histogram->min = value;
+    if (FC_RARELY(value > histogram->max))
+        histogram->max = value;
     histogram->count += count;
     histogram->sum += (fc_wide)value * count;
 }

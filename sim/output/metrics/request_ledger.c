@@ -247,7 +247,7 @@ void fc_request_ledger_end(struct fc_request_ledger *ledger, struct fc_open_bin 
     int lane = ledger->lanes == 1 ? 0 : fc_request_ledger_lane(ledger, record->workload, record->deployment);
     assert(lane >= 0);
     struct fc_request_tally *tally = &bin->lanes[lane];
-    if (ledger->months)
+    if (FC_RARELY(ledger->months))
         count_in_month(ledger, lane, record);
     tally->outcomes[record->outcome]++;
     tally->causes[record->cause]++;

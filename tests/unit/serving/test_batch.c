@@ -309,9 +309,35 @@ TEST(leap_equals_stepwise_with_ranks_speculation_and_prefill_first)
     }
 }
 
+TEST(the_growth_of_kv_sums_as_it_does_step_by_step)
+{
+    struct fc_random random = fc_random_stream((struct fc_seed){1, 0}, "growth", "");
+    for (int trial = 0; trial < 5000; trial++) {
+        int64_t by_phase[40] = {0};
+        int16_t narrow[2 * FC_COUNT(by_phase)] = {0};
+        int phases = 1 + fc_random_index(&random, FC_COUNT(by_phase)), steps = fc_random_index(&random, 50);
+        struct fc_kv_growth growth = {.by_phase = by_phase, .narrow = narrow, .phases = (uint32_t)phases};
+        /* Some totals outgrow 16 bits, and some of those shrink again. */
+        for (int i = 0; i < 8; i++)
+            fc_kv_change(&growth, (uint32_t)fc_random_index(&random, phases), fc_random_index(&random, 8000));
+        fc_kv_change(&growth, 0, 40000);
+        fc_kv_change(&growth, 0, trial % 4 ? -40000 : 0);
+        fc_kv_advance(&growth, trial);
+
+        struct fc_kv_sums sums = fc_kv_sums(&growth, steps), expected = {0};
+        for (int step = 0; step < steps; step++) {
+            expected.last += by_phase[(trial + step) % phases];
+            expected.plain += (uint64_t)expected.last;
+            expected.weighted += (uint64_t)(step * expected.last);
+        }
+        assert_memory_equal(&sums, &expected, sizeof sums);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_growth_of_kv_sums_as_it_does_step_by_step),
         cmocka_unit_test(leap_and_stepwise_follow_the_literal_scheduler),
         cmocka_unit_test(decoding_beside_a_prompt_gains_what_its_engine_gives),
         cmocka_unit_test(leap_equals_stepwise_with_ranks_speculation_and_prefill_first),

@@ -240,6 +240,24 @@ static void variants_on_any_thread_share_one_copy_of_the_rows(void **state)
     fc_input_cache_free(cache);
 }
 
+TEST(a_block_of_lengths_equals_single_draws)
+{
+    /* From lengths that all round to 1, to those beyond the limit, and with some exactly between two. */
+    static const double medians[] = {0.01, 1, 2.5, 882.5, 3e5, 1e7}, sigmas[] = {0, 0.5, 2, 9};
+    for (size_t i = 0; i < FC_COUNT(medians) * FC_COUNT(sigmas); i++) {
+        struct fc_distribution distribution = {.kind = FC_LOGNORMAL,
+                                               .median = medians[i / FC_COUNT(sigmas)],
+                                               .sigma = sigmas[i % FC_COUNT(sigmas)]};
+        struct fc_random one = fc_random_stream((struct fc_seed){(int64_t)i, 0}, "lengths", ""), many = one;
+        for (int block = 0; block < 1000; block++) {
+            int32_t lengths[FC_LENGTH_BLOCK];
+            fc_draw_length_block(&distribution, &many, lengths);
+            for (int j = 0; j < FC_LENGTH_BLOCK; j++)
+                assert_int_equal(lengths[j], fc_draw_length(&distribution, &one));
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -247,6 +265,7 @@ int main(void)
         cmocka_unit_test(parts_of_a_log_share_prompts_and_copies_do_not),
         cmocka_unit_test(every_reshaping_sends_each_row_once_a_copy_in_order),
         cmocka_unit_test(a_turn_continues_its_conversation_under_a_named_prefix),
+        cmocka_unit_test(a_block_of_lengths_equals_single_draws),
         cmocka_unit_test(variants_on_any_thread_share_one_copy_of_the_rows),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
