@@ -4,6 +4,7 @@
 #include "tests/unit/check.h"
 
 #include "sim/engine/run.h"
+#include "sim/futures/futures.h"
 #include "sim/input/scenario_read.h"
 #include "sim/input/text/yaml.h"
 #include "tests/unit/engine/random_fleet.h"
@@ -24,8 +25,12 @@ static inline char *random_scenario(int seed, struct variation variation)
     fprintf(writer.out, "seed: %d\nstart: 2026-01-05T11:57:00Z\n", seed);
     if (seed % 3 == 1)
         fputs("price_trend: -80%/year\n", writer.out);
+    if (seed % 7 == 3)
+        fputs("uncertainty: {gpu_lifetime: 1h, refused_launches: 20%}\n", writer.out);
     if (seed % 5 == 2)
         write_fleet_scenario(&writer);
+    else if (seed % 40 == 18)
+        write_encoder_scenario(&writer);
     else if (seed % 10 == 9)
         write_adapter_scenario(&writer);
     else
@@ -34,6 +39,7 @@ static inline char *random_scenario(int seed, struct variation variation)
     return text;
 }
 
+/* With `uncertainty`, it gives the first future. */
 static inline void read_scenario(struct fc_arena *arena, const char *text, struct fc_scenario *scenario)
 {
     struct fc_error error;
@@ -41,6 +47,12 @@ static inline void read_scenario(struct fc_arena *arena, const char *text, struc
     struct fc_node *root = fc_yaml_parse(&reader, text, "random.yaml");
     if (!root || !fc_read_scenario(&reader, root, scenario))
         fail_msg("%s", error.text);
+    if (scenario->uncertainty.is_sampled) {
+        struct fc_scenario *stated = memcpy(FC_NEW(arena, struct fc_scenario, 1), scenario, sizeof *scenario);
+        *scenario = fc_world_in(arena, fc_learn_futures(arena, stated, 0), stated->strategies,
+                                &(struct fc_future){{stated->seed, 0}})
+                        ->scenario;
+    }
 }
 
 struct log {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "models/base/memory.h"
 #include "models/base/random.h"
@@ -56,10 +57,34 @@ static inline void put(struct writer *writer, const char *text)
     write_choices(writer, text, true);
 }
 
-static inline void write_workload(struct writer *writer, const char *name, bool open)
+/* A log of sessions with their cached tokens, in a file that lasts as long as the process. */
+static inline void write_log(struct writer *writer)
 {
-    fprintf(writer->out, "  %s:\n    arrivals: {", name);
-    open = open || roll(writer, 2);
+    static int file = -1;
+    if (file < 0) {
+        struct fc_random random = fc_random_stream((struct fc_seed){0}, "log", "");
+        file = memfd_create("log", 0);
+        dprintf(file, "timestamp,session,pause,input_tokens,cached_tokens,output_tokens\n");
+        for (int session = 0; session < 30; session++) {
+            for (int turn = 0, at = 3 * session, input = 0, turns = 1 + fc_random_index(&random, 5);
+                 turn < turns; turn++) {
+                int cached = input, pause = fc_random_index(&random, 4);
+                input += 1 + fc_random_index(&random, 120);
+                at += 1 + pause;
+                dprintf(file, "%d.%02d,s%d,%d,%d,%d,%d\n", at, session, session, pause, input, cached,
+                        1 + fc_random_index(&random, 60));
+            }
+        }
+    }
+    bool is_timed = roll(writer, 2);
+    fprintf(writer->out, "    %s: {file: /proc/self/fd/%d", is_timed ? "trace" : "sessions", file);
+    put(writer, is_timed ? ", time_unit: s, loop: true<||, by_clock: true>}\n<|    scale: <0.5|2.5>\n>"
+                         : "}\n    arrivals: {rate: <0.1|1>/s, counts: sessions}\n");
+}
+
+static inline void write_arrivals(struct writer *writer, bool open)
+{
+    put(writer, "    arrivals: {");
     put(writer, open ? "process: <poisson|clustered|even|gamma, cv: 3>, rate: <0.05|0.5|2|5>/s"
                      : "process: closed, clients: <1|6>, requests: 900");
     if (open)
@@ -76,15 +101,33 @@ static inline void write_workload(struct writer *writer, const char *name, bool 
                 "    input_tokens: <40|{distribution: uniform, min: 1, max: 400}|{distribution: lognormal, "
                 "mean: 150, sigma: 1}>\n"
                 "    output_tokens: <1|30|{distribution: exponential, mean: 60}|{distribution: uniform, min: "
-                "1, max: 300}>\n"
-                "    sla: {ttft: <100ms|2s>, tpot: 30ms, e2e: 20s, penalty: <0|$0.01>"
+                "1, max: 300}>\n");
+}
+
+/* With `is_foreseen` its requests do not depend on the fleet, as an oracle needs. */
+static inline void write_workload(struct writer *writer, const char *name, bool is_foreseen)
+{
+    bool open = is_foreseen || roll(writer, 2), is_logged = !is_foreseen && !roll(writer, 6),
+         pauses = !is_foreseen && !is_logged && roll(writer, 2);
+    fprintf(writer->out, "  %s:\n", name);
+    if (is_logged)
+        write_log(writer);
+    else
+        write_arrivals(writer, open);
+    put(writer, pauses ? "    sla: {<|session_wait: <1s|10s>, >" : "    sla: {");
+    put(writer, "ttft: <100ms|2s>, tpot: 30ms, e2e: 20s, penalty: <0|$0.01>"
                 "<||, credits: {fee: $100/h, tiers: [{below: 99%, credit: 10%}]}>}\n"
                 "    timeout: <300ms|2s|20s|5m>\n"
                 "    retries: <0|1|2>\n"
                 "    priority: <0|1>\n"
-                "<||    client_retries: {attempts: 2, jitter: <0|50%>}\n>"
-                "<||    shared_prefix: {tokens: <20|130>, variants: <1|5>}\n>");
-    if (open)
+                "<||    client_retries: {attempts: 2, jitter: <0|50%>}\n>");
+    if (!is_logged)
+        put(writer, "<||    shared_prefix: {tokens: <20|130>, variants: <1|5>}\n>");
+    if (pauses)
+        put(writer, "    conversation: {turns: <2|{distribution: uniform, min: 1, max: 8}>, pause: "
+                    "<0|1s|{distribution: exponential, mean: 8s}>"
+                    "<|, first_input_tokens: 200><|, context_limit: 600, compact_to: 50>}\n");
+    else if (open && !is_logged)
         put(writer,
             "<||    conversation: {turns: <2|4>, gap: <1s|{distribution: exponential, mean: 8s}>}\n>");
 }
@@ -112,7 +155,8 @@ static inline void write_scaling(struct writer *writer, bool open)
               "keda, min: <0|1>, scrape_interval: 5s, downscale_window: 10s, target: 2, query: '<"
               "sum(rate(vllm:generation_tokens_total[20s])) / 20|max(vllm:num_requests_waiting) + 1|"
               "histogram_quantile(0.9, sum by (le) (rate(vllm:e2e_request_latency_seconds_bucket[30s])))|"
-              "avg(DCGM_FI_DEV_GPU_UTIL) / 20 or sum(requests_in_flight)>'|"
+              "avg(DCGM_FI_DEV_GPU_UTIL) / 20 or sum(requests_in_flight)|load>', "
+              "rules: [{record: load, expr: 'sum(avg_over_time(vllm:num_requests_running[20s]))'}]|"
               "aibrix, strategy: <apa|kpa>, metric: <running|queue>, target: 2, observe_window: 30s, "
               "panic_window: 10s, scale_down_cooldown_window: 20s|"
               "knative, target: 4, stable_window: <7s|20s>, min: <0|1>, metric: <concurrency|rps>, "
@@ -161,7 +205,7 @@ static inline void write_deployment(struct writer *writer, const char *name, boo
         "\n"
         "<||        max_concurrency: <1|3|50>\n>"
         "<||        crash_rate: 1/2m\n>"
-        "<||        failback: 20s\n>"
+        "<||        failback: <20s|never>\n>"
         "<||        grace_period: <0|300ms|2s>\n>"
         "<||        nodes: {scaler: <ideal|<karpenter|cluster-autoscaler>, consolidate_after: <0|20s>, "
         "delay_after_add: <0|15s><|, consolidate: <empty|never>|, budget: 1>>}\n>"
@@ -228,10 +272,11 @@ static inline void write_catalog_deployment(struct writer *writer, const char *n
                 "        engine: {name: <vllm|sglang|trtllm>, kv_cache_tokens: <1024|50000>, enforce_eager: "
                 "<false|true>");
     if (writer->hybrid_model && !whole_requests)
-        put(writer, ", tensor_parallel: 4, expert_parallel: <1|2|4>, max_num_seqs: <2|16>, "
-                    "max_num_batched_tokens: <32|2048>"
-                    "<|, data_parallel_attention: true, prefill_wait_steps: <0|7|60>>"
-                    "<|, speculation: {draft: <mtp|ngram>, tokens: <1|3>, acceptance: <35%|70%|100%>}>");
+        put(writer,
+            ", tensor_parallel: 4, expert_parallel: <1|2|4>, max_num_seqs: <2|16>, "
+            "max_num_batched_tokens: <32|2048>"
+            "<|, data_parallel_attention: true, prefill_wait_steps: <0|7|60>>"
+            "<|, speculation: {draft: <mtp|eagle|ngram>, tokens: <1|3>, acceptance: <35%|70%|100%>}>");
     else
         put(writer, ", tensor_parallel: <1|4>");
     put(writer, whole_requests
@@ -283,8 +328,9 @@ static inline void write_api(struct writer *writer)
         "      - name: two\n"
         "        api: {input_price: $1, output_price: $3, ttft: <300ms|{distribution: exponential, "
         "mean: 1s}>, "
-        "tpot: <10ms|40ms><|, max_concurrency: 2><|, tokens_per_minute: 5000><||, requests_per_minute: 40>"
-        "<|, cached_input_price: $0.1, min_cached_tokens: 16, cache_lifetime: <2s|5m><|, cache_write_price: "
+        "tpot: <10ms|40ms><|, max_concurrency: 2><||, requests_per_minute: 40>"
+        "<<|, tokens_per_minute: 5000>|<|, tokens_per_minute: 5000, limits_cached_tokens: <true|false>>, "
+        "cached_input_price: $0.1, min_cached_tokens: 16, cache_lifetime: <2s|5m><|, cache_write_price: "
         "$1.25>>"
         "<||, long_context: [{above: 200, input_price: $2, output_price: $4}]>"
         "<||, batch_discount: 50%, batch_window: 100ms>}\n");
@@ -351,6 +397,29 @@ static inline void write_adapter_scenario(struct writer *writer)
         put(writer, "<|    adapters: {count: <1|3>, size: 20MB}\n>");
     }
     write_strategies(writer, write_adapter_strategy, open, !roll(writer, 3));
+}
+
+static inline void write_encoder_strategy(struct writer *writer, bool open, bool unused)
+{
+    (void)unused;
+    put(writer,
+        "    model: {name: encoder, encoder: true, layers: 24, hidden_size: 1024, intermediate_size: 4096, "
+        "attention_heads: 16, kv_heads: 16, vocab_size: 30000, max_context: 512}\n"
+        "    deployments:\n      - name: one\n");
+    write_scaling(writer, open);
+    put(writer, "        instance: {accelerator: l4, gpus: 1, price: $0.8/h<|, cpus: 2, cpu_price: $0.05/h, "
+                "host_memory: 8GiB, memory_price: $0.01/h>}\n"
+                "        engine: {max_num_seqs: <1|32>}\n"
+                "        cold_start: {provision: 2s, container: 1s, warmup: 1s, weights: 1s}\n");
+}
+
+static inline void write_encoder_scenario(struct writer *writer)
+{
+    put(writer, "duration: 2m\ninterval: 7s\nworkloads:\n  first:\n"
+                "    arrivals: {rate: <0.1|20>/s}\n"
+                "    input_tokens: {distribution: uniform, min: 1, max: 600}\n    output_tokens: 1\n"
+                "    sla: {ttft: <20ms|2s>, tpot: 30ms, e2e: 20s, penalty: $0.01}\n");
+    write_strategies(writer, write_encoder_strategy, true, false);
 }
 
 static inline void write_mixed_scenario(struct writer *writer)

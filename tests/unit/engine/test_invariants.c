@@ -61,10 +61,12 @@ static void assert_requests_conserved(const struct fc_scenario *scenario, const 
                 request->deployment >= 0 && scenario->strategies->deployments[request->deployment].api;
             assert_in_range(hits, 0, request->input - !by_api);
             if (workload->traffic.process != FC_CLOSED) {
-                /* Turns may come later than they are due, and so in another order, but they all come. */
+                /* Turns may come later than they are due, and so in another order, but they all come. Those
+                 * of a trace may also come sooner than they were recorded. */
                 struct fc_arrival due = fc_source_take(&source);
-                assert_true(workload->traffic.awaits_answers ? due.at <= request->arrival
-                                                             : due.at == request->arrival);
+                assert_true(workload->traffic.awaits_answers
+                                ? due.at <= request->arrival || workload->traffic.process == FC_TRACE
+                                : due.at == request->arrival);
                 unmatched += (int64_t)due.input + due.output - request->input - request->output;
             }
             bool met = request->outcome == FC_COMPLETED && is_within_session_wait(log, i, &workload->sla) &&
@@ -218,6 +220,7 @@ static void random_scenarios_keep_the_invariants(void **current)
     }
     for (int tier = FC_VAR_PREFIX_HIT_RATE_HOST; tier <= FC_VAR_PREFIX_HIT_RATE_SHARED; tier++)
         assert_true(coverage.with[tier] >= count / 100);
+    assert_true(coverage.with[FC_VAR_LATE_TURNS] >= count / 50);
     assert_true(coverage.with[FC_VAR_SWAPS] >= count / 50);
     assert_true(coverage.scale_downs >= count / 20);
 }
