@@ -22,6 +22,7 @@ enum field {
     COMMITMENT,
     AMORTISED, /* of a line that a commitment covers; in a CUR, a reservation */
     STATUS,
+    CAPACITY_STATUS,
     PLAN_AMORTISED,
     UNUSED_FEE,
     UNUSED_UPFRONT,
@@ -48,6 +49,7 @@ static const struct {
     [COMMITMENT] = {"CommitmentDiscountId", "reservation/ReservationARN"},
     [AMORTISED] = {"EffectiveCost", "reservation/EffectiveCost", "reservation/NetEffectiveCost"},
     [STATUS] = {"CommitmentDiscountStatus"},
+    [CAPACITY_STATUS] = {"CapacityReservationStatus"},
     [PLAN_AMORTISED] = {NULL, "savingsPlan/SavingsPlanEffectiveCost",
                         "savingsPlan/NetSavingsPlanEffectiveCost"},
     [UNUSED_FEE] = {NULL, "reservation/UnusedRecurringFee"},
@@ -112,10 +114,10 @@ static bool read_two(struct reading *reading, enum field first, int sign, enum f
 
 static bool read_focus_line(struct reading *reading, struct line *line)
 {
-    line->is_usage = says(reading, KIND, "Usage") && !says(reading, STATUS, "Unused");
-    line->heading = says(reading, STATUS, "Unused") ? UNUSED_COMMITMENTS
-                    : line->is_usage                ? NULL
-                                                    : text_of(reading, KIND);
+    bool is_unused = says(reading, STATUS, "Unused") || says(reading, CAPACITY_STATUS, "Unused") ||
+                     strstr(text_of(reading, DESCRIPTION), " per Unused Reservation ");
+    line->is_usage = says(reading, KIND, "Usage") && !is_unused;
+    line->heading = is_unused ? UNUSED_COMMITMENTS : line->is_usage ? NULL : text_of(reading, KIND);
     return read_number(reading, text_of(reading, COMMITMENT)[0] ? AMORTISED : COST, &line->cost);
 }
 
@@ -124,7 +126,9 @@ static bool read_cur_line(struct reading *reading, struct line *line)
     const char *kind = text_of(reading, KIND);
     line->is_usage = strcasestr(kind, "Usage");
     line->is_discount = !line->is_usage && strcasestr(kind, "Discount");
-    line->heading = line->is_usage ? NULL : kind;
+    line->heading = !line->is_usage                                       ? kind
+                    : strstr(text_of(reading, DESCRIPTION), "UnusedBox:") ? UNUSED_COMMITMENTS
+                                                                          : NULL;
     if (says(reading, KIND, "SavingsPlanNegation") || says(reading, KIND, "SavingsPlanUpfrontFee") ||
         (says(reading, KIND, "Fee") && text_of(reading, COMMITMENT)[0]))
         return true;
@@ -162,13 +166,14 @@ static bool mentions(const char *text, const char *instance)
     return false;
 }
 
-/* AWS lists an instance's hours a second time, for its bandwidth to EBS. */
+/* AWS lists an instance's hours again for its bandwidth to EBS, and at no cost for a capacity reservation. */
 static const struct fc_instance *instance_of(const struct reading *reading)
 {
     const char *description = text_of(reading, DESCRIPTION);
     bool is_time = reading->is_cur
                        ? strstr(description, "Usage:") != NULL
-                       : strcasestr(text_of(reading, UNIT), "hour") && !strstr(description, "bps per");
+                       : strcasestr(text_of(reading, UNIT), "hour") && !strstr(description, "bps per") &&
+                             !strstr(description, " per Reservation ");
     for (size_t i = 0; is_time && i < reading->request->instance_count; i++) {
         const struct fc_instance *instance = &reading->request->instances[i];
         if (mentions(description, instance->name) || mentions(text_of(reading, SKU), instance->name))
