@@ -4,7 +4,7 @@
  * of the days' shapes, slot by slot, so that one surge leaves no mark on it. Weekends get a level and a shape
  * of their own if their levels differ beyond chance. A day's *departure* is measured from the usual shape of
  * the other days alone. A schedule that is fitted to the usual shape is thereby judged on days that had no
- * part in it. */
+ * part in it. All of this is measured without the recording's spikes, which spikes.c finds. */
 #include "sim/futures/model.h"
 
 #include <gsl/gsl_statistics_float.h>
@@ -14,6 +14,12 @@ enum { FEWEST_DAYS = 3, MOST_DAYS = 56, FEWEST_IN_A_SLOT = 200 };
 
 /* An export of whole days may fall short of them by this much. */
 #define RAGGED_END FC_HOUR
+/* The most that a median, or a departure from one, is enlarged. */
+#define MOST_STRETCH 1.5
+/* For spikes. A trace plays its own, from days before those that are learnt from too. */
+#define LONGEST_SEARCH FC_YEAR
+/* Spikes are taken to grow with the rest of the traffic, up to this factor either way. */
+#define MOST_GROWTH 2.0
 
 static size_t point_at(const struct fc_pattern *pattern, fc_time at)
 {
@@ -68,14 +74,14 @@ static fc_time choose_slot(const struct fc_traffic *traffic)
 
 struct days {
     int count, slots;
-    fc_time first; /* by the wall clock */
-    float *rates;  /* by day and slot */
+    fc_time first;         /* by the wall clock */
+    float *rates, *spikes; /* by day and slot */
     double *levels;
 };
 
 /* The last whole days, from a slot's edge. They wrap round, so they may then be made to begin at any slot. */
 static void read_days(const struct fc_scenario *scenario, const struct fc_traffic *traffic, fc_time slot,
-                      struct days *days)
+                      const struct fc_recorded_spikes *spikes, struct days *days)
 {
     const struct fc_window *window = fc_traffic_window(traffic);
     fc_time until, date = scenario->start + window->begins;
@@ -86,7 +92,9 @@ static void read_days(const struct fc_scenario *scenario, const struct fc_traffi
         fc_time wall = days->first + i * slot,
                 position = fc_clock_time(&scenario->calendar, wall, wall) - date;
         position -= position >= window->length ? FC_DAY : 0;
-        days->rates[i] = (float)fc_recorded_rate(traffic, position, position + slot);
+        double excess = fc_rate_of_spikes(spikes, position, position + slot);
+        days->rates[i] = (float)fmax(fc_recorded_rate(traffic, position, position + slot) - excess, 0);
+        days->spikes[i] = (float)excess;
     }
 }
 
@@ -113,7 +121,9 @@ static void split_into_days(struct fc_arena *arena, struct days *days, fc_time s
 {
     int total = days->count * days->slots, turn = quietest_slot(days);
     turn -= turn > days->slots / 2 ? days->slots : 0;
-    float *turned = FC_NEW(arena, float, (size_t)total);
+    float *turned = FC_NEW(arena, float, (size_t)total), *spikes = FC_NEW(arena, float, (size_t)total);
+    for (int i = 0; i < total; i++)
+        spikes[i] = days->spikes[(i + turn + total) % total];
     for (int i = 0; i < total; i++)
         days->levels[i / days->slots] +=
             (turned[i] = days->rates[(i + turn + total) % total]) / (float)days->slots;
@@ -121,6 +131,7 @@ static void split_into_days(struct fc_arena *arena, struct days *days, fc_time s
         turned[i] =
             days->levels[i / days->slots] > 0 ? (float)(turned[i] / days->levels[i / days->slots]) : 0;
     days->rates = turned;
+    days->spikes = spikes;
     days->first += turn * slot;
 }
 
@@ -167,7 +178,7 @@ static void measure_levels(const struct days *days, struct fc_traffic_history *h
 {
     struct class_sums sums[2];
     sum_classes(days, history->is_weekend, sums);
-    double later = 0;
+    double later = 0, latest = 0;
     for (int end = days->count; end > 0; end -= 7) {
         double recorded = 0, usual = 0, sum = 0, squares = 0, count = 0;
         for (int day = FC_MAX(end - 7, 0); day < end; day++) {
@@ -184,6 +195,9 @@ static void measure_levels(const struct days *days, struct fc_traffic_history *h
         for (int day = FC_MAX(end - 7, 0); day < end; day++)
             history->day_factors[day] = exp(history->day_factors[day] - sum / fmax(count, 1));
         double level = usual > 0 ? fmax(recorded / usual, 1e-3) : 1;
+        latest = end == days->count ? level : latest;
+        for (int day = FC_MAX(end - 7, 0); day < end; day++)
+            history->since_grown[day] = fmin(fmax(latest / level, 1 / MOST_GROWTH), MOST_GROWTH);
         history->daily_squares += squares - sum * sum / fmax(count, 1);
         history->daily_count += (int)fmax(count - 1, 0);
         for (int i = 0; end == days->count && i < 2; i++)
@@ -197,8 +211,8 @@ static void measure_levels(const struct days *days, struct fc_traffic_history *h
     history->daily_count -= history->has_weekend && sums[1].levels > 0;
 }
 
-/* Of the days of one class that had traffic, but for `without`. False when there are none. */
-static bool median_shape(const struct days *days, const bool *is_weekend, bool weekend, int without,
+/* Of the days of one class that had traffic, but for `without`. It is flat when there are none. */
+static void median_shape(const struct days *days, const bool *is_weekend, bool weekend, int without,
                          float *shape)
 {
     float values[MOST_DAYS];
@@ -210,9 +224,11 @@ static bool median_shape(const struct days *days, const bool *is_weekend, bool w
                 values[count++] = days->rates[day * days->slots + slot];
         total += shape[slot] = count ? (float)gsl_stats_float_median(values, 1, count) : 0;
     }
+    /* Where most slots are empty, the few medians that are not must not be given the whole day's traffic. */
+    double stretch = fmin(days->slots / total, MOST_STRETCH),
+           rest = fmax(1 - stretch * total / days->slots, 0);
     for (int slot = 0; slot < days->slots; slot++)
-        shape[slot] = total > 0 ? (float)(shape[slot] * (double)days->slots / total) : 1;
-    return total > 0;
+        shape[slot] = (float)(shape[slot] * stretch + rest);
 }
 
 static void measure_shapes(struct fc_arena *arena, const struct days *days,
@@ -229,11 +245,29 @@ static void measure_shapes(struct fc_arena *arena, const struct days *days,
         if (days->levels[day] == 0)
             continue;
         median_shape(days, history->is_weekend, history->is_weekend[day], day, own);
+        const float *usual = history->shapes[history->is_weekend[day]];
+        /* A future multiplies it by the shape of all the days, which with few requests in a slot can be far
+         * above that of the others. */
         for (int slot = 0; slot < days->slots; slot++)
             own[slot] =
-                (float)((days->rates[day * days->slots + slot] - own[slot]) / (own[slot] + FC_SHAPE_FLOOR));
+                (float)((days->rates[day * days->slots + slot] - own[slot]) /
+                        fmax(own[slot] + FC_SHAPE_FLOOR, (usual[slot] + FC_SHAPE_FLOOR) / MOST_STRETCH));
     }
     history->departures = departures;
+}
+
+static void measure_spikes(struct fc_arena *arena, const struct days *days,
+                           struct fc_traffic_history *history)
+{
+    float *rates = FC_NEW(arena, float, (size_t)(days->count * days->slots));
+    double slots[2] = {0};
+    for (int i = 0; i < days->count * days->slots; i++) {
+        bool is_weekend = history->is_weekend[i / days->slots];
+        rates[i] = (float)(days->spikes[i] * history->since_grown[i / days->slots]);
+        history->spike_levels[is_weekend] +=
+            (rates[i] - history->spike_levels[is_weekend]) / ++slots[is_weekend];
+    }
+    history->spike_rates = rates;
 }
 
 static double measure_surge(const struct days *days, const struct fc_traffic_history *history)
@@ -242,8 +276,11 @@ static double measure_surge(const struct days *days, const struct fc_traffic_his
     for (int i = 0; i < days->count * days->slots; i++) {
         bool is_weekend = history->is_weekend[i / days->slots];
         highest = fmax(highest, days->levels[i / days->slots] * days->rates[i]);
-        usual = fmax(usual, history->levels[is_weekend] * history->shapes[is_weekend][i % days->slots]);
+        usual = fmax(usual, (history->levels[is_weekend] + history->spike_levels[is_weekend]) *
+                                history->shapes[is_weekend][i % days->slots]);
     }
+    for (size_t i = 0; i < history->spikes.count; i++)
+        highest = fmax(highest, history->spikes.items[i].rate);
     return usual > 0 ? highest / usual : 1;
 }
 
@@ -259,7 +296,9 @@ void fc_learn_history(struct fc_arena *arena, const struct fc_scenario *scenario
     struct days days = {(int)FC_MIN(whole_days, MOST_DAYS), (int)(FC_DAY / history->slot)};
     days.rates = FC_NEW(&scratch, float, (size_t)(days.count * days.slots));
     days.levels = FC_NEW(&scratch, double, (size_t)days.count);
-    read_days(scenario, traffic, history->slot, &days);
+    days.spikes = FC_NEW(&scratch, float, (size_t)(days.count * days.slots));
+    history->spikes = fc_find_spikes(arena, traffic, LONGEST_SEARCH);
+    read_days(scenario, traffic, history->slot, &history->spikes, &days);
     split_into_days(&scratch, &days, history->slot);
 
     bool *is_weekend = FC_NEW(arena, bool, (size_t)days.count);
@@ -273,7 +312,11 @@ void fc_learn_history(struct fc_arena *arena, const struct fc_scenario *scenario
     history->day_begins = fc_modulo(days.first, FC_DAY);
     history->is_weekend = is_weekend;
     history->day_factors = FC_NEW(arena, double, (size_t)days.count);
+    history->since_grown = FC_NEW(arena, double, (size_t)days.count);
+    history->first_day = fc_clock_time(&scenario->calendar, days.first, days.first) - scenario->start -
+                         fc_traffic_window(traffic)->begins;
     measure_levels(&days, history);
+    measure_spikes(arena, &days, history);
     measure_shapes(arena, &days, history);
     history->surge = measure_surge(&days, history);
     fc_arena_free(&scratch);

@@ -3,7 +3,25 @@
 
 #include "sim/futures/futures.h"
 
-/* What a recording shows. Its days run from its quietest hour to the next, by the wall clock. */
+/* The minutes of a recording that are spikes, in order. */
+struct fc_recorded_spikes {
+    const struct fc_recorded_spike {
+        fc_time at;          /* a position in its window */
+        double rate, excess; /* the second is over its base */
+    } * items;
+    size_t count;
+};
+
+/* spikes.c. It looks at the last stretch of the recording, of at most `longest`. */
+struct fc_recorded_spikes fc_find_spikes(struct fc_arena *arena, const struct fc_traffic *traffic,
+                                         fc_time longest);
+/* How many have ended by then. */
+size_t fc_spikes_before(const struct fc_recorded_spikes *spikes, fc_time position);
+/* Their mean excess between two positions. */
+double fc_rate_of_spikes(const struct fc_recorded_spikes *spikes, fc_time from, fc_time to);
+
+/* What a recording shows. Its levels, shapes and departures are without its spikes. Its days run from its
+ * quietest hour to the next, by the wall clock. */
 struct fc_traffic_history {
     int days; /* 0 when it is too short to have a usual day */
     int slots;
@@ -18,6 +36,12 @@ struct fc_traffic_history {
     double *day_factors;                  /* by day: its level, over that of its kind of day in its week */
     double daily_squares, weekly_squares; /* sums of squared departures, and how many were free to vary */
     int daily_count, weekly_count;
+
+    struct fc_recorded_spikes spikes;
+    const float *spike_rates; /* by day and slot, in requests a second */
+    double spike_levels[2];   /* their means, lately, on the two kinds of day */
+    double *since_grown;      /* by day: the last week's level over that of its own week */
+    fc_time first_day;        /* as a position in the recording */
 };
 
 /* Where the usual load is near nothing, a departure is measured against this share of the day's mean instead.

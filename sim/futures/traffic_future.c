@@ -3,6 +3,9 @@
  *     rate(t) = week's level * day's level * (usual shape + a recorded day's departure)(t - day's shift) *
  * surge(t)
  *
+ * A recording's spikes are added to the shape at their own height. A curve has those of the day that was
+ * drawn. A trace can only be thinned or copied, so it keeps its own, where they were.
+ *
  * With no history the usual shape is the stated traffic, and there are no recorded departures. One day's
  * level passes into the next's in a straight line around the quietest hour, and surges run from one hour to
  * the next, so the only jumps are the traffic's own. A level is flat for the rest of its day, since a day's
@@ -25,7 +28,8 @@ struct day {
     double level;
     fc_time shift;
     bool is_weekend;
-    const float *departures; /* may be NULL */
+    const float *departures, *spikes; /* both may be NULL */
+    double mean_shape;                /* with those departures */
 };
 
 struct drawing {
@@ -78,6 +82,7 @@ static void draw_days(struct drawing *drawing, const struct fc_workload_futures 
             int recorded = pick_day(&own->history, day->is_weekend, chance);
             double factor = own->history.day_factors[recorded];
             day->departures = &own->history.departures[recorded * own->history.slots];
+            day->spikes = &own->history.spike_rates[recorded * own->history.slots];
             if (drawing->scenario->uncertainty.traffic.daily < 0 && log(factor) > OUTLIER * own->spread.daily)
                 day->level = week * (level = fmax(level, factor));
         }
@@ -108,32 +113,73 @@ static double along(double from, double to, fc_time into, fc_time length)
     return from + (to - from) * (double)into / (double)length;
 }
 
+static double departed_shape(const struct drawing *drawing, const struct day *day, int slot)
+{
+    double usual = drawing->history->shapes[day->is_weekend][slot];
+    return fmax(usual + drawing->surge_size * day->departures[slot] * (usual + FC_SHAPE_FLOOR), 0);
+}
+
+/* A dip stops at nothing and a surge does not, which must not raise the day's level. */
+static void measure_shape(const struct drawing *drawing, struct day *day)
+{
+    for (int slot = 0; day->departures && slot < drawing->history->slots; slot++)
+        day->mean_shape += departed_shape(drawing, day, slot) / drawing->history->slots;
+}
+
 /* `until` is shortened to the end of the slot. */
 static double recorded_shape(const struct drawing *drawing, const struct day *day, fc_time into_day,
                              fc_time at, fc_time *until)
 {
     const struct fc_traffic_history *history = drawing->history;
     fc_time shifted = fc_modulo(into_day - day->shift, FC_DAY);
-    size_t slot = (size_t)(shifted / history->slot);
-    double usual = history->shapes[day->is_weekend][slot];
+    int slot = (int)(shifted / history->slot);
+    double level = history->levels[day->is_weekend];
     *until = FC_MIN(*until, at + history->slot - shifted % history->slot);
-    if (day->departures)
-        usual += drawing->surge_size * day->departures[slot] * (usual + FC_SHAPE_FLOOR);
-    return history->levels[day->is_weekend] * fmax(usual, 0);
+    /* A usual day has no spikes, but as many requests as if it had. */
+    if (!day->departures)
+        return (level + history->spike_levels[day->is_weekend]) * history->shapes[day->is_weekend][slot];
+    return level * departed_shape(drawing, day, slot) / fmax(day->mean_shape, 1) +
+           (drawing->traffic->process == FC_TRACE ? 0 : day->spikes[slot]);
 }
 
-/* What turns the rate that the recording has at this time into the one that is wanted. */
-static double factor_on_recording(const struct drawing *drawing, double rate, fc_time at, fc_time *until)
+/* The factor on a spike at this position, or 0 where there is none. `lasts` is how long that stays so. A
+ * trace's extra copies run ahead, and so meet a spike early. */
+static double factor_on_spike(const struct drawing *drawing, fc_time position, fc_time *lasts)
 {
+    const struct fc_traffic_history *history = drawing->history;
+    size_t next = fc_spikes_before(&history->spikes, position);
+    if (next == history->spikes.count) {
+        *lasts = FC_DAY;
+        return 0;
+    }
+    fc_time at = history->spikes.items[next].at, begins = at - drawing->traffic->replay.shift;
+    *lasts = (begins > position ? begins : at + FC_MINUTE) - position;
+    fc_time day = FC_MIN(FC_MAX(position - history->first_day, 0) / FC_DAY, history->days - 1);
+    return begins > position ? 0 : history->since_grown[day];
+}
+
+/* What turns the rate that the recording has at this time into `level` times the day's shape. */
+static double factor_on_recording(const struct drawing *drawing, const struct day *day, double level,
+                                  double shape, fc_time at, fc_time *until)
+{
+    double rate = level * shape;
     const struct fc_traffic *traffic = drawing->traffic;
     fc_time plays_until, slot = drawing->history->slot;
     fc_time position = fc_window_position(fc_traffic_window(traffic), at, &plays_until);
     *until = FC_MIN(*until, plays_until);
     if (position < 0 || traffic->process != FC_TRACE)
         return position < 0 ? 0 : rate;
-    position -= position % slot;
-    *until = FC_MIN(*until, at + slot - at % slot);
-    double recorded = fc_recorded_rate(traffic, position, position + slot);
+    fc_time opens = position - position % slot;
+    double recorded = fc_recorded_rate(traffic, opens, opens + slot);
+    *until = FC_MIN(*until, at + opens + slot - position);
+    if (day->departures) {
+        fc_time lasts;
+        double on_spike = factor_on_spike(drawing, position, &lasts);
+        *until = FC_MIN(*until, at + lasts);
+        if (on_spike > 0)
+            return fmin(level * on_spike, MOST_COPIES);
+        recorded -= fc_rate_of_spikes(&drawing->history->spikes, opens, opens + slot);
+    }
     return recorded > 0 ? fmin(rate / recorded, MOST_COPIES) : 0;
 }
 
@@ -151,8 +197,8 @@ static struct fc_departure departure_at(const struct drawing *drawing, fc_time a
         along(surge[0], surge[1], middle % FC_HOUR, FC_HOUR);
     if (!drawing->history)
         return (struct fc_departure){at, drawing->traffic->process == FC_TRACE ? 0 : day->shift, factor};
-    factor *= recorded_shape(drawing, day, since % FC_DAY, at, until);
-    return (struct fc_departure){at, 0, factor_on_recording(drawing, factor, at, until)};
+    double shape = recorded_shape(drawing, day, since % FC_DAY, at, until);
+    return (struct fc_departure){at, 0, factor_on_recording(drawing, day, factor, shape, at, until)};
 }
 
 static struct fc_departures lay_out(struct fc_arena *arena, const struct drawing *drawing)
@@ -196,6 +242,8 @@ void fc_draw_traffic(struct fc_arena *arena, const struct fc_futures *futures, i
     for (size_t day = 0; day < days && !(future->known & FC_DOUBT_LEVEL); day++)
         drawing.days[day].level *= growth[day];
     draw_surges(&drawing, own, future, 24 * days + 1, draws);
+    for (size_t day = 0; day < days; day++)
+        measure_shape(&drawing, &drawing.days[day]);
     traffic->departures = lay_out(arena, &drawing);
     if (drawing.history)
         traffic->pattern.curve = NULL;

@@ -80,3 +80,42 @@ def test_a_future_begins_from_the_latest_level(fleetcast):
     scenario = doubting()
     scenario["workloads"]["main"]["arrivals"] = curve(fleetcast, 21, lambda day: 2 if day >= 14 else 1)
     assert fleetcast.run(scenario).group("summary").requests.values == approx(2 * 2 * 7 * 1440, rel=0.01)
+
+
+def recorded_minutes(fleetcast, counts, as_trace):
+    """The requests in each five minutes of 8 futures of a recording that has so many in each minute, from a Monday."""
+    scenario = doubting(f"{len(counts)}m") | {"uncertainty": "auto", "replications": 8, "interval": "5m"}
+    workload = scenario["workloads"]["main"]
+    scenario["strategies"]["only"]["engine"]["step_time"]["base"] = "1ms"
+    if as_trace:
+        seconds = np.repeat(60 * np.arange(len(counts)), counts) + np.random.default_rng(1).random(counts.sum()) * 60
+        fleetcast.write("log.csv", "timestamp,input_tokens,output_tokens\n" +
+                        "".join(f"{1772409600 + second:.3f},1,1\n" for second in seconds))
+        scenario["workloads"]["main"] = {"trace": "log.csv"}
+    else:
+        fleetcast.write("rate.csv", "time,load\n" +
+                        "".join(f"{1772409600 + 60 * minute},{count}\n" for minute, count in enumerate(counts)))
+        workload["arrivals"] = {"process": "poisson", "curve": {"file": "rate.csv", "values": "per-minute"}}
+    return fleetcast.run(scenario).group().requests.values.squeeze()
+
+
+@pytest.mark.parametrize("as_trace", [False, True])
+def test_spikes_come_again_as_high_and_as_often_as_they_were_recorded(fleetcast, as_trace):
+    """Office hours have 3 requests a minute, and 20 spikes of 10 minutes add 40, at any hour."""
+    random, minutes = np.random.default_rng(2), np.arange(14 * 1440)
+    rates = np.where((minutes // 1440 % 7 < 5) & (abs(minutes % 1440 - 780) < 300), 3, 0.1)
+    for start in random.choice(minutes[:-10:10], 20, replace=False):
+        rates[start:start + 10] += 40
+    counts = random.poisson(rates)
+    futures = recorded_minutes(fleetcast, counts, as_trace)
+    assert all(180 < peak < 400 for peak in futures.max(axis=1))
+    assert (futures > 100).sum(axis=1).mean() == approx(40, rel=0.2)
+    assert futures.sum(axis=1).mean() == approx(counts.sum(), rel=0.1)
+
+
+@pytest.mark.parametrize("rate", [0.3, 1])
+def test_a_curve_with_many_empty_steps_keeps_its_volume(fleetcast, rate):
+    counts = np.random.default_rng(3).poisson(rate, 14 * 1440)
+    futures = recorded_minutes(fleetcast, counts, as_trace=False)
+    assert futures.sum(axis=1).mean() == approx(counts.sum(), rel=0.08)
+    assert futures.max() < 3 * counts.reshape(-1, 5).sum(axis=1).max()
