@@ -36,10 +36,19 @@ const struct fc_param fc_listing_params[] = {
     {0},
 };
 
+double fc_price_of_cores(const struct fc_instance *instance)
+{
+    return instance->cpus * instance->cpu_price;
+}
+
+double fc_price_of_memory(const struct fc_instance *instance)
+{
+    return instance->host_memory / 0x1p30 * instance->memory_price;
+}
+
 double fc_whole_price(const struct fc_instance *instance)
 {
-    return instance->price + instance->cpus * instance->cpu_price +
-           instance->host_memory / 0x1p30 * instance->memory_price;
+    return instance->price + fc_price_of_cores(instance) + fc_price_of_memory(instance);
 }
 
 double fc_replica_price(const struct fc_instance *instance, double node_price, int gpus)

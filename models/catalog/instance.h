@@ -26,7 +26,9 @@ struct fc_instance {
 /* The keys of a scenario's `instance`, and those that only a catalog entry has. */
 extern const struct fc_param fc_instance_params[], fc_listing_params[];
 
-/* For a node-hour on demand, with any cores and memory that are billed beside it. */
+/* For a node-hour on demand: the cores and the memory that are billed beside its price, and all three. */
+double fc_price_of_cores(const struct fc_instance *instance);
+double fc_price_of_memory(const struct fc_instance *instance);
 double fc_whole_price(const struct fc_instance *instance);
 
 /* What a replica of that many GPUs costs an hour, when its nodes hold as many replicas as they can. */

@@ -8,4 +8,7 @@ struct fc_origin {
     const char *source, *date, *notes;
 };
 
+/* The date of a user's own entry that states none. */
+#define FC_UNDATED "undated"
+
 extern const struct fc_param fc_origin_params[];

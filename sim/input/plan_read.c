@@ -67,7 +67,7 @@ const struct fc_param fc_plan_params[] = {
     {FIELD(budget, PRICE), .positive = true, .help = "The most to spend, such as 20000/month"},
     {FIELD(nodes_per_replica, INT), .fallback = "4", .min = 1, .max = 64,
      .help = "The most nodes for a replica of a model that does not fit on one"},
-    {FIELD(holds_in, SHARE), .fallback = "90%", .min = 0.5, .max = 0.99,
+    {FIELD(holds_in, SHARE), .fallback = FC_USUAL_HOLDS_IN, .min = 0.5, .max = 0.99,
      .help = "The share of futures in which every SLA must be met. With `uncertainty: none` it applies only "
              "if stated"},
     {FIELD(confidence, SHARE), .fallback = "95%", .min = 0.5, .max = 0.9999,

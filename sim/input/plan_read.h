@@ -19,6 +19,8 @@ enum { FC_MOST_KV_TIERS = 6 };
 /* Each ends with NULL. */
 extern const char *const fc_plan_policy_names[], *const fc_mitigation_names[];
 
+#define FC_USUAL_HOLDS_IN "90%"
+
 struct fc_plan_limits {
     /* Lists of the scenario; NULL when not stated. */
     const struct fc_node *providers, *instances, *accelerators, *vendors;

@@ -138,5 +138,5 @@ bool fc_finish_workload(struct fc_scenario_reader *in, const struct fc_node *nod
         fc_say_what_varies(in->reader, workload->name, &workload->traffic);
     return number_adapters(in, node, workload) &&
            fc_finish_traffic(in->reader, node, in->scenario->start, in->scenario->duration,
-                             &workload->traffic);
+                             in->scenario->uncertainty.is_sampled, &workload->traffic);
 }

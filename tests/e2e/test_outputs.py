@@ -118,3 +118,11 @@ def test_two_scenarios_of_one_name_keep_their_results(fleetcast):
     (fleetcast.directory / "c").rename(fleetcast.directory / "d")
     fleetcast("run", "d/fleet.yaml", "--set", "duration=20m")
     assert costs() == {"fleet.h5": 1, "fleet-2.h5": 2, "fleet-3.h5": 6}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_dash_is_standard_output_and_never_a_file(fleetcast, here, name):
+    is_results = name in ("run", "merge")
+    done = fleetcast(*COMMANDS[name][0], "-o", "-", status=2 * is_results)
+    assert not (here / "-").exists()
+    assert "standard output" in done.stderr if is_results else done.stdout and "Wrote" not in done.stdout

@@ -38,3 +38,12 @@ def test_when_an_api_wins_the_best_own_fleet_is_named(fleetcast):
     assert [each["name"] for each in answer["finalists"]] == ["the API alone", "runpod/l40s, fixed 1"]
     assert any("with no API, is runpod/l40s, fixed 1" in line for line in answer["verdict"])
     assert api["value"] == approx(L40S * 730 / (REQUESTS * 500 * 0.1 / 1e6), rel=0.01)
+
+
+def test_an_api_alone_has_no_fleet_to_resize(fleetcast):
+    scenario = chat(instances=["runpod/l40s"], finalists=1, stress=False, growth="5%/month",
+                    api={"input_price": 0.01, "output_price": 0, **SPEED})
+    answer = plan(fleetcast, scenario | {"duration": "1m"})
+    horizon = answer["verdict"][answer["topics"].index("Horizon")]
+    assert horizon.endswith(f"Traffic goes to {1.05 ** 11.5:.1f} times today's.")
+    assert "fleet" not in " ".join(answer["horizon"]["text"])

@@ -178,3 +178,11 @@ def test_always_on_is_the_smallest_fixed_fleet_that_enumeration_finds(fleetcast,
     ample = {"scaling": {"policy": "keda", "target": 0.2, "min": 12}}
     answer = plan(fleetcast, enumerated | {"sweep": None, "strategies": {"ample": ample}})
     assert answer["always_on"]["monthly_cost"] == approx(smallest)
+
+
+def test_a_recording_longer_than_a_future_is_not_said_to_go_unused(fleetcast):
+    rows = "".join(f"{1772409600 + 3600 * hour},1,1\n" for hour in range(14 * 24))
+    fleetcast.write("log.csv", "timestamp,input_tokens,output_tokens\n" + rows)
+    scenario = doubtful() | {"workloads": {"main": {"trace": "log.csv", "timeout": "1d", "sla": {"ttft": "1d"}}}}
+    assert "not replayed" not in json.dumps(plan(fleetcast, scenario))
+    assert "168 of the trace's 336 requests" in json.dumps(plan(fleetcast, scenario, "uncertainty=none"))

@@ -6,6 +6,7 @@ import pytest
 import xarray as xr
 import yaml
 from pytest import approx
+from test_futures import CERTAIN
 from test_plan import fixed, plan, servers
 
 
@@ -182,3 +183,30 @@ def test_two_models_on_one_kind_of_node_make_one_purchase(fleetcast):
 def test_a_quota_that_growth_will_meet_is_told(fleetcast):
     answer = plan(fleetcast, steady(2, growth="10%/month"), "defaults.scaling.max=4")
     assert any("no size that could be tried holds at 2.2 times" in line for line in answer["verdict"])
+
+
+def test_what_is_held_in_vain_counts_against_the_budget_and_is_no_risk_of_less_traffic(fleetcast):
+    """Two reserved nodes cost 876 a month, and the other one 730."""
+    held = [{"instance": "aws/g5.xlarge", "count": 1, "price": "1/h", "ends": "1y"}]
+    answer = plan(fleetcast, steady(2, held=held, budget="1610/month"))
+    assert answer["horizon"]["stranded_today"]["chance"] == 0
+    answer = plan(fleetcast, steady(2, held=held, budget="1600/month"), status=3)
+    assert "what binds is the budget, by 6.00" in answer["verdict"][0]
+
+
+def test_a_fleet_with_room_to_spare_is_not_taken_to_have_it_at_any_traffic(fleetcast):
+    """One node keeps up with twice the traffic, but needs as many nodes as there are requests a minute."""
+    scenario = steady(longest_term=0)
+    scenario["workloads"]["main"]["arrivals"]["rate"] = "0.4/min"
+    scenario["uncertainty"] = CERTAIN | {"growth": "0%/month", "volatility": "30%", "prices": "0%/year"}
+    months = plan(fleetcast, scenario)["horizon"]["by_month"]
+    traffic, nodes = months["traffic"]["p90"][-1], months["nodes"]["p90"][-1]
+    assert 3 < traffic < 4 and nodes == approx(math.ceil(0.4 * traffic), abs=0.5)
+
+
+def test_the_mean_is_told_where_it_is_far_from_the_median(fleetcast):
+    scenario = steady(3, longest_term=0, horizon="3y") | {"uncertainty": CERTAIN}
+    answer = plan(fleetcast, scenario)
+    mean = answer["horizon_cost"]["mean"]
+    assert mean > 1.3 * answer["horizon_cost"]["p50"]
+    assert f"its mean is {float(f'{mean:.2g}'):,.0f}." in " ".join(answer["verdict"])

@@ -154,6 +154,17 @@ def test_a_bill_of_part_of_the_period_is_set_against_that_part(fleetcast):
     assert [bill[key] for key in ("simulated", "hours", "price", "not_modelled")] == pytest.approx([192, 0, -48, 6])
 
 
+def test_a_capacity_reservation_does_not_count_the_hours_twice(fleetcast):
+    """AWS lists all 120 reserved hours at no cost, beside the 96 that were used and the 24 that were not."""
+    lines = [(192, "$2 per On Demand", 96), (0, "$0.00 per Reservation", 120), (48, "$2 per Unused Reservation", 24)]
+    fleetcast.write("focus.csv", FOCUS.splitlines(True)[0] + "".join(
+        f"{cost},{cost},Usage,{text} Linux g5.4xlarge Instance Hour,{date(START)},{date(START + 86400)},{hours},"
+        "Hours,,,USD\n" for cost, text, hours in lines))
+    bill = fleetcast.json("verify", by_hand(fleetcast), "--bill", "focus.csv")["bill"]
+    assert [bill[key] for key in ("billed_price", "hours", "not_modelled")] == pytest.approx([2, 0, 48])
+    assert bill["other_lines"] == [{"name": "Unused commitments", "amount": 48}]
+
+
 @pytest.mark.parametrize("bill, cause", [
     (FOCUS.replace("g5.4xlarge", "g5.4xlarge2"), "no line of the period is for hours of aws/g5.4xlarge"),
     (FOCUS.replace("2026-", "2025-"), "the bill runs from 2025-03-02"),
@@ -192,6 +203,14 @@ def test_a_plan_states_its_saving_against_today_and_doubts_what_verify_found(fle
     # Stated step times are otherwise exact, and a token takes 10 ms.
     tpot = fleetcast.run(fleetcast.directory / "winner.yaml", "--set", "replications=20").group("summary").tpot_p50
     assert np.log(tpot.values / 0.01).std() == pytest.approx(np.log(5 / 4), rel=0.2)
+
+
+def test_a_commitment_that_the_winner_leaves_unused_is_no_saving(fleetcast):
+    """Today's 4 nodes cost 2 an hour each. The winner has one, and still pays 3 an hour for another kind."""
+    held = "{instance: aws/g6e.xlarge, count: 2, price: 1.5/h, ends: 1y}"
+    plan = fleetcast.json("plan", by_hand(fleetcast), "--set", "plan={policies: [fixed], longest_term: 0, spot: false, "
+                          f"stress: false, held: [{held}]}}")
+    assert plan["saving_on_today"] == pytest.approx(1 - 5 / 8, abs=0.002)
 
 
 def test_what_todays_deployment_has_signed_is_not_left_out_of_a_plan(fleetcast):

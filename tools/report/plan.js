@@ -96,8 +96,8 @@ function finalistsTable() {
   return listing("finalists", [
     {title: "Strategy", text: true, cell: finalistCell},
     costColumn(),
-    hasHorizon() && {title: `Over ${counted(plan.horizon.months, "month")}`, key: each => each.horizon_cost?.p50,
-                     cell: each => horizonTotal(each.horizon_cost?.p50)},
+    hasHorizon() && {title: `${plan.horizon.paths > 1 ? "Mean over" : "Over"} ${counted(plan.horizon.months, "month")}`,
+                     key: each => each.horizon_cost?.mean, cell: each => horizonTotal(each.horizon_cost?.mean)},
     holdsColumn(),
     {title: "Within the SLA", key: each => each.attainment, cell: each => attainmentText(each.attainment, each.target)},
     {title: "p99 first token", key: each => each.ttft_p99, cell: each => seconds(each.ttft_p99)},

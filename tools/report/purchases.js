@@ -102,6 +102,7 @@ function horizonTable({months, paths, on_demand_cost: onDemand, hindsight_cost: 
     paths > 1 && column("One path in ten is below", "p10"),
     column(paths > 1 ? "Middle" : "Cost", "p50"),
     paths > 1 && column("One in ten is above", "p90"),
+    paths > 1 && column("Mean", "mean"),
   ], paths > 1 ? rows : rows.slice(0, 2)));
 }
 

@@ -239,7 +239,7 @@ static void overlay(struct fc_arena *arena, struct fc_node *section, const struc
             source = fc_arena_printf(arena, "%s, over an entry of %s", source, fc_node_text(beneath, "date"));
         fc_node_put(entry, "source", fc_node_scalar(arena, source, entry->at));
     }
-    fc_node_default(arena, entry, "date", "undated");
+    fc_node_default(arena, entry, "date", FC_UNDATED);
     if (beneath) {
         fc_node_take(beneath, "validated");
         keep_measured_share(arena, entry, beneath);

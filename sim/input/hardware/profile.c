@@ -10,8 +10,8 @@
 enum { MEASURED_PROMPT = 32768 };
 
 static const struct fc_param range_params[] = {
-    {FC_FIELD(struct fc_range, min, REAL), .required = true, .help = "The least that was measured"},
-    {FC_FIELD(struct fc_range, max, REAL), .required = true, .help = "The most"},
+    {FC_FIELD(struct fc_measured_range, min, REAL), .required = true, .help = "The least that was measured"},
+    {FC_FIELD(struct fc_measured_range, max, REAL), .required = true, .help = "The most"},
     {0},
 };
 
@@ -91,7 +91,7 @@ const char *fc_setup_label(struct fc_arena *arena, const struct fc_hardware *har
 }
 
 /* A lighter load than was measured errs by little money, so it gets more room than a heavier one. */
-static void note_range(const char *subject, const char *what, double value, struct fc_range range,
+static void note_range(const char *subject, const char *what, double value, struct fc_measured_range range,
                        struct fc_notes *notes, struct fc_arena *arena)
 {
     if (value > 2 * range.max || value < range.min / 4)

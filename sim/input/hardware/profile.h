@@ -4,12 +4,12 @@
 #include "models/serving/constants.h"
 #include "sim/input/text/reader.h"
 
-struct fc_range {
+struct fc_measured_range {
     double min, max;
 };
 
 struct fc_coverage {
-    struct fc_range input_tokens, output_tokens, sequences;
+    struct fc_measured_range input_tokens, output_tokens, sequences;
 };
 
 struct fc_profile {

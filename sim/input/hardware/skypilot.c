@@ -256,7 +256,7 @@ static void put_prices(const struct sheet *sheet, const struct offer *offer, str
                         "the price is an average of rows that ran from %g to %g", offer->on_demand.min,
                         offer->on_demand.max);
     put_text(arena, entry, "source", fc_arena_printf(arena, "the SkyPilot catalog, %s", import->path));
-    put_text(arena, entry, "date", import->date ? import->date : "undated");
+    put_text(arena, entry, "date", import->date ? import->date : FC_UNDATED);
 }
 
 /* False when the catalog does not know the accelerator. */

@@ -231,26 +231,28 @@ static struct fc_plan_pins read_pins(const struct fc_node *stated)
 {
     const struct fc_node *scaling = default_of(stated, "scaling"), *engine = default_of(stated, "engine"),
                          *router = default_of(stated, "router"), *purchase = default_of(stated, "purchase");
+    const struct fc_node *warmup = fc_node_get(default_of(stated, "cold_start"), "warmup");
     const char *policy = fc_node_text(router, "policy");
-    return (struct fc_plan_pins){.min = (int)number_in(scaling, "min", 0),
-                                 .max = (int)number_in(scaling, "max", MOST_REPLICAS),
-                                 .states_max = fc_node_get(scaling, "max"),
-                                 .instance = default_of(stated, "instance"),
-                                 .ownership = default_of(stated, "ownership"),
-                                 .purchase = purchase,
-                                 .purchase_kind = !purchase || strcasecmp(purchase->text, "on-demand") == 0
-                                                      ? FC_ON_DEMAND
-                                                  : strcasecmp(purchase->text, "owned") == 0 ? FC_OWNED
-                                                                                             : FC_SPOT,
-                                 .router = router,
-                                 .load_factor = fc_node_get(router, "load_factor"),
-                                 .prefix_affinity = policy && strcasecmp(policy, "prefix-affinity") == 0,
-                                 .max_num_seqs = fc_node_get(engine, "max_num_seqs"),
-                                 .max_num_batched_tokens = fc_node_get(engine, "max_num_batched_tokens"),
-                                 .eager = fc_node_get(engine, "enforce_eager"),
-                                 .speculation = fc_node_get(engine, "speculation"),
-                                 .kv_tiers = default_of(stated, "kv_tiers"),
-                                 .multiplier = number_in(default_of(stated, "billing"), "multiplier", 1)};
+    return (struct fc_plan_pins){
+        .min = (int)number_in(scaling, "min", 0),
+        .max = (int)number_in(scaling, "max", MOST_REPLICAS),
+        .states_max = fc_node_get(scaling, "max"),
+        .instance = default_of(stated, "instance"),
+        .ownership = default_of(stated, "ownership"),
+        .purchase = purchase,
+        .purchase_kind = !purchase || strcasecmp(purchase->text, "on-demand") == 0 ? FC_ON_DEMAND
+                         : strcasecmp(purchase->text, "owned") == 0                ? FC_OWNED
+                                                                                   : FC_SPOT,
+        .router = router,
+        .load_factor = fc_node_get(router, "load_factor"),
+        .prefix_affinity = policy && strcasecmp(policy, "prefix-affinity") == 0,
+        .max_num_seqs = fc_node_get(engine, "max_num_seqs"),
+        .max_num_batched_tokens = fc_node_get(engine, "max_num_batched_tokens"),
+        .eager = fc_node_get(engine, "enforce_eager"),
+        .speculation = fc_node_get(engine, "speculation"),
+        .kv_tiers = default_of(stated, "kv_tiers"),
+        .whole_warmup = warmup && (warmup->kind != FC_MAP || fc_node_get(warmup, "distribution")),
+        .multiplier = number_in(default_of(stated, "billing"), "multiplier", 1)};
 }
 
 bool fc_check_plan_input(struct fc_plan_input *input, struct fc_arena *arena, struct fc_error *error)

@@ -22,6 +22,7 @@ struct fc_plan_pins {
     enum fc_purchase purchase_kind;            /* which */
     bool router, load_factor, prefix_affinity; /* the last when that is the router */
     bool max_num_seqs, max_num_batched_tokens, eager, speculation, kv_tiers;
+    bool whole_warmup; /* as one duration, of which a compile cache could shorten no part */
     double multiplier; /* on list prices */
 };
 

@@ -71,7 +71,7 @@ static bool look_up_prices(struct fc_reader *reader, struct fc_node *node)
     if (fc_node_get(node, "input_price") || fc_node_get(node, "output_price")) {
         fc_node_default(reader->arena, node, "source", "the scenario, over %s",
                         fc_node_text(prices, "source"));
-        fc_node_default(reader->arena, node, "date", "undated");
+        fc_node_default(reader->arena, node, "date", FC_UNDATED);
     }
     fc_node_underlay(reader->arena, node, prices);
     if (file) {

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#define GIB 0x1p30
-
 /* Outside the catalog, a name says little. */
 bool fc_same_instance(const struct fc_instance *a, const struct fc_instance *b)
 {
@@ -61,8 +59,8 @@ static bool read_host_prices(struct fc_reader *reader, const struct fc_node *nod
     if (instance->memory_price > 0 && instance->host_memory == 0)
         return FC_REJECT(reader, stated, "%s bills memory too; state `host_memory`, such as 32GiB",
                          instance->name);
-    pool->cpu_price = pool->billing.multiplier * instance->cpus * instance->cpu_price;
-    pool->memory_price = pool->billing.multiplier * instance->host_memory / GIB * instance->memory_price;
+    pool->cpu_price = pool->billing.multiplier * fc_price_of_cores(instance);
+    pool->memory_price = pool->billing.multiplier * fc_price_of_memory(instance);
     return true;
 }
 

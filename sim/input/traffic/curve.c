@@ -133,13 +133,13 @@ static void describe(const struct fc_samples *samples, enum fc_curve_values valu
     size_t wanted = 0;
     for (size_t i = 0; i < samples->numbering.count; i++)
         wanted += samples->series[i].wanted;
-    fc_notes_add(&facts->columns, reader->arena, "series: %s",
-                 wanted == 1 ? samples->series[samples->items->series].name
-                             : fc_arena_printf(reader->arena, "the sum of %zu", wanted));
-    fc_notes_add(&facts->columns, reader->arena, "values: %s", fc_curve_value_names[values]);
-    fc_notes_add(&facts->columns, reader->arena, "step: %s", fc_format_duration(samples->step).text);
-    fc_notes_add(&facts->columns, reader->arena, "stamps: %s",
-                 samples->stamps == FC_STAMP_ENDS || values == FC_COUNTER ? "end" : "start");
+    fc_note_read_as(facts, reader->arena, "series",
+                    wanted == 1 ? samples->series[samples->items->series].name
+                                : fc_arena_printf(reader->arena, "the sum of %zu", wanted));
+    fc_note_read_as(facts, reader->arena, "values", fc_curve_value_names[values]);
+    fc_note_read_as(facts, reader->arena, "step", fc_format_duration(samples->step).text);
+    fc_note_read_as(facts, reader->arena, "stamps",
+                    samples->stamps == FC_STAMP_ENDS || values == FC_COUNTER ? "end" : "start");
     fc_warn_of_bad_rows(reader, samples->name, facts);
     if (facts->missing)
         FC_WARN(reader, "%s: %zu of %zu values are missing", samples->name, facts->missing, samples->count);

@@ -206,7 +206,7 @@ static bool open_table(struct table *table)
                        "no column is named time, or anything like it; there are: %s. Name the right one with "
                        "`columns.time`",
                        fc_list_columns(&table->records));
-    fc_notes_add(&samples->facts->columns, samples->reader->arena, "time: %s", csv->header[time].text);
+    fc_note_read_as(samples->facts, samples->reader->arena, "time", csv->header[time].text);
     return fc_cells_open(&table->cells, &table->records, time) && choose_columns(table);
 }
 

@@ -1,6 +1,7 @@
 #include "sim/input/traffic/trace_file.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/input/text/yaml.h"
 #include "sim/input/text/zone.h"
@@ -18,6 +19,15 @@ bool fc_skip_bad_row(struct fc_reader *reader, const struct fc_trace_file *file,
     if (!facts->malformed++)
         facts->first_problem = fc_arena_printf(reader->arena, "%s", reader->error->text);
     return true;
+}
+
+void fc_note_read_as(struct fc_trace_facts *facts, struct fc_arena *arena, const char *role, const char *name)
+{
+    facts->read_as = facts->read_as ? facts->read_as : fc_node_new(arena, FC_MAP, FC_NOWHERE);
+    const char *earlier = fc_node_text(facts->read_as, role);
+    if (!earlier || strcmp(earlier, name) != 0)
+        fc_node_printf(arena, facts->read_as, role, "%s%s%s", earlier ? earlier : "", earlier ? ", " : "",
+                       name);
 }
 
 void fc_warn_of_bad_rows(struct fc_reader *reader, const char *name, const struct fc_trace_facts *facts)

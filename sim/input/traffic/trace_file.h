@@ -38,7 +38,7 @@ extern const char *const fc_time_unit_names[];
 
 struct fc_trace_facts {
     const char *format, *time_unit;
-    struct fc_notes columns;                                   /* "role: name" */
+    struct fc_node *read_as; /* the columns or choices, by role; NULL until there is one */
     size_t rows, malformed, failed, cached, repeated, missing; /* all that there are, and those left out */
     size_t refused;                                            /* and replayed all the same */
     const char *first_problem;
@@ -101,3 +101,7 @@ extern const char *const fc_date_order_names[], *const fc_decimal_mark_names[];
     {                                                                                                        \
         .name = "to", .help = "Leave out what comes at or after this date or time"                           \
     }
+
+/* A role may be read from several columns. */
+void fc_note_read_as(struct fc_trace_facts *facts, struct fc_arena *arena, const char *role,
+                     const char *name);

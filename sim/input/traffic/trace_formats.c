@@ -50,8 +50,7 @@ static void note_columns(const struct fc_records *records, const struct fc_log_l
                            layout->status, layout->cache_hit,  layout->request_id};
     for (size_t i = 0; i < FC_COUNT(roles); i++)
         if (columns[i] >= 0)
-            fc_notes_add(&facts->columns, records->reader->arena, "%s: %s", roles[i],
-                         records->csv.header[columns[i]].text);
+            fc_note_read_as(facts, records->reader->arena, roles[i], records->csv.header[columns[i]].text);
 }
 
 static bool check_hashes(const struct fc_records *records, const struct fc_log_settings *settings,

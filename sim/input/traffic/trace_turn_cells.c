@@ -25,8 +25,7 @@ static const char *const cached_names[FC_MOST_CACHED_COLUMNS] = {
 static void note(const struct fc_records *records, struct fc_trace_facts *facts, const char *role, int column)
 {
     if (column >= 0)
-        fc_notes_add(&facts->columns, records->reader->arena, "%s: %s", role,
-                     records->csv.header[column].text);
+        fc_note_read_as(facts, records->reader->arena, role, records->csv.header[column].text);
 }
 
 static bool find_cached(struct fc_turn_columns *columns, const struct fc_records *records,

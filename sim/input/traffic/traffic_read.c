@@ -136,10 +136,12 @@ static bool check_replay(struct fc_reader *reader, const struct fc_node *trace,
 }
 
 static void warn_of_mismatch(struct fc_reader *reader, const char *name, const struct fc_traffic *traffic,
-                             fc_time duration)
+                             fc_time duration, bool is_sampled)
 {
     const struct fc_window *window = fc_traffic_window(traffic);
-    if (traffic->trace_rows && !window->loop && !traffic->replay.random_start) {
+    /* Futures draw their days from all of a long recording. */
+    bool is_history = is_sampled && fc_traffic_span(traffic) >= FC_WEEK;
+    if (traffic->trace_rows && !is_history && !window->loop && !traffic->replay.random_start) {
         fc_time first = window->from - window->begins;
         size_t early = fc_rows_before(traffic->trace, traffic->trace_rows, first),
                late = traffic->trace_rows -
@@ -197,7 +199,7 @@ static void warn_of_long_sessions(struct fc_reader *reader, const char *name,
 }
 
 bool fc_finish_traffic(struct fc_reader *reader, const struct fc_node *workload, fc_time start,
-                       fc_time duration, struct fc_traffic *traffic)
+                       fc_time duration, bool is_sampled, struct fc_traffic *traffic)
 {
     const struct fc_node *arrivals = fc_node_get(workload, "arrivals"),
                          *zone = fc_node_get(arrivals, "timezone");
@@ -212,7 +214,7 @@ bool fc_finish_traffic(struct fc_reader *reader, const struct fc_node *workload,
                        !check_arrivals(reader, arrivals, traffic, duration)
                  : !check_replay(reader, fc_node_get(workload, "trace"), traffic, duration))
         return false;
-    warn_of_mismatch(reader, workload->key, traffic, duration);
+    warn_of_mismatch(reader, workload->key, traffic, duration, is_sampled);
     warn_of_long_sessions(reader, workload->key, traffic, duration);
     return true;
 }

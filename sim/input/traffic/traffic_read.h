@@ -17,7 +17,7 @@ bool fc_read_traffic(struct fc_reader *reader, struct fc_node *workload, struct 
 
 /* Sets the clock and what else needs the run's start and duration. */
 bool fc_finish_traffic(struct fc_reader *reader, const struct fc_node *workload, fc_time start,
-                       fc_time duration, struct fc_traffic *traffic);
+                       fc_time duration, bool is_sampled, struct fc_traffic *traffic);
 
 /* Replications of a replayed trace may not differ as a reader of their spread would think. */
 void fc_say_what_varies(struct fc_reader *reader, const char *name, const struct fc_traffic *traffic);

@@ -4,6 +4,7 @@
 
 #include "sim/input/key_place.h"
 #include "sim/input/sweep/sweep.h"
+#include "sim/output/results/price_sources.h"
 
 /* By fc_topic, from the first that is one. */
 const char *const fc_change_kinds[] = {"prices",   "model",    "precision", "traffic", "sla",
@@ -202,18 +203,12 @@ static void compare_other_files(struct walk *walk)
     }
 }
 
-/* The lines of `price_sources` are part of the results format: "INSTANCE: REGION, DATE, from SOURCE". */
 static const struct fc_node *map_price_dates(struct fc_arena *arena, const char *lines)
 {
     struct fc_node *map = fc_node_new(arena, FC_MAP, FC_NOWHERE);
-    for (char *rest = fc_arena_printf(arena, "%s", lines ? lines : ""), *line;
-         (line = strtok_r(rest, "\n", &rest));) {
-        char *held = strstr(line, ": "), *source = held ? strstr(held, ", from ") : NULL;
-        if (!source || strstr(held, "undated"))
-            continue;
-        *held = *source = '\0';
-        fc_node_put(map, line, fc_node_scalar(arena, held + 2, FC_NOWHERE));
-    }
+    for (const struct fc_price_source *each = fc_read_price_sources(arena, lines); each; each = each->next)
+        if (each->is_dated)
+            fc_node_put(map, each->instance, fc_node_scalar(arena, each->held, FC_NOWHERE));
     return map;
 }
 

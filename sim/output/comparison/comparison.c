@@ -6,8 +6,6 @@
 
 #include "models/base/c_locale.h"
 
-#define USUAL_HOLDS_IN 0.9
-
 /* One scope's summary, a variable at a time. Values go by strategy, replication and member. */
 struct scope_reader {
     struct fc_results_reader file; /* with an arena for what is needed only meanwhile */
@@ -276,7 +274,7 @@ static void read_file(struct fc_results_reader *file, struct fc_comparison *comp
     comparison->is_plan = fc_results_text(file, "/", "plan")[0];
     comparison->is_partial = read_count(file, "is_partial", 0);
     comparison->has_futures = read_count(file, "futures", 0);
-    comparison->holds_in = fc_results_number(file, "/", "holds_in", USUAL_HOLDS_IN);
+    comparison->holds_in = fc_results_number(file, "/", "holds_in", 1);
     comparison->runs_finished =
         read_count(file, "runs_finished", (int64_t)replications * comparison->strategies.count);
     comparison->runs_planned = read_count(file, "runs_planned", comparison->runs_finished);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sim/input/plan_read.h"
 #include "sim/input/text/units.h"
 #include "sim/input/text/yaml.h"
 #include "sim/output/results/row_writer.h"
@@ -73,9 +74,11 @@ static void describe_futures(struct fc_results *results, const char *scenario)
                          *uncertainty = fc_node_get(root, "uncertainty");
     const char *stated = fc_node_text(fc_node_get(root, "plan"), "holds_in");
     long double share;
-    if (uncertainty && uncertainty->kind == FC_MAP)
+    bool has_futures = uncertainty && uncertainty->kind == FC_MAP;
+    if (has_futures)
         write_number(results->h5, "futures", 1);
-    if (stated && fc_parse_share(stated, &share))
+    if ((stated && fc_parse_share(stated, &share)) ||
+        (has_futures && fc_parse_share(FC_USUAL_HOLDS_IN, &share)))
         fc_h5_attribute(results->h5, results->h5->file, "holds_in", H5T_NATIVE_DOUBLE, 0,
                         &(double){(double)share});
     fc_arena_free(&scratch);

@@ -68,6 +68,9 @@ bool fc_may_replace(const struct fc_output *output, bool force, struct fc_error 
     static const char way_on[] = "name another file, or replace it with --force";
     const struct fc_file_kind *kind = output->kind;
     struct stat existing;
+    if (strcmp(output->path, "-") == 0)
+        return FC_FAIL(error, FC_NOWHERE,
+                       "this output cannot go to standard output; name a file in place of -");
     if (force || stat(output->path, &existing) != 0 || !S_ISREG(existing.st_mode) || !existing.st_size)
         return true;
     for (const struct fc_note *input = output->inputs.first; input; input = input->next)

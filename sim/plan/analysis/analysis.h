@@ -18,6 +18,11 @@ struct fc_strategy_row fc_join_rows(struct fc_arena *arena, struct fc_strategy_r
  * runs. */
 void fc_plan_purchases(struct fc_plan *plan);
 void fc_explain_purchase(struct fc_plan *plan);
+/* A month, of the commitments that are held and that it has no use for. They are in none of its runs' bills.
+ */
+double fc_unused_fees(const struct fc_finalist *finalist);
+/* Its monthly cost with those. */
+double fc_outlay(const struct fc_finalist *finalist);
 /* The budget, and the limit on the p90. */
 bool fc_is_within_limits(const struct fc_plan *plan, const struct fc_finalist *finalist);
 

@@ -9,12 +9,29 @@ enum { FUTURES = 20 };
 /* Of breaches: the flow model has not been measured further into the tail. */
 #define LEAST_FLOW_SHARE 0.00099
 
+/* Its own fresh futures tell that far better than the few in which it is resized. */
+static bool is_too_small(const struct fc_plan *plan, const struct fc_finalist *finalist, double allowance)
+{
+    struct fc_correction stricter = fc_fresh_correction(finalist);
+    stricter.floor /= allowance;
+    stricter.slope /= allowance;
+    return finalist->part_count == 1 &&
+           fc_estimate_of(finalist->candidate->scenario, finalist->fresh.runs, stricter).holds <
+               plan->planner.whole.holds_in - 1e-9;
+}
+
 /* Drawn futures take many runs, so there the others are tried only if the winner's design cannot do it. */
 static bool price_target(struct fc_plan *plan, double allowance, struct fc_strategy_row *cheapest)
 {
     for (int i = 0; i < plan->finalists.count && !(cheapest->name && plan->answer->is_sampled); i++) {
         struct fc_resizing resizing = {plan->finalists.items[i], .allowance = allowance, .futures = FUTURES};
         if (!fc_resize(plan, &resizing, 1))
+            return false;
+        resizing.must_grow =
+            allowance < 1 &&
+            resizing.resized.monthly_cost <= plan->finalists.items[i]->fresh.cost * (1 + 1e-9) &&
+            is_too_small(plan, plan->finalists.items[i], allowance);
+        if (resizing.must_grow && !fc_resize(plan, &resizing, 1))
             return false;
         /* What meets the stated target meets a looser one. */
         if (allowance > 1 && !(resizing.resized.monthly_cost < plan->finalists.items[i]->fresh.cost))

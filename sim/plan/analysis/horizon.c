@@ -13,6 +13,8 @@ enum { FUTURES = 10, MOST_LEVELS = 12 };
 #define MOST_TRAFFIC 128.0
 /* A fleet of more replicas than this grows in proportion to its traffic. */
 #define LARGE_FLEET 100.0
+/* One of fewer may take twice the traffic as it is, which says nothing of how it grows. */
+#define SMALL_FLEET 2.0
 /* In a run that the exact engine must play, unless a stress would play it anyway. */
 #define MOST_EXACT_REQUESTS 1e5
 /* The sizes at other levels are about this uncertain, where futures are drawn. */
@@ -29,6 +31,14 @@ static int lower_first(const void *left, const void *right)
 {
     return (*(const double *)left > *(const double *)right) -
            (*(const double *)left < *(const double *)right);
+}
+
+static double replicas_of(const struct fc_finalist *finalist)
+{
+    double replicas = 0;
+    for (int i = 0; i < finalist->candidate->scenario->strategies->deployment_count; i++)
+        replicas += fc_mean_replicas(finalist->fresh.runs, i);
+    return replicas;
 }
 
 /* A path that is certain is sized at its own months' levels. */
@@ -49,8 +59,10 @@ static struct levels choose_levels(const struct fc_plan *plan)
                 levels.factors[levels.count++] = factor;
         }
     } else if (own->level_varies) {
+        double replicas = replicas_of(fc_winner_of(plan));
+        bool is_small = replicas > 0 && replicas < SMALL_FLEET;
         for (int power = 1; exp2(power) <= MOST_TRAFFIC; power += 2)
-            if (power == 1 || exp2(power - 1) < range.p90)
+            if (power == 1 || exp2(power - 1) < range.p90 || (is_small && exp2(power - 2) < range.p90))
                 levels.factors[levels.count++] = exp2(power);
         levels.factors[levels.count++] = 0.5;
         if (range.p10 < 0.2)
@@ -70,9 +82,7 @@ static struct fc_buyer buyer_of(const struct fc_finalist *finalist, int part)
 
 static bool is_worth_sizing(const struct fc_plan *plan, const struct fc_finalist *finalist, double factor)
 {
-    double replicas = 0, requests = plan->planner.whole.load.requests * factor;
-    for (int i = 0; i < finalist->candidate->scenario->strategies->deployment_count; i++)
-        replicas += fc_mean_replicas(finalist->fresh.runs, i);
+    double replicas = replicas_of(finalist), requests = plan->planner.whole.load.requests * factor;
     bool stays_exact =
         finalist->candidate->obstacle ||
         (fc_search_fidelity(finalist->candidate) == FC_EXACT && plan->planner.whole.input.lists_strategies);
@@ -263,9 +273,19 @@ static void list_sizes(struct fc_plan *plan, const struct fc_finalist *finalist,
                 (struct fc_size_at){each->work * plan->planner.whole.paths.run_level, each->resized.name};
 }
 
+double fc_unused_fees(const struct fc_finalist *finalist)
+{
+    return finalist->horizon ? finalist->horizon->fees_in_vain : 0;
+}
+
+double fc_outlay(const struct fc_finalist *finalist)
+{
+    return finalist->fresh.cost + fc_unused_fees(finalist);
+}
+
 bool fc_is_within_limits(const struct fc_plan *plan, const struct fc_finalist *finalist)
 {
-    return finalist->fresh.cost <= fc_monthly_budget(plan) &&
+    return fc_outlay(finalist) <= fc_monthly_budget(plan) &&
            !(finalist->horizon && finalist->horizon->cost.p90 > fc_limits_of(plan)->max_p90 * (1 + 1e-9));
 }
 

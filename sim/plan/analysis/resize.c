@@ -73,6 +73,9 @@ static void set_up(struct fc_planner *planner, const struct fc_resizing *resizin
      * confidence. */
     if (planned.ladder->service->holds_in == 0)
         pair->plain.results.lowest = planned.rung;
+    if (resizing->must_grow)
+        pair->changed.results.start = pair->changed.results.lowest =
+            FC_MIN(planned.rung + 1, planned.ladder->count - 1);
 }
 
 /* The rung that is as far above `rung` as the finalist is above the size that this sample called for. */
@@ -96,7 +99,10 @@ static void read_part(struct fc_plan *plan, struct fc_resizing *resizing, const 
     int rung = fc_best_rung(&pair->changed.results, pair->objectives),
         plain = fc_best_rung(&pair->plain.results, pair->objectives + 1);
     struct fc_strategy_row row = {0};
-    plain = plain < 0 || pair->planned.ladder->service->holds_in == 0 ? pair->planned.rung : plain;
+    plain = plain < 0 || pair->planned.ladder->service->holds_in == 0 || resizing->must_grow
+                ? pair->planned.rung
+                : plain;
+    rung = resizing->must_grow && rung <= plain ? -1 : rung;
     if (rung >= 0 && resizing->parts)
         resizing->parts[part] =
             (struct fc_resized_part){fc_leading_runs(&pair->changed, rung, FC_FEWEST_COST_FUTURES),

@@ -21,6 +21,7 @@ struct fc_resizing {
     int futures;          /* where a share of them must hold */
     bool keeps_purchases; /* its commitments and its own nodes */
     bool plays_as_planned;
+    bool must_grow;                /* it is known not to hold as it is, whatever a few futures say */
     struct fc_resized_part *parts; /* to fill in; may be NULL */
 
     /* Each cost is the finalist's fresh one, times the change that was seen in the same futures. */

@@ -138,6 +138,8 @@ void fc_name_risks(struct fc_plan *plan)
 {
     if (fc_tell_rough_guess(plan))
         SAY("%s", fc_tell_rough_guess(plan));
+    if (fc_tell_extrapolation(plan))
+        SAY("%s", fc_tell_extrapolation(plan));
     if (plan->planner.whole.input.why_short)
         SAY("The rest of the week: a future lasts only %s, since %s.",
             fc_format_duration(plan->planner.whole.scenario->duration).text,

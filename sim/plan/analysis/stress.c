@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "models/catalog/accelerator.h"
-#include "sim/input/text/units.h"
 #include "sim/plan/analysis/resize.h"
+#include "sim/plan/answer/words.h"
 
 enum { FUTURES = 10, BESIDE_STEP_ERRORS = 4 };
 
@@ -73,7 +73,7 @@ static void list_conditions(struct fc_plan *plan)
     add_stress(plan, "traffic halved", (struct fc_stress){.traffic = 0.5});
     add_stress(plan, "traffic doubled", (struct fc_stress){.traffic = 2});
     if (fastest_growth(plan->planner.whole.scenario) != 0)
-        add_stress(plan, FC_TEXT("traffic after %s of growth", fc_format_duration(horizon).text),
+        add_stress(plan, FC_TEXT("traffic after %s of growth", fc_show_term(plan->arena, horizon)),
                    (struct fc_stress){.ahead = horizon});
     if (spot)
         add_stress(plan, "spot twice as hostile", (struct fc_stress){.hostility = 2});
@@ -126,16 +126,22 @@ static struct fc_stress_result result_of(const struct fc_plan *plan, const struc
     return result;
 }
 
+/* One that uses a held commitment has its fee in its bill, and the others pay it too. */
+static double resized_outlay(const struct fc_finalist *finalist, int condition)
+{
+    return finalist->stresses[condition].resized_cost + fc_unused_fees(finalist);
+}
+
 static void set_regrets(const struct fc_finalist_list *finalists, int condition)
 {
     double least = INFINITY;
     for (int i = 0; i < finalists->count; i++)
-        least = fmin(least, finalists->items[i]->stresses[condition].resized_cost);
+        least = fmin(least, resized_outlay(finalists->items[i], condition));
     for (int i = 0; i < finalists->count; i++) {
-        struct fc_stress_result *result = &finalists->items[i]->stresses[condition];
-        result->regret = isinf(least)                   ? NAN
-                         : result->resized_cost > least ? result->resized_cost / least - 1
-                                                        : 0;
+        double own = resized_outlay(finalists->items[i], condition);
+        finalists->items[i]->stresses[condition].regret = isinf(least)  ? NAN
+                                                          : own > least ? own / least - 1
+                                                                        : 0;
     }
 }
 

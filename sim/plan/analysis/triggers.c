@@ -102,11 +102,12 @@ static void find_decline(struct fc_plan *plan)
     if (!plan->answer->stresses.count)
         return;
     const struct fc_stress_result *halved = fc_winner_of(plan)->stresses;
-    double least = halved->resized_cost / (1 + halved->regret);
-    if (least < WORTH_RESIZING * halved->monthly_cost)
+    double unused = fc_unused_fees(fc_winner_of(plan)), planned = halved->monthly_cost + unused,
+           least = (halved->resized_cost + unused) / (1 + halved->regret);
+    if (least < WORTH_RESIZING * planned)
         add_trigger(plan, "decline", 0.5,
                     FC_TEXT("traffic halves, when another plan saves %s",
-                            fc_show_percent(plan->arena, 1 - least / halved->monthly_cost)));
+                            fc_show_percent(plan->arena, 1 - least / planned)));
 }
 
 void fc_find_triggers(struct fc_plan *plan)

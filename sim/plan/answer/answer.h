@@ -22,7 +22,7 @@ struct fc_strategy_row {
 struct fc_finalist_row {
     struct fc_strategy_row row;
     const char *description;
-    struct fc_cost_range cost_range;
+    struct fc_range cost_range;
     const struct fc_range *horizon_cost; /* may be NULL */
     double obligation;                   /* in all: of what it signs today, and the price of its own nodes */
     double holds_bound, attainment_bound, poor_attainment;

@@ -131,6 +131,20 @@ const char *fc_tell_rough_guess(const struct fc_plan *plan)
         accelerator, name_alternative(plan, is_on_gpus, "on GPUs"));
 }
 
+const char *fc_tell_extrapolation(const struct fc_plan *plan)
+{
+    const struct fc_finalist *winner = fc_winner_of(plan);
+    struct fc_notes notes = {0};
+    FC_EACH_POOL (at, winner->candidate->scenario->strategies) {
+        struct fc_benchmark_load load = load_on(winner, at.deployment);
+        if (!at.pool->api && at.pool->hardware.profile && load.sequences > 0)
+            fc_note_extrapolation(&at.pool->hardware,
+                                  (struct fc_traffic_profile){load.input, load.output, load.sequences},
+                                  "Step times beyond the measurements", &notes, plan->arena);
+    }
+    return notes.first ? FC_TEXT("%s.", notes.first->text) : NULL;
+}
+
 const char *fc_tell_failed_stress(const struct fc_plan *plan, int condition)
 {
     const struct fc_finalist *winner = fc_winner_of(plan);
@@ -190,6 +204,9 @@ static void warn_of_pool(const struct fc_plan *plan, const struct fc_pool *pool,
     if (pool->api)
         SAY("The API is taken to keep its prices, speed and limits under any load%s.",
             pool->api->caches ? ", and never to lose a cached prompt early" : "");
+    else if (instance->origin.date && strcmp(instance->origin.date, FC_UNDATED) == 0)
+        SAY("The price of %s is yours, and has no date; check that it holds, and that the nodes can be had.",
+            instance->name);
     else if (instance->origin.date)
         SAY("The price of %s is a list price (%s); check it, and that the nodes can be had.", instance->name,
             instance->origin.date);

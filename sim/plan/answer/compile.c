@@ -15,7 +15,7 @@ static struct fc_finalist_row row_of(const struct fc_plan *plan, const struct fc
     struct fc_finalist_row row = {
         .row = fc_finalist_row(plan, finalist),
         .description = fc_describe_finalist(plan, finalist),
-        .cost_range = has_runs ? finalist->fresh.cost_range : (struct fc_cost_range){NAN, NAN, NAN},
+        .cost_range = has_runs ? finalist->fresh.cost_range : (struct fc_range){NAN, NAN, NAN, NAN},
         .horizon_cost = finalist->horizon ? &finalist->horizon->cost : NULL,
         .obligation = finalist->horizon && finalist->horizon->has_offers
                           ? finalist->horizon->obligation

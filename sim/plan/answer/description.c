@@ -86,3 +86,8 @@ const char *fc_describe_finalist(const struct fc_plan *plan, const struct fc_fin
             FC_TEXT("%s%s%s", text, i ? " and " : "; ", describe_commitment(plan, &strategy->commitments[i]));
     return text;
 }
+
+bool fc_is_api_alone(const struct fc_finalist *finalist)
+{
+    return strcmp(finalist->candidate->traits.accelerators, "api") == 0;
+}

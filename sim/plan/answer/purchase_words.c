@@ -6,6 +6,7 @@
 enum { MOST_PURCHASES_TOLD = 3 };
 
 #define WORTH_TELLING 0.005 /* as a share of the cost, or of the paths */
+#define SKEWED 0.25         /* the mean's gap from the median, as a share of that */
 
 static const char *show_total(const struct fc_plan *plan, double amount)
 {
@@ -106,7 +107,8 @@ static const char *tell_traffic(const struct fc_plan *plan)
     if (!plan->planner.whole.paths.level_varies)
         return "";
     const char *text =
-        FC_TEXT(" The fleet is resized as traffic goes to %s%s times today's",
+        FC_TEXT(" %s goes to %s%s times today's",
+                fc_is_api_alone(fc_winner_of(plan)) ? "Traffic" : "The fleet is resized as traffic",
                 last.p10 < last.p90 ? FC_TEXT("%s to ", fc_show_about(plan->arena, last.p10)) : "",
                 fc_show_about(plan->arena, last.p90));
     for (const struct fc_size_at *each = horizon->sizes; each < horizon->sizes + horizon->size_count; each++)
@@ -129,12 +131,16 @@ const char *fc_tell_horizon(const struct fc_plan *plan)
     if (horizon->hindsight_cost.mean < (1 - WORTH_TELLING) * cost->mean && horizon->paths > 1)
         others = FC_TEXT("%s%s %s with hindsight", others, others[0] ? " and" : ", against",
                          show_total(plan, horizon->hindsight_cost.p50));
-    return FC_TEXT("Over %s it costs %s%s%s.%s", fc_show_term(plan->arena, horizon->months * FC_MONTH),
+    return FC_TEXT("Over %s it costs %s%s%s.%s%s", fc_show_term(plan->arena, horizon->months * FC_MONTH),
                    show_total(plan, cost->p50),
                    horizon->paths > 1 ? FC_TEXT(" (p10 %s, p90 %s)", show_total(plan, cost->p10),
                                                 show_total(plan, cost->p90))
                                       : "",
-                   others, tell_traffic(plan));
+                   others,
+                   fabs(cost->mean - cost->p50) > SKEWED * cost->p50
+                       ? FC_TEXT(" Those are medians; its mean is %s.", show_total(plan, cost->mean))
+                       : "",
+                   tell_traffic(plan));
 }
 
 static const char *tell_fall(const struct fc_plan *plan, const struct fc_term_limit *limit)
@@ -193,11 +199,13 @@ struct fc_notes fc_tell_purchase_in_full(const struct fc_plan *plan)
         100 * assumed->price_trend,
         horizon->paths > 1 ? FC_TEXT(", give or take %.0f", 100 * assumed->price_doubt) : "",
         100 * assumed->discount_rate);
+    bool has_fleet = !fc_is_api_alone(fc_winner_of(plan));
     for (const struct fc_size_at *each = horizon->sizes; each < horizon->sizes + horizon->size_count; each++)
-        SAY("At %s times today's traffic: %s.", fc_show_about(plan->arena, each->traffic),
-            each->name ? each->name
-                       : "no size that could be tried holds, so its cost is taken to be in proportion");
-    if (plan->planner.whole.paths.level_varies && !horizon->size_count)
+        if (has_fleet || !each->name)
+            SAY("At %s times today's traffic: %s.", fc_show_about(plan->arena, each->traffic),
+                each->name ? each->name
+                           : "no size that could be tried holds, so its cost is taken to be in proportion");
+    if (has_fleet && plan->planner.whole.paths.level_varies && !horizon->size_count)
         SAY("The fleet was not sized for other traffic, and is taken to be in proportion to it.");
     if (horizon->paths > 1 && horizon->binds)
         SAY("The mean of %d paths is %s, against %s on demand and %s with hindsight.", horizon->paths,

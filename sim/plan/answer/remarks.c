@@ -85,8 +85,8 @@ const char *fc_tell_standing(const struct fc_plan *plan, const struct fc_finalis
     if (fabs(over) < SAME_COST)
         return "costs the same";
     if (over < 0 && !fc_is_within_limits(plan, finalist))
-        return finalist->fresh.cost > fc_monthly_budget(plan) ? "is over the budget"
-                                                              : "has a p90 over plan.max_p90";
+        return fc_outlay(finalist) > fc_monthly_budget(plan) ? "is over the budget"
+                                                             : "has a p90 over plan.max_p90";
     if (over < 0 && finalist->rigor == FC_AS_WINNER)
         return FC_TEXT("costs %s less, which is a tie, and has more to regret",
                        fc_show_percent(plan->arena, -over));
@@ -94,8 +94,9 @@ const char *fc_tell_standing(const struct fc_plan *plan, const struct fc_finalis
         return "costs about the same, but was not confirmed as strictly as a winner must be";
     if (fabs(over - (finalist->fresh.cost / winner->fresh.cost - 1)) > 0.005 &&
         (finalist->binds || winner->binds))
-        return FC_TEXT("costs %s more over the horizon%s", fc_show_percent(plan->arena, over),
-                       finalist->fresh.cost > fc_monthly_budget(plan) ? ", and is over the budget" : "");
+        return FC_TEXT("costs %s more over the horizon%s%s", fc_show_percent(plan->arena, over),
+                       winner->horizon && winner->horizon->paths > 1 ? " on average" : "",
+                       fc_outlay(finalist) > fc_monthly_budget(plan) ? ", and is over the budget" : "");
     double gap = over * winner->fresh.cost;
     return FC_TEXT("costs %s more (%s)%s%s",
                    winner->fresh.cost_error + finalist->fresh.cost_error > 0.01
@@ -103,5 +104,5 @@ const char *fc_tell_standing(const struct fc_plan *plan, const struct fc_finalis
                        : fc_show_cost(plan->arena, gap, 0),
                    fc_show_percent(plan->arena, over),
                    plan->planner.whole.load.clients > 0 ? " for as many requests" : "",
-                   finalist->fresh.cost > fc_monthly_budget(plan) ? ", and is over the budget" : "");
+                   fc_outlay(finalist) > fc_monthly_budget(plan) ? ", and is over the budget" : "");
 }

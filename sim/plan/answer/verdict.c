@@ -57,17 +57,12 @@ static void tell_budget(struct writer *writer)
                 : "some comparisons and risks were not tested");
 }
 
-static bool is_api_alone(const struct fc_finalist *finalist)
-{
-    return strcmp(finalist->candidate->traits.accelerators, "api") == 0;
-}
-
 static void tell_choice(struct writer *writer)
 {
     const struct fc_plan *plan = writer->plan;
     const struct fc_finalist *winner = fc_winner_of(plan), *rival = fc_likeliest_rival(plan);
     double budget = fc_monthly_budget(plan), chance = rival ? fc_hardware_doubt(plan, rival).chance : 0;
-    if (plan->answer->finding == FC_OVER_BUDGET && winner->fresh.cost <= budget)
+    if (plan->answer->finding == FC_OVER_BUDGET && fc_outlay(winner) <= budget)
         say(writer, NULL,
             "No finalist keeps its p90 over the horizon within plan.max_p90 of %s. The nearest is %s, at %s.",
             fc_show_cost(plan->arena, fc_limits_of(plan)->max_p90, 0), winner->name,
@@ -77,15 +72,15 @@ static void tell_choice(struct writer *writer)
             "Nothing that meets the SLA fits the budget of %s a month: what binds is the budget, by %s. The "
             "nearest is %s.",
             fc_show_cost(plan->arena, budget, 0),
-            fc_show_cost(plan->arena, winner->fresh.cost - budget, fc_finalist_row(plan, winner).cost_error),
+            fc_show_cost(plan->arena, fc_outlay(winner) - budget, fc_finalist_row(plan, winner).cost_error),
             winner->name);
-    else if (rival && plan->answer->cannot_tell && (is_api_alone(winner) || is_api_alone(rival)))
+    else if (rival && plan->answer->cannot_tell && (fc_is_api_alone(winner) || fc_is_api_alone(rival)))
         say(writer, NULL,
             "The API and a fleet of %s cannot be told apart until that is measured: the API is the cheaper "
             "with a "
             "chance of about %.0f%%. On what is known, the best is %s.",
-            (is_api_alone(winner) ? rival : winner)->candidate->traits.accelerators,
-            is_api_alone(winner) ? 100 - 5 * round(20 * chance) : 5 * round(20 * chance), winner->name);
+            (fc_is_api_alone(winner) ? rival : winner)->candidate->traits.accelerators,
+            fc_is_api_alone(winner) ? 100 - 5 * round(20 * chance) : 5 * round(20 * chance), winner->name);
     else if (rival && plan->answer->cannot_tell)
         say(writer, NULL,
             "%s and %s cannot be told apart until they are measured: their chances of being the cheaper are "
@@ -208,7 +203,7 @@ static const char *tell_always_on(const struct fc_plan *plan)
     const struct fc_strategy_row *always_on = &plan->answer->always_on;
     const struct fc_traits *traits = &winner->candidate->traits;
     if (!always_on->name)
-        return plan->answer->is_complete && !is_api_alone(winner)
+        return plan->answer->is_complete && !fc_is_api_alone(winner)
                    ? "No always-on fleet of the same hardware, on demand, was found to compare it with."
                    : "";
     const struct fc_terms *terms = &winner->fresh.runs.items[0]->terms;
@@ -336,7 +331,7 @@ static void tell_next_step(struct writer *writer)
 {
     const struct fc_plan *plan = writer->plan;
     const struct fc_finalist *rival = fc_likeliest_rival(plan);
-    bool cannot_tell = rival && !is_api_alone(rival) && !is_api_alone(fc_winner_of(plan)) &&
+    bool cannot_tell = rival && !fc_is_api_alone(rival) && !fc_is_api_alone(fc_winner_of(plan)) &&
                        fc_hardware_doubt(plan, rival).chance >= FC_CANNOT_TELL;
     if (fc_backtest_failed(plan))
         say(writer, "Next",
@@ -346,6 +341,9 @@ static void tell_next_step(struct writer *writer)
         say(writer, "Next",
             "Measure %s with the benchmark that --details prints, and plan again with the profile%s.",
             cannot_tell ? "both accelerators" : "the step times", cannot_tell ? "s" : "");
+    else if (fc_tell_extrapolation(plan))
+        say(writer, "Next",
+            "Load one replica as this plan would, run `fleetcast calibrate` on that, and plan again.");
     else if (plan->planner.whole.load.is_recorded || !plan->answer->is_sampled)
         say(writer, "Next", "Check the prices, and deploy the settings that --details prints.");
     else

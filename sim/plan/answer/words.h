@@ -16,6 +16,7 @@ const char *fc_show_holds(struct fc_arena *arena, double share);
 
 /* description.c: its hardware, policy and ways of paying. */
 const char *fc_describe_finalist(const struct fc_plan *plan, const struct fc_finalist *finalist);
+bool fc_is_api_alone(const struct fc_finalist *finalist);
 
 /* remarks.c */
 const char *fc_tell_binding_limit(const struct fc_plan *plan, const struct fc_scenario *scenario,
@@ -32,6 +33,8 @@ const char *fc_tell_standing(const struct fc_plan *plan, const struct fc_finalis
 struct fc_notes fc_list_cautions(const struct fc_plan *plan);
 /* NULL unless the winner runs on something other than GPUs, and is not calibrated. */
 const char *fc_tell_rough_guess(const struct fc_plan *plan);
+/* NULL unless it is loaded far from where its profile was measured. */
+const char *fc_tell_extrapolation(const struct fc_plan *plan);
 const char *fc_tell_failed_stress(const struct fc_plan *plan, int condition);
 /* The commands that would calibrate the accelerators in doubt; NULL when none is. */
 const char *fc_list_benchmarks(const struct fc_plan *plan);

@@ -77,11 +77,8 @@ struct fc_estimate fc_estimate_of(const struct fc_scenario *scenario, struct fc_
     estimate.cost_error = cost.error;
     estimate.ttft_p99 = fc_mean_interval(ttfts, runs.count, 1).mean;
     estimate.tpot_p99 = fc_mean_interval(tpots, runs.count, 1).mean;
-    gsl_sort(costs, 1, count);
     gsl_sort(attained, 1, count);
-    estimate.cost_range = (struct fc_cost_range){gsl_stats_quantile_from_sorted_data(costs, 1, count, 0.1),
-                                                 gsl_stats_quantile_from_sorted_data(costs, 1, count, 0.5),
-                                                 gsl_stats_quantile_from_sorted_data(costs, 1, count, 0.9)};
+    estimate.cost_range = fc_range_of(costs, runs.count);
     estimate.poor_attainment = gsl_stats_quantile_from_sorted_data(attained, 1, count, 0.05);
     free(costs);
     return estimate;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/plan/purchase/commitments.h"
+#include "sim/plan/purchase/report.h"
 
 /* How the exact engine's figures follow from the flow model's: a breach ratio r becomes floor + slope * r. */
 struct fc_correction {
@@ -15,14 +16,10 @@ static inline double fc_corrected(struct fc_correction correction, double ratio)
     return correction.floor + correction.slope * ratio;
 }
 
-struct fc_cost_range {
-    double p10, p50, p90;
-};
-
 struct fc_estimate {
     struct fc_outcome_list runs;
     double cost, cost_error; /* the mean, and half the width of its 95% interval */
-    struct fc_cost_range cost_range;
+    struct fc_range cost_range;
     double holds; /* the share of the runs in which every workload met its SLA */
     /* Of the workload that used most of its allowed breaches, over all the runs together. */
     int weakest;

@@ -33,7 +33,8 @@ struct fc_terms fc_terms_in(const struct fc_plan_input *input, const struct fc_c
         add_terms(&terms, &committed, list->held[i].offer, list->held[i].count);
     for (int i = 0; i < list->count; i++)
         add_terms(&terms, &committed, &list->offers[i], fc_nodes_at_once(&list->offers[i], choice->nodes[i]));
-    double rent = input->pins.multiplier * list->config->instance.price * HOURS / FC_NODE_QUANTILES;
+    double rent = fc_price_in_run(input->scenario) * input->pins.multiplier * list->config->instance.price *
+                  HOURS / FC_NODE_QUANTILES;
     for (int i = 0; i < FC_NODE_QUANTILES; i++) {
         double tier = list->tier_count ? list->tiers[i * list->tier_count / FC_NODE_QUANTILES] : 1,
                nodes = run->nodes[FC_NODE_QUANTILES - 1 - i];

@@ -35,6 +35,14 @@ static double carried_on(double at_end, double within, double steps, double prop
     return fmin(fmax(factor, fmin(proportion, 1)), fmax(proportion, 1));
 }
 
+/* A fleet at its smallest size has room to spare, so it may have grown little between two levels. Once it is
+ * full, its load and a margin of the square root of that grow at least half as fast as demand. */
+static double fleet_carried_on(double at_end, double within, double steps, double proportion)
+{
+    double factor = carried_on(at_end, within, steps, proportion);
+    return proportion > 1 ? fmax(factor, (1 + proportion) / 2) : factor;
+}
+
 static struct fc_need extend(const struct fc_need *end, const struct fc_need *within, double level,
                              double fewest_nodes)
 {
@@ -42,9 +50,9 @@ static struct fc_need extend(const struct fc_need *end, const struct fc_need *wi
         return fc_scaled_need(end, level, fewest_nodes);
     struct fc_need need = *end;
     double steps = (level - end->level) / (end->level - within->level), proportion = level / end->level;
-    scale_nodes(&need, carried_on(fc_mean_nodes(end), fc_mean_nodes(within), steps, proportion),
+    scale_nodes(&need, fleet_carried_on(fc_mean_nodes(end), fc_mean_nodes(within), steps, proportion),
                 fewest_nodes);
-    need.market_cost *= carried_on(end->market_cost, within->market_cost, steps, proportion);
+    need.market_cost *= fleet_carried_on(end->market_cost, within->market_cost, steps, proportion);
     need.other_cost *= carried_on(end->other_cost, within->other_cost, steps, proportion);
     need.level = level;
     return need;

@@ -81,6 +81,9 @@ static void add_stranded(struct totals *totals, struct fc_book *book)
         for (int month = each->start; month < each->end; month++) {
             double fee = each->count * rate, wasted = fee - fc_worth_of(book, each, month, rate);
             totals->owed += month >= horizon ? fee : 0;
+            /* What the design never had a use for is told apart, and is no risk. */
+            if (each->offer->use == FC_COVERS_NOTHING)
+                continue;
             totals->all = (struct waste){totals->all.fees + fee, totals->all.wasted + wasted};
             if (!each->month)
                 totals->today = (struct waste){totals->today.fees + fee, totals->today.wasted + wasted};

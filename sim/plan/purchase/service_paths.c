@@ -82,6 +82,11 @@ static int add_share(struct fc_demand_share *shares, int count, struct fc_demand
     return FC_MAX(count, i + 1);
 }
 
+double fc_price_in_run(const struct fc_scenario *scenario)
+{
+    return exp(scenario->price_trend * fc_months(scenario->burn_in + scenario->duration) / 2 / 12);
+}
+
 struct fc_service_paths fc_paths_of_service(struct fc_arena *arena, const struct fc_plan_input *input,
                                             struct fc_flow_library *library)
 {
@@ -89,7 +94,7 @@ struct fc_service_paths fc_paths_of_service(struct fc_arena *arena, const struct
     struct fc_demand_share *shares = FC_NEW(arena, struct fc_demand_share, (size_t)scenario->workload_count);
     int horizon = fc_horizon_months(&input->limits), count = 0;
     double middle = fc_months(scenario->burn_in + scenario->duration) / 2, total = 0, today = 0;
-    struct fc_service_paths own = {.run_price = exp(scenario->price_trend * middle / 12), .run_level = 1};
+    struct fc_service_paths own = {.run_price = fc_price_in_run(scenario), .run_level = 1};
     for (int i = 0; i < scenario->workload_count; i++) {
         double in_run = tokens_of(scenario, i, library);
         if (!(in_run > 0))

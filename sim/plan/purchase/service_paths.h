@@ -13,6 +13,9 @@ struct fc_service_paths {
     bool level_varies;
 };
 
+/* Its `run_price`. */
+double fc_price_in_run(const struct fc_scenario *scenario);
+
 struct fc_service_paths fc_paths_of_service(struct fc_arena *arena, const struct fc_plan_input *input,
                                             struct fc_flow_library *library);
 

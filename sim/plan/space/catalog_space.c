@@ -128,8 +128,8 @@ static int add_mitigation(struct fc_design *designs, enum fc_mitigation mitigati
 
 static int move_compile_cache(const struct fc_service *service, struct fc_design *designs)
 {
-    (void)service;
-    return add_mitigation(designs, FC_COMPILE_CACHE, designs->policy != FC_PLAN_FIXED);
+    return add_mitigation(designs, FC_COMPILE_CACHE,
+                          designs->policy != FC_PLAN_FIXED && !service->input.pins.whole_warmup);
 }
 
 static int move_faster_starts(const struct fc_service *service, struct fc_design *designs)
@@ -239,8 +239,9 @@ static void make_move(struct descent *descent, struct fc_design *design, struct 
         found.ladder->is_ruled_out = true;
         descent->best = best;
     }
-    /* One that lost is the same fleet with more to set up, and so no runner-up to offer. */
-    for (int i = 0; move == move_overflow && pick->ladder && i < count; i++) {
+    /* One that lost is the same fleet with more to set up, and so no runner-up to offer. Nor may a router win
+     * a tie on one replica, where it does nothing, and then be the one with which the fleet grows. */
+    for (int i = 0; (move == move_overflow || move == move_router) && pick->ladder && i < count; i++) {
         struct fc_ladder *ladder = fc_ladder_for(descent->planner, descent->service, designs[i]);
         if (ladder && ladder != pick->ladder)
             ladder->is_ruled_out = true;

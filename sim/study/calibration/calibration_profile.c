@@ -25,12 +25,14 @@ static void add_constants(struct fc_arena *arena, struct fc_node *map, const str
     fc_node_default(arena, map, "graph_tokens", "%d", constants->graph_tokens);
 }
 
-static void widen(struct fc_range *range, double value)
+static void widen(struct fc_measured_range *range, double value)
 {
-    *range = (struct fc_range){range->max > 0 ? fmin(range->min, value) : value, fmax(range->max, value)};
+    *range =
+        (struct fc_measured_range){range->max > 0 ? fmin(range->min, value) : value, fmax(range->max, value)};
 }
 
-static void add_range(struct fc_arena *arena, struct fc_node *map, const char *key, struct fc_range range)
+static void add_range(struct fc_arena *arena, struct fc_node *map, const char *key,
+                      struct fc_measured_range range)
 {
     struct fc_node *node = fc_node_section(arena, map, key);
     fc_node_default(arena, node, "min", "%.0f", range.min);

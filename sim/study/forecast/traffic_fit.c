@@ -153,7 +153,7 @@ static bool try_out(struct fc_reader *reader, const struct writer *self, struct 
     fc_node_default(reader->arena, node, "output_tokens", "1");
     if (!fc_bind(reader, node, fc_workload_params, &workload) ||
         !fc_read_traffic(reader, node, &workload.traffic, &recording) ||
-        !fc_finish_traffic(reader, node, self->start, self->source->span, &workload.traffic))
+        !fc_finish_traffic(reader, node, self->start, self->source->span, false, &workload.traffic))
         return false;
     *replica = (struct fc_traffic_summary){
         .is_curve = self->source->is_curve, .recording = self->source->recording, .span = self->source->span};

@@ -129,7 +129,7 @@ static enum fc_status run(const struct fc_arguments *arguments)
                                 ? fc_save_yaml(arguments, &(struct fc_output){output, &kind, reader.inputs},
                                                fc_calibration_profile(&reader, &calibration))
                                 : FC_DONE;
-    if (status != FC_DONE)
+    if (status != FC_DONE || fc_is_standard_output(output))
         return status;
 
     if (fc_option(arguments, "json")) {

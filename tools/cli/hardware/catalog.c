@@ -219,6 +219,7 @@ static enum fc_status import_prices(struct query *query)
     if (!root)
         return FC_BAD_INPUT;
     const char *output = fc_option(arguments, "output");
+    output = fc_is_standard_output(output) ? NULL : output;
     static const struct fc_file_kind kind = {
         "a catalog that `fleetcast catalog --import` wrote",
         "^version: [0-9]+\ninstances:\n.*source: \"the SkyPilot catalog, "};

@@ -7,6 +7,7 @@
 #include "models/catalog/files.h"
 #include "sim/input/sweep/sweep.h"
 #include "sim/input/text/yaml.h"
+#include "sim/output/results/price_sources.h"
 #include "tools/cli/page/page_files.h"
 #include "tools/cli/print/output_file.h"
 #include "tools/cli/results/comparison.h"
@@ -67,20 +68,26 @@ static void put_sweep(struct fc_page *page)
     fc_json_close(json, ']');
 }
 
+static bool is_among(const struct fc_price_source *used, const char *source)
+{
+    while (source && used && strcmp(used->source, source) != 0)
+        used = used->next;
+    return source && used;
+}
+
 /* The built-in catalog's prices are dollars, where a scenario's may be in anything. They are known by their
  * sources. */
 static bool uses_list_prices(const struct fc_page *page)
 {
     static const char *const sections[] = {"instances", "apis"};
     struct fc_reader reader = {.arena = page->arguments->arena, .error = page->arguments->error};
-    const char *used = page->stored->price_sources;
+    const struct fc_price_source *used = fc_read_price_sources(reader.arena, page->stored->price_sources);
     for (const struct fc_catalog_file *file = fc_catalog_files; used && file->name; file++) {
         const struct fc_node *root = fc_yaml_parse(&reader, file->text, file->name);
         for (size_t i = 0; i < FC_COUNT(sections); i++) {
             const struct fc_node *section = fc_node_get(root, sections[i]);
             for (const struct fc_node *entry = section ? section->first : NULL; entry; entry = entry->next)
-                if (fc_node_text(entry, "source") &&
-                    strstr(used, fc_arena_printf(reader.arena, ", from %s", fc_node_text(entry, "source"))))
+                if (is_among(used, fc_node_text(entry, "source")))
                     return true;
         }
     }

@@ -104,7 +104,7 @@ static enum fc_status deliver(const struct fc_arguments *arguments, struct fc_an
     const char *winner = fc_option(arguments, "output");
     if (fc_option(arguments, "json"))
         fputs(fc_answer_json(answer), stdout);
-    else
+    else if (status != FC_DONE || !fc_is_standard_output(winner))
         fc_print_answer(arguments->arena, answer, fc_option(arguments, "details"));
     fflush(stdout);
     if (status == FC_DONE && winner)
@@ -135,6 +135,9 @@ static enum fc_status run(const struct fc_arguments *arguments)
     if (winner && options.results && strcmp(winner, options.results) == 0) {
         fc_error_set(arguments->error, FC_IN_FILE(winner),
                      "-o names the winner's scenario, and --results the results; give each its own file");
+    } else if (fc_is_standard_output(winner) && fc_option(arguments, "json")) {
+        fc_error_set(arguments->error, FC_NOWHERE,
+                     "fleetcast plan: -o - and --json cannot share standard output");
     } else if (options.results && make_deploy_directory(arguments) &&
                (!winner ||
                 fc_can_write(arguments, &(struct fc_output){winner, &winner_kind, scenario->inputs}))) {

@@ -7,6 +7,11 @@
 #include "sim/input/text/yaml.h"
 #include "sim/output/store/staged_file.h"
 
+bool fc_is_standard_output(const char *path)
+{
+    return path && strcmp(path, "-") == 0;
+}
+
 static enum fc_status cannot_write(struct fc_error *error, const char *path)
 {
     fc_error_set(error, FC_IN_FILE(path), "cannot write: %s", strerror(errno));
@@ -41,7 +46,7 @@ static enum fc_status write_staged(const struct fc_arguments *arguments, const s
 enum fc_status fc_write_output(const struct fc_arguments *arguments, const struct fc_output *output,
                                enum fc_status (*write)(FILE *stream, void *context), void *context)
 {
-    if (strcmp(output->path, "-") == 0)
+    if (fc_is_standard_output(output->path))
         return write(stdout, context);
     enum fc_status status = write_staged(arguments, output, write, context);
     if (status == FC_DONE)
@@ -58,16 +63,23 @@ static enum fc_status write_text(FILE *stream, void *text)
 enum fc_status fc_save_yaml(const struct fc_arguments *arguments, const struct fc_output *output,
                             const struct fc_node *root)
 {
-    return write_staged(arguments, output, write_text, (void *)fc_yaml_format(arguments->arena, root));
+    void *text = (void *)fc_yaml_format(arguments->arena, root);
+    return fc_is_standard_output(output->path) ? write_text(stdout, text)
+                                               : write_staged(arguments, output, write_text, text);
 }
 
-bool fc_can_write(const struct fc_arguments *arguments, const struct fc_output *output)
+static bool can_stage(const struct fc_arguments *arguments, const struct fc_output *output)
 {
     struct fc_staged_file file;
     if (!stage(arguments, output, &file))
         return false;
     fc_discard_file(&file);
     return true;
+}
+
+bool fc_can_write(const struct fc_arguments *arguments, const struct fc_output *output)
+{
+    return fc_is_standard_output(output->path) || can_stage(arguments, output);
 }
 
 static const char *default_results(const struct fc_arguments *arguments, const char *ending,
@@ -97,5 +109,5 @@ const char *fc_results_path(const struct fc_arguments *arguments, const char *op
 {
     const char *named = fc_option(arguments, option),
                *path = named ? named : default_results(arguments, ending, inputs);
-    return fc_can_write(arguments, &(struct fc_output){path, &fc_results_kind, *inputs}) ? path : NULL;
+    return can_stage(arguments, &(struct fc_output){path, &fc_results_kind, *inputs}) ? path : NULL;
 }

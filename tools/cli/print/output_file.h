@@ -13,7 +13,10 @@
         "force", 0, NULL, "Let an output replace an input, or a file of another kind"                        \
     }
 
-/* Lets `write` fill the file, or standard output when the path is "-". `write` sets the error when it returns
+/* It is "-". `path` may be NULL. */
+bool fc_is_standard_output(const char *path);
+
+/* Lets `write` fill the file, or standard output. `write` sets the error when it returns
  * other than FC_DONE. */
 enum fc_status fc_write_output(const struct fc_arguments *arguments, const struct fc_output *output,
                                enum fc_status (*write)(FILE *stream, void *context), void *context);

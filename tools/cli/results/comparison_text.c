@@ -60,9 +60,11 @@ static const char *name_of(const struct fc_view *view, int strategy)
 
 static void print_difference(const struct fc_view *view, const char *opening, const struct fc_placing *rival)
 {
+    /* Runs that agree leave a margin of rounding alone. */
+    double error =
+        rival->extra_cost.error < 1e-6 * fabs(rival->extra_cost.mean) ? 0 : rival->extra_cost.error;
     printf("%s %s costs %s ± %s more%s.\n", opening, name_of(view, rival->strategy),
-           fc_show_money(view->arena, rival->extra_cost.mean),
-           fc_show_money(view->arena, rival->extra_cost.error),
+           fc_show_money(view->arena, rival->extra_cost.mean), fc_show_money(view->arena, error),
            view->of->has_futures || rival->too_close ? "" : ", if the scenario is exact");
 }
 

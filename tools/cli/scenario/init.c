@@ -73,7 +73,7 @@ static const char *path_from(struct fc_arena *arena, const char *output, const c
     if (!absolute)
         return path;
     const char *folder =
-        output && strcmp(output, "-") != 0
+        output && !fc_is_standard_output(output)
             ? fc_arena_adopt(arena, realpath(dirname(fc_arena_printf(arena, "%s", output)), NULL))
             : NULL;
     size_t length = folder ? strlen(folder) : 0;

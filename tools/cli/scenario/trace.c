@@ -33,10 +33,12 @@ static bool summarize(const struct fc_arguments *arguments, struct fc_reader *re
     for (size_t i = 0; i < assignments.count; i++)
         if (!fc_apply_override(reader, settings, assignments.items[i]))
             return false;
-    return fc_summarize_settings(reader, settings, summary) ||
-           (strchr(reader->error->text, '`') &&
-            FC_FAIL(reader->error, FC_NOWHERE, "%s\n  here, give a key as --set KEY=VALUE",
-                    reader->error->text));
+    if (fc_summarize_settings(reader, settings, summary))
+        return true;
+    /* What is wrong within a file is mostly settled by a key. */
+    if (reader->error->file[0])
+        fc_error_add(reader->error, "\n  here, give any key as --set KEY=VALUE");
+    return false;
 }
 
 static enum fc_status run(const struct fc_arguments *arguments)
@@ -67,7 +69,7 @@ static enum fc_status run(const struct fc_arguments *arguments)
         return status;
     if (json)
         fc_print_traffic_json(&summary, fitting ? &fit : NULL, &reader.warnings);
-    else if (!fitting || (output && strcmp(output, "-") != 0))
+    else if (!fitting || (output && !fc_is_standard_output(output)))
         fc_print_traffic(reader.arena, &summary);
     return FC_DONE;
 }

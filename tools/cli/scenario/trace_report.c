@@ -25,8 +25,9 @@ static void print_understood(struct fc_arena *arena, const struct fc_traffic_sum
 {
     const struct fc_trace_facts *facts = summary->recording.facts;
     printf("Format      %s\n", facts->format);
-    for (const struct fc_note *note = facts->columns.first; note; note = note->next)
-        printf("%-12s%s\n", note == facts->columns.first ? "Read as" : "", fc_printable(arena, note->text));
+    FC_EACH_CHILD (each, facts->read_as)
+        printf("%-12s%s: %s\n", each == facts->read_as->first ? "Read as" : "", each->key,
+               fc_printable(arena, each->text));
     printf("Times       %s\nRows        %s read, %s used", facts->time_unit,
            fc_show_number(arena, (double)facts->rows, 0),
            fc_show_number(arena, (double)rows_used(summary), 0));
@@ -141,12 +142,8 @@ void fc_print_traffic_json(const struct fc_traffic_summary *summary, const struc
     fc_json_text(&json, "kind", summary->is_curve ? "curve" : "trace");
     fc_json_text(&json, "format", facts->format);
     fc_json_open(&json, "read_as", '{');
-    for (const struct fc_note *note = facts->columns.first; note; note = note->next) {
-        char role[32];
-        int length = (int)strcspn(note->text, ":");
-        snprintf(role, sizeof role, "%.*s", length, note->text);
-        fc_json_text(&json, role, note->text + length + 2);
-    }
+    FC_EACH_CHILD (each, facts->read_as)
+        fc_json_text(&json, each->key, each->text);
     fc_json_close(&json, '}');
     fc_json_text(&json, "time_unit", facts->time_unit);
     fc_json_open(&json, "rows", '{');
