@@ -78,6 +78,7 @@ static bool is_still_wanted(const struct request *request)
     if (request->sizing->condition.stress_by_rung)
         return true;
     results->has_excess = candidate->traits.has_excess;
+    results->can_overshoot = candidate->traits.follows_traffic;
     if (candidate->traits.is_bound && candidate->choice.kind != FC_BASELINE) {
         results->lowest = results->count;
         return false;

@@ -17,7 +17,9 @@
  *   4. With penalties or overflow, a larger fleet can cost less. The fleet's cost rises and the excess falls,
  * so the two ends of a gap between rungs bound the cost inside it. Halve each gap whose bound is below the
  * best. A ladder is dropped as soon as its bound, or the cost of a rung that it could not undercut, is above
- * the incumbent's. Two rungs' costs are compared in the futures that both have played.
+ * the incumbent's. Two rungs' costs are compared in the futures that both have played. But an autoscaler that
+ * falls *far behind* overshoots, and can then cost several times what a safer rung does, so those futures are
+ * left out.
  *
  * There is no state beside the table, and the size of a round does not depend on the threads, so the same
  * runs are made on any machine and after any interruption. */
@@ -34,6 +36,8 @@ enum { LADDERS_AT_ONCE = 3, FEWEST_RUNS_A_ROUND = 2 };
 
 /* A larger fleet must save this share to be looked for. */
 #define WORTH_LOOKING 0.01
+/* Breaches over those allowed. */
+#define FAR_BEHIND 4.0
 
 enum verdict { OPEN, LIKELY, HOLDS, FAILS };
 
@@ -238,6 +242,20 @@ static int usable_between(const struct fc_ladder_results *ladder, int below, int
     return -1;
 }
 
+static bool is_far_behind(const struct fc_ladder_results *ladder, struct fc_cell cell)
+{
+    return ladder->can_overshoot && cell.ratio > FAR_BEHIND;
+}
+
+static bool is_always_far_behind(const struct fc_ladder_results *ladder, int rung)
+{
+    const struct fc_cell *cells = ladder->rungs[rung].cells;
+    for (int f = 0; f < ladder->futures; f++)
+        if (cells[f].is_known && !is_far_behind(ladder, cells[f]))
+            return false;
+    return true;
+}
+
 static int galloped(int stride, int steps)
 {
     return stride << FC_MIN(steps - 1, 12);
@@ -245,9 +263,10 @@ static int galloped(int stride, int steps)
 
 static int next_to_try(const struct fc_ladder_results *ladder, struct bracket at)
 {
+    int steps_up = at.failures + (at.failures && is_always_far_behind(ladder, at.failing) ? 2 : 0);
     int wanted = !ladder->is_monotone          ? at.failing + 1
                  : at.failures && at.successes ? (at.failing + at.holding) / 2
-                 : at.failures                 ? at.failing + galloped(ladder->stride, at.failures)
+                 : at.failures                 ? at.failing + galloped(ladder->stride, steps_up)
                  : at.successes                ? at.holding - galloped(ladder->stride, at.successes)
                                                : ladder->start;
     return usable_between(ladder, at.failing, at.holding, wanted);
@@ -269,7 +288,7 @@ static bool is_too_dear(const struct fc_ladder_results *ladder, int rung, struct
     const struct fc_rung_results *own = &ladder->rungs[rung], *other = &best.ladder->rungs[best.rung];
     double ours = 0, theirs = 0;
     for (int f = 0; f < FC_MIN(ladder->futures, best.ladder->futures); f++) {
-        if (own->cells[f].is_known && other->cells[f].is_known) {
+        if (own->cells[f].is_known && other->cells[f].is_known && !is_far_behind(ladder, own->cells[f])) {
             ours += own->cells[f].cost - own->cells[f].excess - own->saving;
             theirs += other->cells[f].cost - other->saving;
         }

@@ -28,6 +28,7 @@ struct fc_ladder_results {
     double allowance;  /* the ratio at which a future counts as met: 1, unless exact runs have corrected it */
     bool is_monotone;  /* no rung breaches more than the one below it */
     bool has_excess;   /* a larger fleet can cost less */
+    bool can_overshoot; /* its fleet follows the traffic */
 };
 
 struct fc_objective {

@@ -47,6 +47,7 @@ static void add_deployment(struct fc_arena *arena, const struct fc_scenario *sce
     traits->policies = add_once(arena, traits->policies, scaling->type->name);
     traits->is_constant &= scaling->is_constant;
     traits->is_bound |= scaling->type->sees_future;
+    traits->follows_traffic |= !scaling->type->ignores_traffic;
     traits->scales_to_zero |=
         !scaling->type->ignores_traffic && !scaling->type->sees_future && scaling->min == 0;
     traits->follows_schedule |=

@@ -7,7 +7,7 @@
 
 struct fc_traits {
     const char *accelerators, *policies; /* names, each once */
-    bool uses_spot, uses_api, owns, follows_schedule, splits_prefill;
+    bool uses_spot, uses_api, owns, follows_schedule, follows_traffic, splits_prefill;
     bool is_constant, scales_to_zero;
     bool is_bound;       /* it sees the future, and so is never recommended */
     bool has_excess;     /* a larger fleet can cost less */

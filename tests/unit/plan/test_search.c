@@ -26,6 +26,8 @@ static bool is_unusable(int ladder, int rung)
 static struct fc_cell play(const struct fake *fake, int ladder, int rung, int future)
 {
     double over = fake->need[ladder][future] / (rung + 1);
+    if (fake->ladders[ladder].can_overshoot && over > 2.2)
+        return (struct fc_cell){true, 3 * fake->price[ladder] * RUNGS, 0, 20 * over};
     return (struct fc_cell){true, fake->price[ladder] * (rung + 1) + fake->penalty * over,
                             fake->penalty * over, over};
 }
@@ -114,6 +116,19 @@ TEST(it_finds_what_enumeration_does_in_a_fifth_of_the_runs)
     }
 }
 
+TEST(a_ladder_is_not_dropped_for_what_an_autoscaler_costs_when_it_overshoots)
+{
+    for (int seed = 0; seed < 20; seed++) {
+        struct fake fake;
+        set_up(&fake, seed, 0.9, 0);
+        for (int i = 0; i < LADDERS; i++)
+            fake.ladders[i].can_overshoot = true;
+        run_search(&fake);
+        assert_close(found_cost(&fake), least_by_enumeration(&fake), 1e-9);
+        fc_arena_free(&fake.arena);
+    }
+}
+
 TEST(with_a_penalty_it_comes_within_one_percent)
 {
     for (int seed = 0; seed < 20; seed++) {
@@ -154,6 +169,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_finds_what_enumeration_does_in_a_fifth_of_the_runs),
+        cmocka_unit_test(a_ladder_is_not_dropped_for_what_an_autoscaler_costs_when_it_overshoots),
         cmocka_unit_test(with_a_penalty_it_comes_within_one_percent),
         cmocka_unit_test(it_carries_on_from_its_table_when_a_rung_is_closed),
         cmocka_unit_test(where_nothing_holds_it_ends_with_no_pick),
