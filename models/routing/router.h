@@ -41,8 +41,10 @@ struct fc_replica_load {
 
 struct fc_router {
     const struct fc_router_type *type;
-    int fill;           /* packing */
-    double load_factor; /* prefix-affinity */
+    int fill;             /* packing */
+    fc_time follows_from; /* before it, prefixes are only remembered, so that every replica gets the common
+                             ones */
+    double load_factor;   /* prefix-affinity */
 };
 
 /* Whether a replica may take one more, where `mean` counts that one too. */

@@ -58,7 +58,8 @@ static bool prepare(struct fc_scaling *scaling, struct fc_scaler_setup *setup)
         return fc_setup_refuse(setup, "min",
                                "aibrix reads the replicas' own gauges, so min must be at least 1");
     self->has_gateway = setup->max_concurrency > 0;
-    scaling->reads_replicas = true;
+    scaling->reads_replicas = scaling->ignores_arrivals = true;
+    scaling->ignores_waiting = gauge_metrics[self->metric] != FC_QUEUE;
     return fc_check_target(setup, self->target, gauge_metrics[self->metric]);
 }
 

@@ -14,7 +14,7 @@ struct settings {
     struct fc_feed feed;
     struct fc_hpa hpa;
     fc_time polling_interval, cooldown_period, initial_cooldown_period;
-    bool idle_at_zero;
+    bool idle_at_zero, stays_above_zero;
     struct fc_param_list cron;
 };
 
@@ -132,6 +132,7 @@ static bool prepare(struct fc_scaling *scaling, struct fc_scaler_setup *setup)
     scaling->memory = fc_hpa_complete(&self->hpa, setup->arena) + self->cooldown_period +
                       self->initial_cooldown_period + 2 * self->polling_interval;
     scaling->may_go_below_min = self->idle_at_zero;
+    self->stays_above_zero = scaling->min && !self->idle_at_zero;
     if (!fc_feed_prepare(&self->feed, FC_SOURCE_EXTERNAL, scaling, setup))
         return false;
 
@@ -159,7 +160,8 @@ static int cron_value(const struct settings *self, size_t index, fc_time now)
     return fc_steps_at(&((const struct cron_trigger *)self->cron.items)[index].steps, now, &until);
 }
 
-static int poll_triggers(const struct settings *self, struct state *state, const struct fc_scaler_view *view)
+static int poll_triggers(const struct settings *self, struct state *state, const struct fc_scaler_view *view,
+                         int wanted)
 {
     bool active = false, failed = fc_feed_is_filling(&self->feed, view->now);
     for (int i = 0; i < self->feed.count; i++) {
@@ -174,11 +176,11 @@ static int poll_triggers(const struct settings *self, struct state *state, const
     if (active) {
         state->was_ever_active = true;
         state->last_active = view->now;
-        return view->wanted ? view->wanted : FC_MIN(FC_MAX(view->min, 1), view->max);
+        return wanted ? wanted : FC_MIN(FC_MAX(view->min, 1), view->max);
     }
     bool cooled = state->was_ever_active ? view->now - state->last_active > self->cooldown_period
                                          : view->now >= self->initial_cooldown_period;
-    return cooled && !failed && (!view->min || self->idle_at_zero) ? 0 : view->wanted;
+    return cooled && !failed && (!view->min || self->idle_at_zero) ? 0 : wanted;
 }
 
 static int sync_hpa(const struct settings *self, struct state *state, const struct fc_scaler_view *view)
@@ -195,19 +197,21 @@ static int sync_hpa(const struct settings *self, struct state *state, const stru
 }
 
 /* Where the two clocks coincide, the HPA goes first: it cannot act on a wake-up in the same instant. */
-static struct fc_decision decide(const void *settings, void *memory, const struct fc_scaler_view *seen)
+static struct fc_decision decide(const void *settings, void *memory, const struct fc_scaler_view *view)
 {
     const struct settings *self = settings;
     struct state *state = memory;
-    struct fc_scaler_view view = *seen;
-    fc_feed_scrape(&self->feed, &state->feed, &view);
-    if (fc_take_tick(view.now, self->hpa.sync_period, &state->synced_before))
-        view.wanted = sync_hpa(self, state, &view);
-    if (fc_take_tick(view.now, self->polling_interval, &state->polled_before))
-        view.wanted = poll_triggers(self, state, &view);
-    fc_time next =
-        FC_MIN(fc_next_tick(view.now, self->hpa.sync_period), fc_next_tick(view.now, self->polling_interval));
-    return fc_decide(view.wanted, FC_MIN(next, fc_next_tick(view.now, self->feed.scrape_interval)));
+    int wanted = view->wanted;
+    fc_feed_scrape(&self->feed, &state->feed, view);
+    if (fc_take_tick(view->now, self->hpa.sync_period, &state->synced_before))
+        wanted = sync_hpa(self, state, view);
+    /* Above a `min` that holds, a poll can change nothing. */
+    bool polls = !wanted || !self->stays_above_zero;
+    if (polls && fc_take_tick(view->now, self->polling_interval, &state->polled_before))
+        wanted = poll_triggers(self, state, view, wanted);
+    fc_time next = FC_MIN(fc_next_tick(view->now, self->hpa.sync_period),
+                          fc_next_tick(view->now, self->polling_interval));
+    return fc_decide(wanted, FC_MIN(next, fc_next_tick(view->now, self->feed.scrape_interval)));
 }
 
 const struct fc_scaler_type fc_scaler_keda = {

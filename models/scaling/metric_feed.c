@@ -13,6 +13,8 @@ static bool is_share(enum fc_metric metric)
     (1U << FC_Q_IN_FLIGHT | 1U << FC_Q_DISPATCHED | 1U << FC_Q_QUEUED | 1U << FC_Q_ARRIVALS |                \
      1U << FC_Q_READY | 1U << FC_Q_WANTED)
 
+#define COUNTS_WAITING (1U << FC_Q_BACKLOG | 1U << FC_Q_MEAN_WAITING | 1U << FC_Q_WAITING)
+
 /* In place of a sample. */
 #define FAILED (UINT64_C(1) << 63)
 
@@ -68,14 +70,18 @@ bool fc_feed_prepare(struct fc_feed *feed, enum fc_metric_source for_shares, str
     struct fc_exports *exports = FC_NEW(setup->arena, struct fc_exports, 1);
     feed->has_gateway = setup->max_concurrency > 0;
     feed->replica_gpus = setup->replica_gpus;
+    scaling->ignores_arrivals = scaling->ignores_waiting = true;
     scaling->memory += feed->rate_window + feed->metric_delay + 3 * feed->scrape_interval;
     for (struct fc_scaled_metric *metric = feed->metrics; metric < feed->metrics + feed->count; metric++) {
         if (!metric->target.written_as)
             return fc_setup_refuse(setup, "more_metrics", "each metric needs a 'target'");
+        metric->thousandths = llround(1000 * metric->target.value);
+        scaling->ignores_arrivals &= !metric->query_text && metric->metric != FC_RPS;
         if (metric->query_text) {
             if (!prepare_query(feed, metric, exports, setup))
                 return false;
             scaling->reads_replicas |= (metric->query->quantities & ~KNOWN_TO_ROUTER) != 0;
+            scaling->ignores_waiting &= !(metric->query->quantities & COUNTS_WAITING);
             scaling->exports = metric->query->reads_each_replica ? exports : scaling->exports;
             scaling->memory = 0; /* its windows need every scrape */
             continue;
@@ -90,6 +96,7 @@ bool fc_feed_prepare(struct fc_feed *feed, enum fc_metric_source for_shares, str
         metric->from_replicas |=
             metric->source == FC_SOURCE_PODS || metric->metric == FC_RUNNING || is_share(metric->metric);
         scaling->reads_replicas |= metric->metric != FC_CONCURRENCY && metric->metric != FC_RPS;
+        scaling->ignores_waiting &= metric->metric != FC_QUEUE;
         if (metric->metric == FC_CONCURRENCY && metric->source != FC_SOURCE_VALUE)
             scaling->concurrency_target = metric->target.value;
     }
@@ -162,20 +169,23 @@ bool fc_feed_read(const struct fc_feed *feed, struct fc_feed_state *state, const
 {
     const struct fc_scaled_metric *metric = &feed->metrics[index];
     fc_time visible = view->now - feed->metric_delay;
-    if (!state->reporters.count || fc_history_seek(&state->reporters, visible).at > visible ||
-        fc_history_seek(&state->samples[index], visible).value == FAILED)
+    if (!state->reporters.count)
+        return false;
+    struct fc_sample reporters = fc_history_seek(&state->reporters, visible),
+                     latest = fc_history_seek(&state->samples[index], visible);
+    if (reporters.at > visible || latest.value == FAILED)
         return false;
     *reading = (struct fc_hpa_reading){
         .kind = metric->source == FC_SOURCE_VALUE ? FC_HPA_VALUE : FC_HPA_TOTAL_PER_POD,
-        .total = (int64_t)fc_history_seek(&state->samples[index], visible).value,
-        .target = llround(1000 * metric->target.value),
+        .total = (int64_t)latest.value,
+        .target = metric->thousandths,
         .ready = view->ready,
     };
     if (metric->source != FC_SOURCE_PODS)
         return true;
 
     /* A replica that has gone takes its sample with it, and one that became ready since has none. */
-    int sampled = (int)fc_history_seek(&state->reporters, visible).value;
+    int sampled = (int)reporters.value;
     reading->kind = FC_HPA_PODS;
     reading->ready = FC_MIN(sampled, view->ready);
     reading->total = sampled ? reading->total * reading->ready / sampled : 0;

@@ -17,6 +17,7 @@ struct fc_scaled_metric {
     const char *query_text; /* may be NULL; once prepared, so may the next */
     const struct fc_query *query;
     bool ignore_null_values;
+    int64_t thousandths; /* of the target, once prepared */
 };
 
 struct fc_feed {

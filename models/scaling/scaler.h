@@ -94,6 +94,9 @@ struct fc_scaling {
     fc_time memory;
     struct fc_steps calendar; /* changes whenever the policy's own calendar does */
     bool reads_replicas, watches_fleet;
+    /* Of the view's `arrivals`, which an approximate run then need not draw; and of its `waiting`, which such
+     * a run cannot give. */
+    bool ignores_arrivals, ignores_waiting;
     const struct fc_exports *exports; /* NULL unless it reads each replica's own series */
     enum { FC_WAKES_ON_A_REQUEST, FC_WAKES_ON_LOAD, FC_NEVER_WAKES } waking; /* from zero, by traffic */
     bool sets_purchase; /* it decides the mix of spot and on-demand itself */

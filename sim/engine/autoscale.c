@@ -41,8 +41,9 @@ static uint64_t work_before(void *context, fc_time at)
     struct fc_autoscaler *self = &deployment->autoscaler;
     const struct fc_run *run = deployment->run;
     const struct fc_deployment *entry = fc_entry_of(deployment->spec);
+    uint64_t slice = (uint64_t)FC_MAX(run->options->slice, 1);
     if (run->model)
-        return run->model->work_before(deployment, at);
+        return slice * run->model->work_before(deployment, at);
     for (int i = 0; i < run->scenario->workload_count; i++) {
         if (!entry->serves[i])
             continue;
@@ -55,13 +56,12 @@ static uint64_t work_before(void *context, fc_time at)
                     (uint64_t)(share * (double)fc_work_of(deployment, size, arrival.input, arrival.output));
         }
     }
-    return self->future_work;
+    return slice * self->future_work;
 }
 
-static void read_replicas(struct fc_run *run, const struct fc_live_deployment *deployment,
-                          struct fc_scaler_view *view)
+static void read_replicas(struct fc_live_deployment *deployment, struct fc_scaler_view *view)
 {
-    view->busy_ns = deployment->collected_busy_ns;
+    const struct fc_run *run = deployment->run;
     for (int i = 0; i < deployment->replicas.end; i++) {
         const struct fc_replica *replica = deployment->replicas.items[i];
         if (!replica || replica->state != FC_SERVING)
@@ -74,32 +74,55 @@ static void read_replicas(struct fc_run *run, const struct fc_live_deployment *d
     }
 }
 
-static struct fc_scaler_view observe(struct fc_run *run, struct fc_live_deployment *deployment)
+/* In a slice of a fleet, the policy is shown the whole. */
+static void multiply_load(struct fc_scaler_view *view, int factor)
+{
+    view->in_flight *= factor;
+    view->queued *= factor;
+    view->waiting *= factor;
+    view->running *= factor;
+    view->kv_usage *= factor;
+    view->arrivals *= (uint64_t)factor;
+    view->in_flight_ns *= (uint64_t)factor;
+    view->busy_ns *= (uint64_t)factor;
+    view->work_ns *= (uint64_t)factor;
+}
+
+/* The view is filled in where it is kept, since copying it would take as long as most policies do. */
+static void observe(struct fc_run *run, struct fc_live_deployment *deployment, struct fc_scaler_view *view)
 {
     const struct fc_scaling *scaling = &deployment->spec->scaling;
-    struct fc_scaler_view view = {
-        .now = run->now,
-        .min = FC_MAX(scaling->min, deployment->autoscaler.floor),
-        .max = scaling->max,
-        .wanted = deployment->autoscaler.wanted,
-        .in_flight = deployment->in_flight,
-        .queued = deployment->queued,
-        .arrivals = deployment->arrivals,
-        .in_flight_ns = fc_in_flight_ns(deployment, run->now),
-        .work_ns = deployment->work_ns,
-        .work_before = scaling->type->sees_future ? work_before : NULL,
-        .future = deployment,
-        .arena = &run->arena,
-    };
+    int ready = 0, ready_spot = 0, pending = 0, loading = 0;
     for (int i = 0; i < deployment->spec->pool_count; i++) {
         const int *counts = deployment->pools[i].counts;
-        int bundle = deployment->bundle, ready = bundle * counts[FC_REPLICAS_READY];
-        view.ready += ready;
-        view.ready_spot += deployment->pools[i].spec->purchase == FC_SPOT ? ready : 0;
-        view.pending += bundle * counts[FC_PENDING];
-        view.loading += bundle * (counts[FC_REPLICAS_STARTING] - counts[FC_RELIEVING] - counts[FC_PENDING]);
+        ready += counts[FC_REPLICAS_READY];
+        ready_spot += deployment->pools[i].spec->purchase == FC_SPOT ? counts[FC_REPLICAS_READY] : 0;
+        pending += counts[FC_PENDING];
+        loading += counts[FC_REPLICAS_STARTING] - counts[FC_RELIEVING] - counts[FC_PENDING];
     }
-    return view;
+    view->now = run->now;
+    view->min = FC_MAX(scaling->min, deployment->autoscaler.floor);
+    view->wanted = deployment->autoscaler.wanted;
+    view->ready = deployment->bundle * ready;
+    view->ready_spot = deployment->bundle * ready_spot;
+    view->pending = deployment->bundle * pending;
+    view->loading = deployment->bundle * loading;
+    view->in_flight = deployment->in_flight;
+    view->queued = deployment->queued;
+    view->arrivals = deployment->arrivals;
+    view->in_flight_ns = fc_in_flight_ns(deployment, run->now);
+    view->work_ns = deployment->work_ns;
+    view->waiting = view->running = 0;
+    view->kv_usage = 0;
+    view->busy_ns = scaling->reads_replicas ? deployment->collected_busy_ns : 0;
+    if (run->model)
+        run->model->read_replicas(deployment, view);
+    else if (scaling->reads_replicas)
+        read_replicas(deployment, view);
+    if (scaling->exports)
+        view->replicas = fc_sample_replicas(run, deployment);
+    if (run->options->slice > 1)
+        multiply_load(view, run->options->slice);
 }
 
 static void decide(struct fc_live_deployment *deployment, const struct fc_scaler_view *view)
@@ -109,6 +132,11 @@ static void decide(struct fc_live_deployment *deployment, const struct fc_scaler
     self->decision = scaling->type->decide(scaling->params, self->state, view);
     self->decision.wanted = FC_MAX(self->decision.wanted, self->floor);
     assert(self->decision.next > view->now);
+    int slice = deployment->run->options->slice;
+    if (slice > 1) {
+        self->decision.load_low = fc_ceil_div(self->decision.load_low, slice);
+        self->decision.load_high /= slice;
+    }
 }
 
 /* Leaves the policy as the ticks that it slept through would have: it remembers no further back. */
@@ -165,22 +193,18 @@ static void want(struct fc_live_deployment *deployment, int replicas)
 static void consult_policy(struct fc_run *run, struct fc_live_deployment *deployment, bool calendar_moved)
 {
     struct fc_autoscaler *self = &deployment->autoscaler;
-    struct fc_scaler_view view = observe(run, deployment);
+    const struct fc_scaler_view before = self->seen;
     int spot = self->decision.spot;
     if (run->model)
-        run->model->read_replicas(deployment, &view);
-    else if (deployment->spec->scaling.reads_replicas)
-        read_replicas(run, deployment, &view);
-    if (deployment->spec->scaling.exports)
-        view.replicas = fc_sample_replicas(run, deployment);
-    decide(deployment, &view);
+        run->model->catch_up(deployment);
+    observe(run, deployment, &self->seen);
+    decide(deployment, &self->seen);
 
     bool changed = self->decision.wanted != self->wanted || self->decision.spot != spot;
-    if (changed || calendar_moved || !is_quiet(&view, &self->seen))
+    if (changed || calendar_moved || !is_quiet(&self->seen, &before))
         self->quiet_since = run->now;
     deployment->fleet_changed |= changed;
     want(deployment, self->decision.wanted);
-    self->seen = view;
     report_max(run, deployment);
 }
 
@@ -189,8 +213,6 @@ static void evaluate(struct fc_run *run, struct fc_timer *timer)
     struct fc_live_deployment *deployment = FC_OWNER(timer, struct fc_live_deployment, autoscaler.timer);
     const struct fc_scaling *scaling = &deployment->spec->scaling;
     struct fc_autoscaler *self = &deployment->autoscaler;
-    if (run->model)
-        run->model->catch_up(deployment);
     if (self->asleep)
         replay_idle_ticks(run, deployment);
 
@@ -221,6 +243,10 @@ void fc_open_autoscaler(struct fc_run *run, struct fc_live_deployment *deploymen
     const struct fc_scaling *scaling = &deployment->spec->scaling;
     struct fc_autoscaler *self = &deployment->autoscaler;
     self->state = fc_arena_alloc(&run->arena, 1, scaling->type->state_size);
+    self->seen = (struct fc_scaler_view){.max = scaling->max,
+                                         .work_before = scaling->type->sees_future ? work_before : NULL,
+                                         .future = deployment,
+                                         .arena = &run->arena};
     self->timer = (struct fc_timer){.fire = evaluate, .at = FC_NEVER, .late_rank = 1 + deployment->index};
     if (scaling->type->sees_future && !run->model) {
         self->future = FC_NEW(&run->arena, struct fc_source, (size_t)run->scenario->workload_count);

@@ -114,7 +114,8 @@ struct fc_replica *fc_pick_by_prefix(struct fc_run *run, struct fc_live_deployme
 
     struct fc_match known = fc_cache_match(sent, &path, sequence->prefix.tokens / sent->block_size);
     int32_t tokens = known.blocks * sent->block_size;
-    if (tokens && known.tag != choice->index && known.tag < deployment->replicas.end) {
+    if (tokens && known.tag != choice->index && known.tag < deployment->replicas.end &&
+        run->now >= deployment->spec->router.follows_from) {
         int64_t outstanding = fc_tournament_key(&deployment->candidates.ranks, known.tag);
         /* This request is in flight, and no longer queued. */
         double mean = (double)(deployment->in_flight - deployment->queued) / ready;

@@ -10,14 +10,13 @@ struct fc_live_deployment;
 struct fc_replica;
 
 struct fc_request_model {
-    /* Before the deployment has any replica. It may set the deployment's `bundle`. */
+    /* Before the deployment has any replica. It may set the deployment's `bundle` and `model_part`. */
     void (*open)(struct fc_live_deployment *deployment, struct fc_seed seed);
-    /* Before the autoscaler looks, and after the fleet has been made to match. One or both follow every
-     * change in the fleet, within the same instant. */
+    /* Before the autoscaler looks; and after that, or any change in the fleet, within the same instant. */
     void (*catch_up)(struct fc_live_deployment *deployment);
     void (*follow_fleet)(struct fc_live_deployment *deployment);
     /* The parts of an autoscaler's view that come from the queue and the replicas, and from the future. */
-    void (*read_replicas)(const struct fc_live_deployment *deployment, struct fc_scaler_view *view);
+    void (*read_replicas)(struct fc_live_deployment *deployment, struct fc_scaler_view *view);
     uint64_t (*work_before)(struct fc_live_deployment *deployment, fc_time at);
     /* Before a replica that serves is drained, or any is killed. The first sets its `outstanding`, and if
      * that is not 0, calls fc_replica_emptied later. */
@@ -26,6 +25,7 @@ struct fc_request_model {
     /* Before a bin closes; and once the fleet has gone, before the bill. */
     void (*close_bin)(struct fc_run *run);
     void (*close)(struct fc_run *run);
+    bool stops; /* once it sets this, the run soon ends as if it had been interrupted */
 };
 
 /* As fc_simulate, which is this with no model. */

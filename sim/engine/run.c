@@ -36,7 +36,7 @@ static void open_deployment(struct fc_run *run, int index, struct fc_live_pool *
         .reports_as = (int16_t)(spec->decoder ? spec->decoder - run->strategy->deployments : index),
         .longest_request = longest_request(spec),
         .pools = pools,
-        .bundle = 1,
+        .bundle = FC_MAX(run->options->slice, 1),
         .candidates = {.last_pick = -1,
                        .random =
                            fc_random_stream(seed, "routing", fc_arena_printf(&run->arena, "%d", index))},
@@ -163,7 +163,8 @@ static bool should_stop(const struct fc_run *run)
     const struct fc_run_options *options = run->options;
     if (options->progress)
         atomic_store_explicit(options->progress, run->now, memory_order_relaxed);
-    return options->stop && atomic_load_explicit(options->stop, memory_order_relaxed);
+    return (run->model && run->model->stops) ||
+           (options->stop && atomic_load_explicit(options->stop, memory_order_relaxed));
 }
 
 /* Closes those that end by `next`. Returns the time of the next event, which a request model may bring

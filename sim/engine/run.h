@@ -18,6 +18,10 @@ struct fc_run_options {
     _Atomic fc_time *progress;
 
     bool keep_node_log; /* for fc_commitment_saving */
+
+    /* Above 1, the run is of a slice of a fleet: the traffic has been thinned so many times, and each request
+     * and replica stands for this many when an autoscaler counts them. Results are those of the slice. */
+    int slice;
 };
 
 /* NULL, with the error set, when it failed or was stopped. Release with fc_run_result_free. */

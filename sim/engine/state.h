@@ -224,9 +224,10 @@ struct fc_live_deployment {
     struct fc_live_api *api; /* may be NULL, as may the next */
     struct fc_live_job *job;
     struct fc_autoscaler autoscaler;
-    /* Each of its nodes and replicas stands for this many, and `wanted` counts them so. It is 1 unless a
-     * request model sets it, which then multiplies what the pools use. */
+    /* Each of its nodes and replicas stands for this many, and `wanted` counts them so. It is 1 unless the
+     * run is of a slice, or a request model sets it, which then multiplies what the pools use. */
     int bundle;
+    void *model_part; /* the request model's own state */
     int wanted, idle_expired;
     bool fleet_changed, reported_max, reported_pool_max, reported_grace;
     struct fc_timer failback_timer;

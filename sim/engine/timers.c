@@ -28,23 +28,47 @@ static void sift(struct fc_timers *timers, struct fc_timer *timer, size_t place)
         put(timers, heap[child], place);
     }
     put(timers, timer, place);
-    timers->next = heap[1]->at;
+}
+
+static void push(struct fc_timers *timers, struct fc_timer *timer)
+{
+    size_t place = ++timers->count;
+    if (place >= timers->capacity)
+        timers->heap = fc_reserve(timers->heap, &timers->capacity, place + 1, sizeof *timers->heap);
+    sift(timers, timer, place);
+}
+
+static void cancel(struct fc_timers *timers, struct fc_timer *timer)
+{
+    size_t place = timer->place;
+    timer->place = 0;
+    if (timer == timers->ahead)
+        timers->ahead = NULL;
+    else if (place && place <= --timers->count)
+        sift(timers, timers->heap[timers->count + 1], place);
+}
+
+static struct fc_timer *earliest(const struct fc_timers *timers)
+{
+    return timers->ahead ? timers->ahead : timers->count ? timers->heap[1] : NULL;
 }
 
 void fc_timer_set(struct fc_timers *timers, struct fc_timer *timer, fc_time at)
 {
-    size_t place = timer->place;
+    cancel(timers, timer);
+    struct fc_timer *first = earliest(timers);
     timer->at = at;
-    if (at == FC_NEVER) {
-        timer->place = 0;
-        if (place && place <= --timers->count)
-            sift(timers, timers->heap[timers->count + 1], place);
-        return;
+    if (at != FC_NEVER) {
+        timer->order = timers->sets++;
+        if (first && precedes(first, timer)) {
+            push(timers, timer);
+        } else {
+            if (timers->ahead)
+                push(timers, timers->ahead);
+            first = timers->ahead = timer;
+            timer->place = SIZE_MAX;
+        }
     }
-    if (!place) {
-        place = ++timers->count;
-        timers->heap = fc_reserve(timers->heap, &timers->capacity, place + 1, sizeof *timers->heap);
-    }
-    timer->order = timers->sets++;
-    sift(timers, timer, place);
+    timers->first = first;
+    timers->next = first ? first->at : FC_NEVER;
 }

@@ -15,15 +15,19 @@ struct fc_timer {
      * instant's arrivals instead, lowest rank first. */
     int late_rank;
     uint64_t order;
-    size_t place; /* in the heap, from 1; 0 when it is not set */
+    size_t place; /* in the heap, from 1; SIZE_MAX ahead of it; 0 when it is not set */
 };
 
 /* A zeroed value is empty; free `heap` at the end. */
 struct fc_timers {
+    struct fc_timer *first; /* NULL when none is set */
+    fc_time next;           /* its time */
+    /* One that was the earliest when it was set stays out of the heap, so that an autoscaler's ticks cost the
+     * same however many other timers there are. It may be NULL. */
+    struct fc_timer *ahead;
     struct fc_timer **heap;
     size_t count, capacity;
     uint64_t sets;
-    fc_time next; /* only while count > 0 */
 };
 
 /* Sets or moves the timer; FC_NEVER cancels it. */
@@ -31,10 +35,10 @@ void fc_timer_set(struct fc_timers *timers, struct fc_timer *timer, fc_time at);
 
 static inline fc_time fc_timers_next(const struct fc_timers *timers)
 {
-    return timers->count ? timers->next : FC_NEVER;
+    return timers->first ? timers->next : FC_NEVER;
 }
 
 static inline struct fc_timer *fc_timers_first(const struct fc_timers *timers)
 {
-    return timers->heap[1];
+    return timers->first;
 }

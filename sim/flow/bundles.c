@@ -1,5 +1,8 @@
 /* A large fleet moves in bundles, so that a run costs the same at any size. The engine starts, bills and
- * loses each bundle as it would one replica, and what it has counted is multiplied here. */
+ * loses each bundle as it would one replica, and what it has counted is multiplied here.
+ *
+ * An autoscaler that keeps falling behind and overshooting starts a hundred times as many replicas as one
+ * that holds. Once a run is seen to do that, it is played again in larger bundles. */
 #include "sim/flow/state.h"
 
 #include <limits.h>
@@ -7,7 +10,10 @@
 
 #include "sim/engine/sharing.h"
 
-enum { FEWEST_BUNDLES = 64, FEWEST_NODE_BUNDLES = 24 };
+enum { FEWEST_BUNDLES = 32, FEWEST_NODE_BUNDLES = 24, STARTS_A_WEEK = 6000, LEAST_COARSENING = 3 };
+
+/* Breaches over those allowed. */
+#define WIDE_MISS 2.0
 
 int fc_flow_bundle(double peak_replicas, int replicas_per_node)
 {
@@ -22,12 +28,10 @@ int fc_flow_bundle(double peak_replicas, int replicas_per_node)
 }
 
 /* Limits on single nodes cannot be kept in bundles. */
-static bool may_bundle(const struct fc_deployment *deployment)
+static bool suits_bundles(const struct fc_deployment *deployment)
 {
-    bool changes = !deployment->scaling.is_constant || deployment->scaling.floor.count;
     for (const struct fc_pool *pool = deployment->pools; pool < deployment->pools + deployment->pool_count;
          pool++) {
-        changes |= pool->purchase == FC_SPOT || pool->crash_rate > 0;
         for (int i = 0; i < pool->spot.zone_count; i++)
             if (pool->spot.zones[i].recorded || pool->spot.zones[i].capacity != FC_UNLIMITED_NODES)
                 return false;
@@ -35,7 +39,27 @@ static bool may_bundle(const struct fc_deployment *deployment)
             pool->warm_pool.state == FC_WARM_STOPPED)
             return false;
     }
+    return !deployment->decoder;
+}
+
+static bool can_change(const struct fc_deployment *deployment)
+{
+    bool changes = !deployment->scaling.is_constant || deployment->scaling.floor.count;
+    for (int i = 0; i < deployment->pool_count; i++)
+        changes |= deployment->pools[i].purchase == FC_SPOT || deployment->pools[i].crash_rate > 0;
     return changes;
+}
+
+int fc_thinnest_slice(const struct fc_deployment *deployment, double replicas)
+{
+    if (deployment->api)
+        return INT_MAX;
+    /* These belong to the whole deployment, and would not shrink with it. */
+    bool shares = (deployment->max_queue && deployment->max_queue != INT64_MAX) ||
+                  deployment->kv_tiers.in[FC_IN_SHARED].capacity > 0;
+    if (deployment->job || deployment->prefiller || shares || !suits_bundles(deployment))
+        return 1;
+    return fc_flow_bundle(2 * replicas, deployment->pools->replicas_per_node);
 }
 
 /* A job that takes idle nodes counts the others' nodes one by one. */
@@ -48,18 +72,72 @@ static bool lends_nodes(const struct fc_run *run)
     return false;
 }
 
+static bool can_bundle(const struct fc_flow *flow)
+{
+    const struct fc_deployment *spec = flow->deployment->spec;
+    const struct fc_run *run = flow->deployment->run;
+    return suits_bundles(spec) && can_change(spec) && !lends_nodes(run) && run->options->slice <= 1;
+}
+
 int fc_choose_bundle(const struct fc_flow *flow)
 {
     const struct fc_deployment *spec = flow->deployment->spec;
     const struct fc_load_curve *single = fc_response_curve(flow->response, &flow->setup, 0);
-    if (!may_bundle(spec) || spec->decoder || lends_nodes(flow->deployment->run) || !single->count)
+    if (!can_bundle(flow) || !single->count)
         return 1;
     double rate = 0;
     FC_EACH_STREAM (stream, flow)
         rate += stream->share * stream->demand.summary->rate;
     /* From the traffic as stated and the whole throughput, so that it is the same in every future. */
     double replicas = fmin(rate / fc_flat_out(single)->carried, spec->scaling.max);
-    return fc_flow_bundle(fmin(2 * replicas, spec->scaling.max), spec->pools->replicas_per_node);
+    int coarsening =
+        flow->deployment->index == flow->owner->swinging ? FC_MAX(flow->owner->coarsening, 1) : 1;
+    return coarsening * fc_flow_bundle(fmin(2 * replicas, spec->scaling.max), spec->pools->replicas_per_node);
+}
+
+static bool has_missed_widely(const struct fc_flow *flow)
+{
+    FC_EACH_STREAM (stream, flow) {
+        double requests = 0, breaches = 0;
+        for (int outcome = 0; outcome < FC_OUTCOMES; outcome++)
+            requests += stream->tally.outcomes[outcome];
+        for (int cause = FC_NO_BREACH + 1; cause < FC_CAUSES; cause++)
+            breaches += stream->tally.causes[cause];
+        if (fc_breach_ratio(requests, breaches, &stream->spec->sla) > 2 * WIDE_MISS)
+            return true;
+    }
+    return false;
+}
+
+void fc_count_starts(struct fc_flow *flow, int joining)
+{
+    enum { FEWEST_NODES = 16 };
+    struct fc_flow_run *owner = flow->owner;
+    const struct fc_live_deployment *deployment = flow->deployment;
+    const struct fc_run *run = deployment->run;
+    flow->starts += joining / flow->bundle;
+    flow->most_replicas = FC_MAX(flow->most_replicas, flow->replicas + flow->unused + joining);
+    double weeks = (double)run->scenario->duration / FC_WEEK;
+    if (owner->coarsening || !flow->is_watched || (double)flow->starts < STARTS_A_WEEK * weeks)
+        return;
+    int nodes = flow->most_replicas / (deployment->bundle * deployment->spec->pools->replicas_per_node);
+    int coarsening = (int)FC_MIN(run->scenario->duration / (run->now + 1), nodes / FEWEST_NODES);
+    if (coarsening >= LEAST_COARSENING && can_bundle(flow) && has_missed_widely(flow)) {
+        owner->swinging = deployment->index;
+        owner->coarsening = coarsening;
+        owner->model.stops = true;
+    }
+}
+
+bool fc_misses_widely(const struct fc_scenario *scenario, const struct fc_run_result *result)
+{
+    for (int w = 0; w < scenario->workload_count; w++) {
+        const double *summary = result->figures[FC_BY_WORKLOAD][w].summary;
+        if (fc_breach_ratio(summary[FC_VAR_REQUESTS], summary[FC_VAR_BREACHES], &scenario->workloads[w].sla) >
+            WIDE_MISS)
+            return true;
+    }
+    return false;
 }
 
 static void multiply_usage(struct fc_live_pool *pool, int bundle)
@@ -76,18 +154,19 @@ static void multiply_usage(struct fc_live_pool *pool, int bundle)
 
 void fc_unbundle_bin(struct fc_live_deployment *deployment)
 {
-    for (int i = 0; deployment->bundle > 1 && i < deployment->spec->pool_count; i++)
-        multiply_usage(&deployment->pools[i], deployment->bundle);
+    int bundle = fc_flow_of(deployment)->bundle;
+    for (int i = 0; bundle > 1 && i < deployment->spec->pool_count; i++)
+        multiply_usage(&deployment->pools[i], bundle);
 }
 
 void fc_unbundle_run(struct fc_run *run)
 {
     struct fc_node_log *log = &run->result->node_log;
     for (size_t i = 0; i < log->count; i++) {
-        int bundle = run->pools[log->items[i].pool].deployment->bundle;
+        int bundle = fc_flow_of(run->pools[log->items[i].pool].deployment)->bundle;
         log->items[i].nodes *= bundle;
         log->items[i].rounding *= bundle;
     }
     for (int i = 0; i < run->pool_count; i++)
-        run->total_usage[i].owed *= run->pools[i].deployment->bundle;
+        run->total_usage[i].owed *= fc_flow_of(run->pools[i].deployment)->bundle;
 }

@@ -75,7 +75,7 @@ static void follow_lengths(struct fc_flow *flow, double input, double output)
 
 void fc_read_demand(struct fc_flow *flow)
 {
-    double input = 0, output = 0, variance = 0;
+    double input = 0, output = 0, variance = 0, returning = 0, paused = 0;
     flow->rate = 0;
     flow->demand_until = FC_NEVER;
     FC_EACH_STREAM (stream, flow) {
@@ -86,6 +86,8 @@ void fc_read_demand(struct fc_flow *flow)
         input += rate * stream->demand.now.input;
         output += rate * stream->demand.now.output;
         variance += rate * (1 + stream->share * (fc_arrival_dispersion(&stream->spec->traffic) - 1));
+        returning += rate * stream->demand.summary->returning;
+        paused += rate * stream->demand.summary->returning * stream->demand.summary->pause;
         flow->demand_until = FC_MIN(flow->demand_until, stream->demand.now.until);
     }
     flow->imbalance = 1;
@@ -93,6 +95,8 @@ void fc_read_demand(struct fc_flow *flow)
         return;
     FC_EACH_STREAM (stream, flow)
         stream->part = fc_stream_rate(stream) / flow->rate;
+    flow->returning = returning / flow->rate;
+    flow->pause = returning > 0 ? paused / returning : 0;
     flow->dispersion = variance / flow->rate;
     follow_lengths(flow, fmax(input / flow->rate, 1), fmax(output / flow->rate, 1));
 }

@@ -165,6 +165,10 @@ static const char *deployment_obstacle(const struct fc_scenario *scenario, const
         return "more adapters than slots";
     if (deployment->scaling.exports)
         return "a query on single replicas' series";
+    /* It reacts to single requests that wait for a step to end. A model of those put its cost out by up to
+     * half. */
+    if (deployment->scaling.reads_replicas && !deployment->scaling.ignores_waiting)
+        return "an autoscaler that counts waiting requests";
     if (deployment->resize.surge)
         return "resizing";
     if (deployment->decoder)

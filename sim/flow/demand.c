@@ -10,6 +10,8 @@ enum { SAMPLED_REQUESTS = 32768 };
 
 /* Ages are counted in multiples of the flow model's tick. */
 #define FINEST_AGE (15 * FC_SECOND)
+/* After a longer pause, a turn has no bearing on the queue that held up the one before it. */
+#define LONG_PAUSE (5 * FC_MINUTE)
 #define SHARE_YOUNGER_THAN_OLDEST 0.97
 #define SHARE_WITHIN_THE_AGES 0.995
 
@@ -66,23 +68,32 @@ static void sample_turns(const struct fc_traffic *traffic, double output, struct
     }
 }
 
-/* By their timetable, which leaves out the time that answers take. Returns the mean index of a turn. */
-static double sample_sessions(const struct fc_traffic *traffic, struct turn turns[SAMPLED_REQUESTS])
+/* By their timetable, which leaves out the time that answers take. */
+static void sample_sessions(const struct fc_traffic *traffic, struct turn turns[SAMPLED_REQUESTS],
+                            struct fc_demand_summary *summary)
 {
     struct fc_arena arena = {0};
     struct fc_traffic steady = trickle_of(*traffic);
     struct fc_source source = fc_source_start(&arena, &steady, FC_LONGEST, (struct fc_seed){0}, "ages");
-    fc_time *starts = FC_NEW(&arena, fc_time, SAMPLED_REQUESTS);
-    double indices = 0;
+    fc_time *starts = FC_NEW(&arena, fc_time, SAMPLED_REQUESTS),
+            *latest = FC_NEW(&arena, fc_time, SAMPLED_REQUESTS);
+    double indices = 0, returned = 0, paused = 0;
     for (int i = 0; i < SAMPLED_REQUESTS; i++) {
         struct fc_arrival arrival = fc_source_take(&source);
-        if (!source.turn.index)
+        if (!source.turn.index) {
             starts[source.turn.session] = arrival.at;
+        } else if (arrival.at - latest[source.turn.session] < LONG_PAUSE) {
+            returned++;
+            paused += fc_seconds(arrival.at - latest[source.turn.session]);
+        }
+        latest[source.turn.session] = arrival.at;
         turns[i] = (struct turn){(double)(arrival.at - starts[source.turn.session]), arrival.input};
         indices += source.turn.index;
     }
     fc_arena_free(&arena);
-    return indices / SAMPLED_REQUESTS;
+    summary->answers_before = indices / SAMPLED_REQUESTS;
+    summary->returning = returned / SAMPLED_REQUESTS;
+    summary->pause = paused / fmax(returned, 1);
 }
 
 static int compare_ages(const void *one, const void *other)
@@ -95,7 +106,7 @@ static void summarize_ages(const struct fc_traffic *traffic, struct fc_demand_su
 {
     struct turn *turns = fc_alloc(SAMPLED_REQUESTS, sizeof *turns);
     if (traffic->awaits_answers)
-        summary->answers_before = sample_sessions(traffic, turns);
+        sample_sessions(traffic, turns, summary);
     else
         sample_turns(traffic, summary->output, turns);
     qsort(turns, SAMPLED_REQUESTS, sizeof *turns, compare_ages);

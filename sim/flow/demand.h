@@ -32,6 +32,8 @@ struct fc_demand_summary {
     fc_time age_width;            /* 0 without conversations */
     fc_time oldest;               /* few requests come later than this after their first turn */
     double answers_before;        /* how many a turn has waited for, on average; the ages leave them out */
+    /* The share of answers that another turn soon follows, and the mean pause before one, in seconds. */
+    double returning, pause;
 };
 
 void fc_summarize_demand(struct fc_arena *arena, const struct fc_scenario *scenario,

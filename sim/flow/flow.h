@@ -29,7 +29,8 @@ struct fc_flow_task {
     } stated, played;
     int replication;
     const struct fc_run_options *options; /* it reports no request and no lease */
-    struct fc_limit_counts *missed;       /* by workload, added to; may be NULL */
+    struct fc_limit_counts *missed;       /* receives them by workload; may be NULL */
+    bool sums_latencies;                  /* only the whole run's are wanted, so the last bin gets them all */
 };
 
 /* As fc_simulate. The strategy must have no obstacle. Retries, preemptions, hit rates and the peak KV usage
@@ -39,6 +40,9 @@ struct fc_run_result *fc_flow_simulate(const struct fc_flow_task *task, struct f
 /* How many replicas the flow model moves as one, in a fleet that peaks at about this many. Counts that are
  * multiples of it are played without rounding. */
 int fc_flow_bundle(double peak_replicas, int replicas_per_node);
+
+/* The largest `slice` of the run options that suits a deployment with so many replicas on average. */
+int fc_thinnest_slice(const struct fc_deployment *deployment, double replicas);
 
 /* What one replica of a deployment can take, from a quick load test with evenly spaced arrivals. A real fleet
  * seldom does better, so it bounds a design's cost from below and tells a search where to begin. */

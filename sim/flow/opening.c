@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "sim/flow/coverage.h"
+#include "sim/flow/load_scenario.h"
 
 static void open_streams(struct fc_flow *flow, struct fc_seed seed)
 {
@@ -63,10 +63,13 @@ void fc_open_flow(struct fc_flow *flow, struct fc_seed seed)
         flow->largest = fc_fleet_sizes[fc_largest_size_index(flow->response, &flow->setup)];
         flow->tables = FC_NEW(&run->arena, struct fc_operating_table *, (size_t)flow->largest + 1);
         flow->lifetime_spread = fc_response_curve(flow->response, &flow->setup, 0)->points->lifetime_spread;
+        flow->shared_prefixes = fc_shared_prefixes(&flow->setup);
         flow->work_factor = 1;
         if (deployment->spec->scaling.work_target > 0)
             weigh_examples(flow);
-        deployment->bundle = fc_choose_bundle(flow);
+        if (deployment->spec->scaling.reads_replicas)
+            flow->context_spread = fc_context_spread(&flow->setup);
+        deployment->bundle *= flow->bundle = fc_choose_bundle(flow);
         fc_compare_with_measured(flow);
     }
     fc_read_demand(flow);

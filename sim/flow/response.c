@@ -274,8 +274,8 @@ bool fc_may_pile_up(const struct fc_load_setup *setup, int size_index)
 {
     const struct fc_router *router = &setup->deployment->router;
     int replicas = fc_fleet_sizes[size_index] * setup->groups.replicas;
-    return router->type->follows_prefixes && fc_reuses_prompts(setup) && replicas <= router->load_factor &&
-           size_index + 1 < FC_FLEET_SIZES;
+    return router->type->follows_prefixes && fc_reuses_prompts(setup) && !fc_shared_prefixes(setup) &&
+           replicas <= router->load_factor && size_index + 1 < FC_FLEET_SIZES;
 }
 
 int fc_largest_size_index(struct fc_response *response, const struct fc_load_setup *setup)

@@ -1,6 +1,6 @@
 /* Plays a flow run. The engine runs as it always does, with no requests of its own, and calls on the flows:
- * each is brought up to the present whenever its autoscaler is about to look or its fleet has changed, and at
- * least once a tick. Between two such moments a flow's fleet is constant. */
+ * each is brought up to the present whenever its autoscaler is about to look or its ready replicas have
+ * changed, and at least once a tick. Between two such moments a flow's fleet is constant. */
 #include "sim/flow/state.h"
 
 #include <math.h>
@@ -23,6 +23,11 @@ static bool chance_matters(const struct fc_flow *flow)
     return is_saturated && flow->dispersion > 0 && flow->setup.max_queue == INT64_MAX;
 }
 
+static double mean_in_flight(const struct fc_flow *flow)
+{
+    return flow->fluid * flow->crowding + flow->backlog + flow->draining;
+}
+
 static void play_tick(struct fc_flow *flow, fc_time until)
 {
     double seconds = fc_seconds(until - flow->now), expected = flow->rate * seconds;
@@ -34,7 +39,10 @@ static void play_tick(struct fc_flow *flow, fc_time until)
         return;
     }
     bool by_chance = chance_matters(flow);
-    double arrivals = flow->is_watched || by_chance ? fc_draw_arrivals(flow, seconds) : expected;
+    double held_up = flow->returning > 0 ? fc_turns_held_up(flow, expected, seconds) : 0,
+           before = mean_in_flight(flow);
+    expected -= held_up;
+    double arrivals = flow->is_watched || by_chance ? fc_draw_arrivals(flow, expected, by_chance) : expected;
     double offered = by_chance ? arrivals : expected;
     flow->overflowed = 0;
     fc_serve(flow, offered, seconds);
@@ -46,33 +54,34 @@ static void play_tick(struct fc_flow *flow, fc_time until)
             floor(arrivals * fmax(1 - flow->overflowed / offered, 0) + fc_random_uniform(&flow->random));
     if (flow->draining > 0)
         flow->draining = flow->draining > 0.01 ? flow->draining * exp(-seconds / flow->drain_seconds) : 0;
+    if (flow->returning > 0) {
+        fc_follow_sessions(flow, held_up, mean_in_flight(flow) - before);
+        flow->imbalance = fmax(flow->imbalance, fabs(held_up) / (expected + 1e-9));
+    }
     if (flow->backlog > 0)
         *deployment->queued_ns += (fc_wide)(flow->backlog * seconds * FC_SECOND);
     if (flow->is_watched)
         fc_show_load(flow, arrivals, seconds);
+    if (flow->unused && flow->replicas)
+        fc_spill_to_unused(flow, offered);
 }
 
 static fc_time next_tick(const struct fc_flow *flow)
 {
     bool is_empty = flow->rate == 0 && flow->backlog == 0 && flow->fluid < 1e-3 && !flow->in_flight;
-    if (is_empty || (!flow->is_watched && flow->imbalance < FC_SETTLED && !chance_matters(flow)))
+    if (is_empty ||
+        (!flow->is_watched && !flow->unused && flow->imbalance < FC_SETTLED && !chance_matters(flow)))
         return flow->demand_until;
     fc_time next = flow->deployment->spec->scaling.idle_timeout >= 0 ? fc_next_tick(flow->now, SHORT_TICK)
                                                                      : fc_next_tick(flow->now, TICK);
     return FC_MIN(next, flow->demand_until);
 }
 
-/* A decoder has no flow of its own. */
-static struct fc_live_deployment *entry_of(struct fc_live_deployment *deployment)
-{
-    return fc_live(deployment->run, fc_entry_of(deployment->spec));
-}
-
 /* A prefill replica is of use only with its share of the decoders. */
 static int serving_replicas(const struct fc_flow *flow)
 {
     const struct fc_live_deployment *deployment = flow->deployment;
-    int ready = fc_deployment_count(deployment, FC_REPLICAS_READY) * deployment->bundle;
+    int ready = fc_deployment_count(deployment, FC_REPLICAS_READY) * flow->bundle;
     if (!deployment->spec->decoder)
         return ready;
     int64_t decoders =
@@ -83,8 +92,7 @@ static int serving_replicas(const struct fc_flow *flow)
 
 static void catch_up(struct fc_live_deployment *deployment)
 {
-    deployment = entry_of(deployment);
-    struct fc_flow *flow = fc_flow_of(deployment);
+    struct fc_flow *flow = fc_flow_of(deployment)->entry;
     const struct fc_run *run = deployment->run;
     if (!flow->streams || !run->metering)
         return;
@@ -96,7 +104,7 @@ static void catch_up(struct fc_live_deployment *deployment)
         if (until == flow->demand_until)
             fc_read_demand(flow);
     }
-    deployment->in_flight_since = run->now;
+    flow->deployment->in_flight_since = run->now;
 }
 
 static bool wakes_autoscaler(const struct fc_flow *flow)
@@ -110,16 +118,20 @@ static bool wakes_autoscaler(const struct fc_flow *flow)
 /* A flow that nobody watches needs no ticks of its own: catching up plays them. */
 static void follow_fleet(struct fc_live_deployment *deployment)
 {
-    deployment = entry_of(deployment);
-    struct fc_flow *flow = fc_flow_of(deployment);
+    struct fc_flow *flow = fc_flow_of(deployment)->entry;
     struct fc_run *run = deployment->run;
+    deployment = flow->deployment;
     if (!flow->streams)
         return;
     int ready = serving_replicas(flow);
-    if (ready != flow->replicas) {
-        if (ready > flow->replicas)
-            fc_flood_new_replicas(flow, ready - flow->replicas);
-        fc_resize_flow(flow, ready);
+    int joining = ready - flow->replicas - flow->unused;
+    if (joining) {
+        catch_up(deployment);
+        if (joining > 0) {
+            fc_flood_new_replicas(flow, joining);
+            fc_count_starts(flow, joining);
+        }
+        fc_resize_flow(flow, fc_replicas_in_use(flow, ready));
     }
     if (!flow->is_watched || !run->metering)
         return;
@@ -183,10 +195,14 @@ static void close_bin(struct fc_run *run)
 
 static void open_deployment(struct fc_live_deployment *deployment, struct fc_seed seed)
 {
-    struct fc_flow *flow = fc_flow_of(deployment);
-    *flow = (struct fc_flow){.owner = FC_OWNER(deployment->run->model, struct fc_flow_run, model),
-                             .deployment = deployment,
-                             .tick.fire = end_tick};
+    struct fc_flow_run *owner = FC_OWNER(deployment->run->model, struct fc_flow_run, model);
+    struct fc_flow *flow = deployment->model_part = &owner->flows[deployment->index];
+    *flow = (struct fc_flow){
+        .owner = owner,
+        .deployment = deployment,
+        .entry = &owner->flows[fc_entry_of(deployment->spec) - deployment->run->strategy->deployments],
+        .bundle = 1,
+        .tick.fire = end_tick};
     if (!deployment->spec->job && !deployment->spec->prefiller)
         fc_open_flow(flow, seed);
 }
@@ -222,18 +238,35 @@ static void close_flows(struct fc_run *run)
     }
 }
 
-struct fc_run_result *fc_flow_simulate(const struct fc_flow_task *task, struct fc_error *error)
+static struct fc_run_result *play(struct fc_flow_run *owner, struct fc_error *error)
 {
-    struct fc_flow_run owner = {
-        {open_deployment, catch_up, follow_fleet, fc_read_flow_replicas, fc_foresee_work, drain_replica,
-         kill_replica, close_bin, close_flows},
-        task,
-        fc_alloc((size_t)task->played.strategy->deployment_count, sizeof *owner.flows)};
+    const struct fc_flow_task *task = owner->task;
     struct fc_run_options options = *task->options;
     options.on_request = NULL;
     options.on_lease = NULL;
-    struct fc_run_result *result = fc_simulate_with(task->played.scenario, task->played.strategy,
-                                                    task->replication, &options, &owner.model, error);
+    owner->model = (struct fc_request_model){open_deployment,       catch_up,        follow_fleet,
+                                             fc_read_flow_replicas, fc_foresee_work, drain_replica,
+                                             kill_replica,          close_bin,       close_flows};
+    for (int w = 0; task->missed && w < task->played.scenario->workload_count; w++)
+        task->missed[w] = (struct fc_limit_counts){0};
+    return fc_simulate_with(task->played.scenario, task->played.strategy, task->replication, &options,
+                            &owner->model, error);
+}
+
+struct fc_run_result *fc_flow_simulate(const struct fc_flow_task *task, struct fc_error *error)
+{
+    struct fc_flow_run owner = {
+        .task = task,
+        .flows = fc_alloc((size_t)task->played.strategy->deployment_count, sizeof *owner.flows)};
+    struct fc_run_result *result = play(&owner, error);
+    if (!result && owner.coarsening) {
+        result = play(&owner, error);
+        if (result && !fc_misses_widely(task->played.scenario, result)) {
+            fc_run_result_free(result);
+            owner.coarsening = 1;
+            result = play(&owner, error);
+        }
+    }
     free(owner.flows);
     if (result)
         blank_unknown_figures(result, task->played.scenario);

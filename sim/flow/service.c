@@ -131,7 +131,7 @@ static void sum_usage(struct fc_flow *flow, double seconds)
                                     *above = fc_operating_point(flow->table, flow->step + 1);
     double late = flow->part * seconds * flow->replicas, early = seconds * flow->replicas - late;
     double busy = early * below->busy + late * above->busy;
-    flow->ready_seconds += seconds * flow->replicas;
+    flow->ready_seconds += seconds * (flow->replicas + flow->unused);
     flow->busy_seconds += busy;
     flow->running_seconds += (early * below->running + late * above->running) * flow->crowding;
     flow->kv_seconds += early * below->kv_share + late * above->kv_share;
@@ -197,6 +197,7 @@ static void serve_through_backlog(struct fc_flow *flow, double arrivals, double 
 void fc_serve(struct fc_flow *flow, double arrivals, double seconds)
 {
     if (flow->backlog > 0 || !fc_can_serve(flow)) {
+        flow->noise_step.seconds = 0;
         serve_through_backlog(flow, arrivals, seconds);
         return;
     }
@@ -211,6 +212,7 @@ void fc_serve(struct fc_flow *flow, double arrivals, double seconds)
         sum_usage(flow, seconds);
         return;
     }
+    flow->noise_step.seconds = 0;
     double haste = fc_operating_point(flow->table, flow->step)->haste;
     struct tick tick = equation(flow, haste * arrivals, haste * seconds);
     if (tick.goal > in_flight_at(flow, FC_LOAD_STEPS) + tick.weight * FC_LOAD_STEPS) {

@@ -9,18 +9,19 @@
 
 #include <math.h>
 
-/* Below these, whole numbers matter. */
+/* Below this, whole numbers matter. */
 #define FEW_ARRIVALS 4.0
-#define FEW_IN_FLIGHT 6.0
 /* Even arrivals of equal lengths leave little noise, but it still lasts for a part of a lifetime. */
 #define LEAST_SPREAD 0.25
 /* Less than this is rounding error. */
 #define LEAST_WORK_SPREAD 1e-6
 
-double fc_draw_arrivals(struct fc_flow *flow, double seconds)
+double fc_draw_arrivals(struct fc_flow *flow, double expected, bool by_chance)
 {
-    double expected = flow->rate * seconds, dispersion = flow->dispersion, count = 0;
+    double dispersion = flow->dispersion, count = 0;
     if (expected > FEW_ARRIVALS * FC_MAX(dispersion, 1)) {
+        if (!by_chance && flow->deployment->spec->scaling.ignores_arrivals)
+            return expected;
         count = floor(expected + fc_random_normal(&flow->random, sqrt(dispersion * expected + 0.1)) + 0.5);
         return FC_MAX(count, 0);
     }
@@ -29,39 +30,6 @@ double fc_draw_arrivals(struct fc_flow *flow, double seconds)
                               : dispersion == 1 ? fc_random_exponential(&flow->random, 1)
                                                 : fc_random_gamma(&flow->random, 1 / dispersion, dispersion);
     flow->next_arrival -= expected;
-    return count;
-}
-
-/* The law of the count in service. */
-struct law {
-    double mean, variance, asymmetry;
-};
-
-/* The count at the quantile of the normal number `z`. A small one is taken to be negative binomial. */
-static int64_t count_at(struct law law, double z)
-{
-    double mean = law.mean;
-    if (mean <= 0)
-        return 0;
-    double ratio = law.variance / mean;
-    if (mean > FEW_IN_FLIGHT || ratio < 0.7) {
-        /* The Cornish-Fisher expansion, no more skewed than an exponential, and held at its lowest point. */
-        double bend = law.asymmetry / 6;
-        if (9 * bend * bend > law.variance)
-            bend = sqrt(law.variance) / 3;
-        double deviation = sqrt(law.variance - 2 * bend * bend);
-        if (2 * bend * z < -deviation)
-            z = -deviation / (2 * bend);
-        double count = mean + deviation * z + bend * (z * z - 1);
-        return count > 0 ? (int64_t)(count + 0.5) : 0;
-    }
-    ratio = FC_MAX(ratio, 1.001);
-    double left = 0.5 * erfc(-z * M_SQRT1_2), shape = mean / (ratio - 1), chance = pow(ratio, -shape);
-    int64_t count = 0;
-    for (; left > chance && chance > 1e-12; count++) {
-        left -= chance;
-        chance *= (shape + (double)count) / ((double)count + 1) * (1 - 1 / ratio);
-    }
     return count;
 }
 
@@ -85,7 +53,7 @@ static int packed_on_each(const struct fc_deployment *spec)
 static int bundles_for(const struct fc_flow *flow, int64_t requests)
 {
     int64_t replicas = fc_ceil_div(requests, packed_on_each(flow->deployment->spec));
-    return (int)fc_ceil_div(FC_MIN(replicas, flow->replicas), flow->deployment->bundle);
+    return (int)fc_ceil_div(FC_MIN(replicas, flow->replicas), flow->bundle);
 }
 
 /* Routers prefer the lowest slots, so those are the replicas that have requests. One that had any within the
@@ -115,29 +83,36 @@ static void mark_busy_replicas(struct fc_flow *flow, int64_t highest)
     flow->busy_replicas = busy;
 }
 
-/* Moves the noise on. Within a long tick it partly averages out, so this returns the share of its value at
- * the tick's ends that is left in the mean over the tick. */
-static double drift(struct fc_flow *flow, double memory, double seconds)
+static struct fc_noise_step noise_step_for(const struct fc_flow *flow, double seconds)
 {
+    const struct fc_operating_point *below = fc_operating_point(flow->table, flow->step),
+                                    *above = fc_operating_point(flow->table, flow->step + 1);
+    double variance = (below->variance + flow->part * (above->variance - below->variance)) * flow->replicas *
+                      flow->crowding;
     double spread = FC_MAX(flow->dispersion + flow->lifetime_spread, LEAST_SPREAD);
-    double memories = seconds * flow->speed / (memory * spread * flow->crowding), kept = exp(-memories);
-    flow->noise = kept * flow->noise + fc_random_normal(&flow->random, 1) * sqrt(1 - kept * kept);
-    return memories < 0.5 ? 1 : sqrt(2 / memories * (1 - kept) / (1 + kept));
+    double memories = seconds * flow->speed / (above->memory * spread * flow->crowding),
+           kept = exp(-memories);
+    return (struct fc_noise_step){seconds, kept, sqrt(1 - kept * kept),
+                                  memories < 0.5 ? 1 : sqrt(2 / memories * (1 - kept) / (1 + kept)),
+                                  fc_count_law_of(flow->fluid * flow->crowding, variance,
+                                                  flow->part < 0.5 ? below->asymmetry : above->asymmetry)};
 }
 
 /* Returns the most that were in service within the tick, where the policy would react to that. */
 static int64_t draw_in_service(struct fc_flow *flow, double arrivals, double seconds)
 {
+    struct fc_noise_step *step = &flow->noise_step;
+    if (step->seconds != seconds)
+        *step = noise_step_for(flow, seconds);
     int64_t earlier = flow->in_service;
-    const struct fc_operating_point *below = fc_operating_point(flow->table, flow->step),
-                                    *above = fc_operating_point(flow->table, flow->step + 1);
-    double mean = flow->fluid * flow->crowding, before = flow->noise;
-    double variance = (below->variance + flow->part * (above->variance - below->variance)) * flow->replicas *
-                      flow->crowding;
-    struct law law = {mean, variance, flow->part < 0.5 ? below->asymmetry : above->asymmetry};
-    flow->lasting_noise = drift(flow, above->memory, seconds);
+    const struct fc_count_law *law = &step->in_service;
+    double before = flow->noise, variance = law->variance;
+    flow->noise = step->kept * before + step->fresh * fc_random_normal(&flow->random, 1);
+    if (flow->context_spread > 0)
+        flow->context_noise =
+            step->kept * flow->context_noise + step->fresh * fc_random_normal(&flow->random, 1);
 
-    int64_t most = earlier + (int64_t)arrivals, count = count_at(law, flow->noise);
+    int64_t most = earlier + (int64_t)arrivals, count = fc_count_at(law, flow->noise);
     if (flow->setup.max_queue != INT64_MAX)
         count = FC_MIN(count, (int64_t)flow->replicas * flow->deployment->spec->pools->max_concurrency +
                                   flow->setup.max_queue);
@@ -149,7 +124,7 @@ static int64_t draw_in_service(struct fc_flow *flow, double arrivals, double sec
     double settling_times = variance > 0 ? seconds * carried * (1 + flow->dispersion) / (2 * variance) : 1;
     /* A count moves in whole steps, so its highest value is rounded down. */
     double half_a_request = 0.5 / sqrt(variance + 1e-9);
-    int64_t highest = count_at(law, highest_between(flow, before, settling_times) - half_a_request);
+    int64_t highest = fc_count_at(law, highest_between(flow, before, settling_times) - half_a_request);
     highest = FC_MAX(FC_MIN(highest, most), FC_MAX(flow->in_service, arrivals > 0));
     mark_busy_replicas(flow, highest);
     return highest;
@@ -184,29 +159,13 @@ void fc_show_load(struct fc_flow *flow, double arrivals, double seconds)
         work = fc_random_gamma(&flow->random, arrivals / flow->work_spread, flow->work_spread);
     deployment->work_ns += (uint64_t)(work * flow->work_ns);
     double smooth = flow->fluid * flow->crowding + flow->backlog + flow->draining;
-    double noisy = (double)(earlier + flow->in_flight) / 2, share = flow->replicas ? flow->lasting_noise : 1;
+    double noisy = (double)(earlier + flow->in_flight) / 2,
+           share = flow->replicas ? flow->noise_step.lasting : 1;
     deployment->in_flight_ns +=
         (uint64_t)(int64_t)((smooth + share * (noisy - smooth)) * seconds * FC_SECOND);
     if (deployment->spec->scaling.reads_replicas && fc_can_serve(flow))
         deployment->collected_busy_ns +=
             (uint64_t)(busy_replicas(flow, share * (noisy - smooth)) * seconds * FC_SECOND);
-}
-
-void fc_read_flow_replicas(const struct fc_live_deployment *deployment, struct fc_scaler_view *view)
-{
-    const struct fc_flow *flow = fc_flow_of(deployment);
-    view->queued = flow->queued;
-    view->busy_ns = deployment->collected_busy_ns;
-    if (!deployment->spec->scaling.reads_replicas || !fc_can_serve(flow))
-        return;
-    struct fc_operating_point point = fc_present_point(flow);
-    double most = fc_operating_point(flow->table, FC_LOAD_STEPS)->running * flow->replicas * flow->crowding;
-    int64_t at_replicas = flow->in_service + (int64_t)(flow->backlog + 0.5) - flow->queued;
-    view->running = FC_MIN(at_replicas, (int64_t)ceil(most));
-    view->waiting = at_replicas - view->running;
-    if (point.running > 0)
-        view->kv_usage =
-            fmin((double)view->running * point.kv_share / (point.running * flow->crowding), flow->replicas);
 }
 
 /* How many mean requests' worth of work arrives, when so many are expected. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/engine/engine.h"
+#include "sim/flow/count_law.h"
 #include "sim/flow/operating.h"
 
 /* A flow whose imbalance is less than this needs no ticks to follow it. */
@@ -33,17 +34,28 @@ struct fc_stream_of_requests {
 
     struct fc_flow_tally tally, reported;
     double priced_tokens, input_charge; /* at an API: of the tally's input; and their price, not yet billed */
-    struct fc_request_tally latencies;  /* of this bin's requests that waited */
+    struct fc_request_tally latencies;  /* that the ledger does not have yet */
     double breached_while_served;       /* in this bin; they are given a cause when it closes */
     double worst_tick;                  /* the most of them in one tick, */
     const struct fc_service_level *worst_level;          /* and what was measured at its load */
-    double served_at[FC_FLEET_SIZES][FC_LOAD_STEPS + 1]; /* in this bin, without a wait */
+    double served_at[FC_FLEET_SIZES][FC_LOAD_STEPS + 1]; /* without a wait; not yet in `latencies` */
+};
+
+/* What a tick does to the noise. It is worked out again only when the flow moves, or a tick has another
+ * length. */
+struct fc_noise_step {
+    double seconds;     /* 0 when it is stale */
+    double kept, fresh; /* the weights of the old value and of a new draw */
+    double lasting;     /* the share of the values at the tick's ends that is left in the mean over it */
+    struct fc_count_law in_service;
 };
 
 /* The flow through one deployment. */
 struct fc_flow {
     struct fc_flow_run *owner;
     struct fc_live_deployment *deployment;
+    struct fc_flow *entry; /* itself; but a decoder has no flow of its own */
+    int bundle;            /* the replicas that serve it, for each of the engine's */
     struct fc_load_setup setup;
     struct fc_response *response;
     const struct fc_load_curve *curves[FC_FLEET_SIZES]; /* those of its curves that have been used */
@@ -64,7 +76,11 @@ struct fc_flow {
     double work_spread; /* its squared coefficient of variation */
     double step_factor, kv_factor, latency_factor;
 
-    int replicas, largest; /* ready; and the most that make a difference to the response */
+    int replicas, largest; /* in use; and the most that make a difference to the response */
+    int unused;            /* ready, but passed over by the router */
+    int shared_prefixes;   /* that it follows; 0 where it passes over no replica */
+    int most_replicas;     /* so far */
+    int64_t starts;        /* of the engine's replicas, so far */
     struct fc_operating_table **tables, *table; /* by size; the last used, or NULL */
 
     double fluid;      /* the mean number in service, before `crowding` */
@@ -73,19 +89,25 @@ struct fc_flow {
     double backlog;    /* in all the streams' cohorts */
     double overflowed; /* in this tick */
     double draining, drain_seconds;
+    /* Of sessions: the demand's `returning` and `pause`; and how many fewer are in a pause than it assumes.
+     */
+    double returning, pause, held_up;
     double imbalance; /* of the last tick: arrivals less completions, over their sum */
 
     /* What the autoscaler is shown. */
     struct fc_random random;
-    double noise;         /* a standard normal number that drifts */
-    double lasting_noise; /* the share of it that a mean over the last tick keeps */
-    double next_arrival;  /* in mean gaps */
+    double noise; /* a standard normal number that drifts */
+    struct fc_noise_step noise_step;
+    /* Another, for the mean context of the requests that run; and one context's coefficient of variation,
+     * which is 0 unless the autoscaler reads the replicas. */
+    double context_noise, context_spread;
+    double next_arrival; /* in mean gaps */
     int64_t in_service, in_flight, queued;
     int busy_replicas;
 
     /* Sums over this bin's ready replica-seconds. */
     double ready_seconds, busy_seconds, running_seconds, kv_seconds;
-    /* Sums over this bin's requests that were served without a wait. */
+    /* Sums over the requests in the streams' `served_at`. */
     double served, latency_factors;
 };
 
@@ -93,11 +115,14 @@ struct fc_flow_run {
     struct fc_request_model model;
     const struct fc_flow_task *task;
     struct fc_flow *flows; /* by deployment; one that runs a job or decodes has no streams */
+    /* An autoscaler that swings wildly has its bundles made so many times larger. The factor is 0 while that
+     * may yet be needed. */
+    int swinging, coarsening;
 };
 
 static inline struct fc_flow *fc_flow_of(const struct fc_live_deployment *deployment)
 {
-    return &FC_OWNER(deployment->run->model, struct fc_flow_run, model)->flows[deployment->index];
+    return deployment->model_part;
 }
 
 #define FC_EACH_STREAM(stream, flow)                                                                         \
@@ -126,6 +151,10 @@ void fc_read_demand(struct fc_flow *flow);
 
 /* bundles.c */
 int fc_choose_bundle(const struct fc_flow *flow);
+/* Call before replicas join. It may stop the run, and set its `coarsening`. */
+void fc_count_starts(struct fc_flow *flow, int joining);
+/* Whether a run in larger bundles missed the SLA clearly enough to stand for one in the usual bundles. */
+bool fc_misses_widely(const struct fc_scenario *scenario, const struct fc_run_result *result);
 /* Call before a bin closes; and once the fleet has gone. */
 void fc_unbundle_bin(struct fc_live_deployment *deployment);
 void fc_unbundle_run(struct fc_run *run);
@@ -140,6 +169,18 @@ double fc_mean_lifetime(const struct fc_flow *flow, int step);
 /* The operating point at which the flow now stands. */
 struct fc_operating_point fc_present_point(const struct fc_flow *flow);
 
+/* affinity.c: replicas that the router passes over. */
+/* Of so many that are ready. It counts the rest as unused. */
+int fc_replicas_in_use(struct fc_flow *flow, int ready);
+/* Call after a tick with unused replicas. */
+void fc_spill_to_unused(struct fc_flow *flow, double arrivals);
+
+/* sessions.c: turns that wait for answers. */
+/* How many of the `expected` requests do not come in a tick. It is negative where more do. */
+double fc_turns_held_up(const struct fc_flow *flow, double expected, double seconds);
+/* Call after the tick, with that number, and with how many more are in flight than before it. */
+void fc_follow_sessions(struct fc_flow *flow, double held_up, double more_in_flight);
+
 /* backlog.c: requests that wait. */
 void fc_enqueue_arrivals(struct fc_flow *flow, double arrivals, double from, double to);
 /* Serves `at_once` requests at `from`, and then `rate` a second until `to`, each with the breaches of the
@@ -151,10 +192,14 @@ void fc_trim_backlog(struct fc_flow *flow, double now, double room);
 double fc_share_too_late(const struct fc_service_level *level, double wait);
 
 /* signals.c: what the autoscaler and the replicas' lifecycle see. */
-double fc_draw_arrivals(struct fc_flow *flow, double seconds);
+/* `by_chance` is false where they are only counted, and the flow is offered their mean. */
+double fc_draw_arrivals(struct fc_flow *flow, double expected, bool by_chance);
 void fc_show_load(struct fc_flow *flow, double arrivals, double seconds);
 uint64_t fc_foresee_work(struct fc_live_deployment *deployment, fc_time at);
-void fc_read_flow_replicas(const struct fc_live_deployment *deployment, struct fc_scaler_view *view);
+
+/* gauges.c: what the replicas export. */
+double fc_context_spread(const struct fc_load_setup *setup);
+void fc_read_flow_replicas(struct fc_live_deployment *deployment, struct fc_scaler_view *view);
 
 /* turnover.c: replicas that come and go. */
 void fc_flood_new_replicas(struct fc_flow *flow, int joining);

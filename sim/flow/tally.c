@@ -125,15 +125,22 @@ static void add_latencies(const struct fc_flow *flow, struct fc_stream_of_reques
     }
 }
 
-static void settle_served(struct fc_flow *flow, struct fc_stream_of_requests *stream)
+static void settle_latencies(struct fc_flow *flow)
 {
-    for (int size = 0; size < FC_FLEET_SIZES; size++) {
-        for (int step = 0; step <= FC_LOAD_STEPS; step++) {
-            if (stream->served_at[size][step] > 0)
-                add_latencies(flow, stream, size, step);
-            stream->served_at[size][step] = 0;
+    FC_EACH_STREAM (stream, flow) {
+        for (int size = 0; size < FC_FLEET_SIZES; size++) {
+            for (int step = 0; step <= FC_LOAD_STEPS; step++) {
+                if (stream->served_at[size][step] > 0)
+                    add_latencies(flow, stream, size, step);
+                stream->served_at[size][step] = 0;
+            }
         }
     }
+    flow->served = flow->latency_factors = 0;
+}
+
+static void settle_breaches(struct fc_flow *flow, struct fc_stream_of_requests *stream)
+{
     if (stream->worst_tick > 0)
         fc_count_breaches(flow, stream, stream->breached_while_served, stream->worst_level->cause,
                           stream->worst_level->limit);
@@ -148,12 +155,13 @@ static int64_t take_whole(double total, double *reported, int64_t most)
     return whole;
 }
 
-static void report_stream(struct fc_flow *flow, struct fc_stream_of_requests *stream)
+/* `bin` has any latencies, and is left empty. */
+static void report_stream(struct fc_flow *flow, struct fc_stream_of_requests *stream,
+                          struct fc_request_tally *bin)
 {
     struct fc_run *run = flow->deployment->run;
     const struct fc_flow_tally *total = &stream->tally;
     struct fc_flow_tally *reported = &stream->reported;
-    struct fc_request_tally *bin = &stream->latencies;
     int64_t within = 0;
     for (int outcome = 0; outcome < FC_OUTCOMES; outcome++)
         within += bin->outcomes[outcome] =
@@ -189,11 +197,17 @@ static void report_usage(const struct fc_flow *flow, struct fc_live_deployment *
 
 void fc_report_flow(struct fc_flow *flow)
 {
+    const struct fc_run *run = flow->deployment->run;
+    bool with_latencies = !flow->owner->task->sums_latencies || run->now == run->scenario->burn_in ||
+                          run->now == run->scenario->duration;
+    /* Those that are settled together share one factor. */
+    if (with_latencies ||
+        fabs(flow->latency_factors - flow->served * flow->latency_factor) > 1e-6 * flow->served)
+        settle_latencies(flow);
     FC_EACH_STREAM (stream, flow) {
-        settle_served(flow, stream);
-        report_stream(flow, stream);
+        settle_breaches(flow, stream);
+        report_stream(flow, stream, with_latencies ? &stream->latencies : &(struct fc_request_tally){0});
     }
-    flow->served = flow->latency_factors = 0;
     report_usage(flow, flow->deployment);
     if (flow->deployment->spec->decoder)
         report_usage(flow, &flow->deployment->run->deployments[flow->deployment->reports_as]);

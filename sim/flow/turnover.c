@@ -90,9 +90,17 @@ static double share_outlasting(const float *residual, double lifetimes)
 void fc_drain_flow_replica(struct fc_flow *flow, struct fc_replica *replica)
 {
     struct fc_run *run = flow->deployment->run;
-    int bundle = flow->deployment->bundle;
+    int bundle = flow->bundle;
     if (!fc_can_serve(flow) || replica->idle_expired)
         return;
+    /* The newest go first. */
+    if (flow->unused >= bundle) {
+        flow->unused -= bundle;
+        replica->outstanding = 0;
+        return;
+    }
+    flow->replicas += flow->unused;
+    flow->unused = 0;
     double each = flow->fluid * flow->crowding / flow->replicas;
     double lifetime = (fc_mean_lifetime(flow, flow->step) + 2 * fc_mean_lifetime(flow, 1)) / 3;
     const float *residual = fc_nearest_measured(flow->table, flow->step)->residual;
@@ -123,8 +131,8 @@ void fc_kill_flow_replica(struct fc_flow *flow, struct fc_replica *replica, enum
     bool serving = replica->state == FC_SERVING;
     if (!flow->table || flow->table->saturation == 0 || !(serving ? flow->replicas : replica->outstanding))
         return;
-    int left = flow->replicas - (serving ? deployment->bundle : 0);
-    double lost = serving ? flow->fluid * flow->crowding * deployment->bundle / flow->replicas
+    int ready = flow->replicas + flow->unused, left = ready - (serving ? flow->bundle : 0);
+    double lost = serving ? flow->fluid * flow->crowding * flow->bundle / ready
                           : flow->draining / fc_deployment_count(deployment, FC_REPLICAS_DRAINING);
     double lifetime = fc_mean_lifetime(flow, flow->step),
            notice = serving ? 0 : fc_seconds(replica->pool->spec->spot.notice);
@@ -132,7 +140,7 @@ void fc_kill_flow_replica(struct fc_flow *flow, struct fc_replica *replica, enum
     struct fc_operating_point point = fc_present_point(flow);
     flow->draining -= serving ? 0 : lost;
     if (replica->outlast_grace > 0 && !replica->grace_timer.place) {
-        lost = replica->outlast_grace * deployment->bundle;
+        lost = replica->outlast_grace * flow->bundle;
         notice = fc_seconds(deployment->spec->grace_period);
     }
     for (int w = 0; w < flow->setup.workload_count; w++) {
@@ -148,5 +156,5 @@ void fc_kill_flow_replica(struct fc_flow *flow, struct fc_replica *replica, enum
                           lost * flow->setup.workloads[w].share * (1 - point.breached[w]) * late, cause,
                           FC_LIMIT_TTFT);
     }
-    fc_resize_flow(flow, left);
+    fc_resize_flow(flow, fc_replicas_in_use(flow, left));
 }

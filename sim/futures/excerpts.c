@@ -17,7 +17,7 @@ static void add(struct builder *builder, struct fc_departure departure)
 }
 
 static struct fc_departures silence_outside(struct fc_arena *arena, struct fc_departures all,
-                                            const struct fc_excerpt *excerpts, size_t count)
+                                            const struct fc_excerpt *excerpts, size_t count, int slice)
 {
     static const struct fc_departure as_stated = {.factor = 1};
     struct builder builder = {0};
@@ -31,6 +31,7 @@ static struct fc_departures silence_outside(struct fc_arena *arena, struct fc_de
                 continue;
             struct fc_departure kept = all.items[i];
             kept.at = FC_MAX(kept.at, excerpt->from);
+            kept.factor /= slice;
             highest = fmax(highest, kept.factor);
             add(&builder, kept);
         }
@@ -71,13 +72,16 @@ static void hold_fleet(struct fc_arena *arena, struct fc_deployment *deployment,
 }
 
 void fc_keep_excerpts(struct fc_arena *arena, struct fc_world *world, const struct fc_excerpt *excerpts,
-                      size_t count)
+                      size_t count, int slice)
 {
+    /* Their fees are for the whole fleet, and would hide what the slice costs. */
+    if (slice > 1)
+        world->strategy.commitment_count = 0;
     for (int i = 0; i < world->scenario.workload_count; i++) {
         struct fc_workload *workload = (struct fc_workload *)&world->scenario.workloads[i];
         if (workload->kind == FC_INTERACTIVE)
             workload->traffic.departures =
-                silence_outside(arena, workload->traffic.departures, excerpts, count);
+                silence_outside(arena, workload->traffic.departures, excerpts, count, slice);
     }
     for (int i = 0; i < world->strategy.deployment_count; i++) {
         struct fc_deployment *deployment = (struct fc_deployment *)&world->strategy.deployments[i];

@@ -81,9 +81,9 @@ struct fc_excerpt {
 };
 
 /* Silences the traffic outside the excerpts, which are in time order, and holds each fleet up before one
- * opens. */
+ * opens. Within them it keeps one request in `slice`. */
 void fc_keep_excerpts(struct fc_arena *arena, struct fc_world *world, const struct fc_excerpt *excerpts,
-                      size_t count);
+                      size_t count, int slice);
 
 /* Gives the strategy a fleet of its own, whose step times and cold starts take so many times as long. */
 void fc_scale_fleet(struct fc_arena *arena, struct fc_strategy *strategy, double step_time,

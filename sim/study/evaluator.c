@@ -66,7 +66,7 @@ static uint64_t key_of(const struct fc_evaluator *evaluator, const struct fc_tas
     const double facts[] = {future->seed.replication, future->known,       future->shares_speed,
                             stress->traffic,          stress->lengths,     stress->hostility,
                             (double)stress->ahead,    stress->step_factor, task->fidelity,
-                            task->with_series};
+                            task->with_series,        task->slice};
     uint64_t key = fc_hash(fc_hash(evaluator->program, task->identity), (uint64_t)future->seed.seed);
     for (size_t i = 0; i < FC_COUNT(facts); i++)
         key = hash_real(key, facts[i]);
@@ -109,7 +109,8 @@ static struct fc_run_result *play_world(struct fc_flow_library *library, const s
                                                    {&world->scenario, &world->strategy},
                                                    replication,
                                                    options,
-                                                   missed},
+                                                   missed,
+                                                   .sums_latencies = missed},
                             error);
 }
 
@@ -148,9 +149,12 @@ static struct fc_run_outcome *play(struct fc_flow_library *library, const struct
         &world->scenario, FC_NEW(&arena, struct fc_limit_counts, (size_t)world->scenario.workload_count)};
     choose_bins(task, world);
     if (task->excerpt_count)
-        fc_keep_excerpts(&arena, world, task->excerpts, task->excerpt_count);
-    const struct fc_run_options options = {
-        .on_request = count_breach, .context = &counter, .stop = stop, .keep_node_log = true};
+        fc_keep_excerpts(&arena, world, task->excerpts, task->excerpt_count, FC_MAX(task->slice, 1));
+    const struct fc_run_options options = {.on_request = count_breach,
+                                           .context = &counter,
+                                           .stop = stop,
+                                           .keep_node_log = true,
+                                           .slice = task->slice};
     struct fc_run_result *result = play_world(library, task, world, &options, counter.missed, &error);
     struct fc_run_outcome *outcome = result
                                          ? fc_summarize_run(world, result, counter.missed, task->with_series)

@@ -16,6 +16,7 @@ struct fc_task {
     bool with_series;
     const struct fc_excerpt *excerpts; /* none for the whole run */
     size_t excerpt_count;
+    int slice; /* as in the run options; only with excerpts */
 };
 
 struct fc_evaluator {

@@ -195,7 +195,7 @@ class Case:
                 {"name": "east", "weight": "60%", **own}, {"name": "west", "weight": "40%", **own}]}
         elif self.twist == "replica-metric" and self.policy not in ("fixed", "schedule", "scale-to-zero"):
             self.policy = self.dice.choice(["keda", "hpa"])
-            self.metric = self.dice.choice(["queue", "running", "kv_usage", "utilization"])
+            self.metric = self.dice.choice(["running", "kv_usage", "utilization"])
             self.defaults["engine"].setdefault("kv_cache_tokens", self.kv_tokens())
         else:
             return False
@@ -251,7 +251,7 @@ class Case:
         if not self.metric:
             return policies[self.policy]
         tokens = self.workload["input_tokens"]["mean"] + self.workload["output_tokens"]["mean"] / 2
-        targets = {"queue": 0.5 / factor ** 3, "running": target, "utilization": 0.45 / factor,
+        targets = {"running": target, "utilization": 0.45 / factor,
                    "kv_usage": min(target * tokens / self.defaults["engine"]["kv_cache_tokens"], 1)}
         target = max(float(f"{targets[self.metric]:.3g}"), 0.001)
         return policies[self.policy] | {"metric": self.metric, "target": target}

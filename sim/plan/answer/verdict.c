@@ -147,11 +147,13 @@ static const char *tell_agreement(const struct fc_plan *plan, const struct fc_fi
                        finalist->candidate->obstacle);
     if (finalist->fidelity == FC_EXACT)
         return "Those runs were exact.";
-    return FC_TEXT("The exact engine replayed %s: where the verdict is close it saw %.2g%% breach and the "
+    return FC_TEXT("The exact engine replayed %s%s: where the verdict is close it saw %.2g%% breach and the "
                    "flow model %.2g%%, and it cost %s. "
                    "The breaches above are corrected for that.",
                    agreement->is_whole ? FC_TEXT("%d of them whole", agreement->futures)
                                        : FC_TEXT("%.3g hours of them", agreement->hours),
+                   agreement->slice > 1 ? FC_TEXT(", on 1/%d of the fleet and its traffic", agreement->slice)
+                                        : "",
                    round(1e6 * agreement->exact_share) / 1e4, round(1e6 * agreement->flow_share) / 1e4,
                    fabs(agreement->cost_ratio - 1) < SAME_COST
                        ? "the same"

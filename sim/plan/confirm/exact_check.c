@@ -1,11 +1,12 @@
 /* Terms. A *deciding* future is one in which the flow model has the candidate near its limit. An *excerpt* is
  * a stretch of a run that is played with silence before and after it; its first quarter is a warm-up, and is
- * not counted.
+ * not counted. A *slice* of a large fleet is one replica in so many, with as small a share of the traffic.
  *
  * Steps:
  *   1. Take a few deciding futures, and a few ordinary ones.
  *   2. If the budget does not cover them whole, cut each to excerpts. A deciding future keeps the hours with
- * the most breaches and the busiest; an ordinary one keeps hours spread evenly over its requests.
+ * the most breaches and the busiest; an ordinary one keeps hours spread evenly over its requests. If it does
+ * not cover one long excerpt of each either, play a slice.
  *   3. Play both engines in exactly the same worlds.
  *   4. The slope of the correction is the ratio of their breaches in the deciding futures. Its floor is what
  * the exact engine still has in excess in the median ordinary one. */
@@ -31,20 +32,34 @@ struct check {
     int futures[MOST_FUTURES];
     const struct fc_run_outcome *whole[MOST_FUTURES]; /* the flow model's */
     int excerpt_count, excerpt_bins;                  /* in each future; 0 for whole runs */
-    struct fc_task tasks[2 * MOST_FUTURES];           /* exact, then flow */
+    int slice;
+    struct fc_task tasks[2 * MOST_FUTURES]; /* exact, then flow */
     const struct fc_run_outcome *outcomes[2 * MOST_FUTURES];
 };
 
-static void fit_to_budget(struct check *check, int available, double requests)
+static int choose_slice(const struct check *check, struct fc_outcome_list runs, double requests)
+{
+    const struct fc_strategy *strategy = check->scenario->strategies;
+    double slice =
+        ceil(check->count * check->candidate->service->load.peak * fc_seconds(LONGEST_EXCERPT) / requests);
+    for (int i = 0; i < strategy->deployment_count; i++)
+        slice = fmin(slice, fc_thinnest_slice(&strategy->deployments[i], fc_mean_replicas(runs, i)));
+    return (int)fmax(slice, 1);
+}
+
+static void fit_to_budget(struct check *check, struct fc_outcome_list runs, double requests)
 {
     const struct fc_usual_load *load = &check->candidate->service->load;
     fc_time bin = fc_series_bin(check->scenario), length = LONGEST_EXCERPT;
     int affordable = (int)fmin(requests / load->requests, MOST_FUTURES);
-    check->count = FC_MIN(available, MOST_FUTURES);
+    check->count = FC_MIN(runs.count, MOST_FUTURES);
+    check->slice = 1;
     if (affordable >= FC_MIN(check->count, MOST_FUTURES / 2) ||
         check->scenario->duration < 4 * SHORTEST_EXCERPT) {
         check->count = FC_MIN(check->count, FC_MAX(affordable, 1));
     } else {
+        check->slice = choose_slice(check, runs, requests);
+        requests *= check->slice;
         while (length > SHORTEST_EXCERPT && (check->count * load->peak * fc_seconds(length) > requests ||
                                              4 * length > check->scenario->duration))
             length /= 2;
@@ -183,6 +198,7 @@ static bool play_both(struct check *check, struct fc_candidate *candidate)
     for (int i = 0; i < check->count; i++) {
         if (check->excerpt_count)
             cut_to_excerpts(check, check->outcomes[i], i, &flow[i]);
+        flow[i].slice = flow[i].excerpt_count && check->slice > 1 ? check->slice : 0;
         exact[i] = flow[i];
         exact[i].fidelity = FC_EXACT;
     }
@@ -225,8 +241,8 @@ static double ratio_of(const struct check *check, int index, bool of_whole)
     double highest = 0;
     for (int w = 0; w < check->scenario->workload_count; w++) {
         struct counts counts = counts_of(check, index, w);
-        double requests =
-            of_whole ? check->whole[index % check->count]->workloads[w].requests : counts.requests;
+        double requests = of_whole ? check->whole[index % check->count]->workloads[w].requests / check->slice
+                                   : counts.requests;
         if (check->scenario->workloads[w].kind == FC_INTERACTIVE)
             highest = fmax(highest, fc_breach_ratio(fmax(requests, 1), counts.breaches,
                                                     &check->scenario->workloads[w].sla));
@@ -255,7 +271,7 @@ static struct fc_correction correction_of(const struct check *check, double cost
 
 static struct fc_agreement agreement_of(const struct check *check)
 {
-    struct fc_agreement agreement = {check->count, !check->excerpt_count};
+    struct fc_agreement agreement = {check->count, !check->excerpt_count, check->slice};
     struct counts sums[2] = {{0}};
     for (int i = 0; i < 2 * check->count; i++) {
         struct counts *sum = &sums[i / check->count];
@@ -280,7 +296,7 @@ bool fc_check_exactly(struct fc_planner *planner, struct fc_candidate *candidate
                       struct fc_outcome_list flow_runs, double requests, struct fc_agreement *agreement)
 {
     struct check check = {planner, candidate, candidate->scenario};
-    fit_to_budget(&check, flow_runs.count, requests);
+    fit_to_budget(&check, flow_runs, requests);
     choose_futures(&check, flow_runs);
     if (!play_both(&check, candidate))
         return false;

@@ -7,6 +7,7 @@
 struct fc_agreement {
     int futures;   /* in which both were played; 0 when there was no check */
     bool is_whole; /* each from end to end, and not in excerpts */
+    int slice;     /* one replica and request in so many were played */
     double hours, requests;
     double exact_share, flow_share; /* of requests that breached, where the verdict is decided */
     double cost_ratio;              /* the exact engine's over the flow model's */

@@ -83,10 +83,6 @@ static const char *obstacle_in(const struct fc_scenario *scenario)
     for (int i = 0; i < scenario->workload_count; i++)
         if (scenario->workloads[i].kind == FC_INTERACTIVE && scenario->workloads[i].sla.target == 1)
             return "a target of 100%";
-    /* It was measured to be far out on queues and KV usage. */
-    for (int i = 0; i < scenario->strategies->deployment_count; i++)
-        if (scenario->strategies->deployments[i].scaling.reads_replicas)
-            return "an autoscaler that reads the replicas' own metrics";
     return fc_flow_obstacle(scenario, scenario->strategies);
 }
 

@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-enum { UTILIZATION = 3, STRATEGIES = 6 };
+enum { STRATEGIES = 6 };
 
 /* The strategies share one response, so that it is measured once. The last has a target beyond what a replica
  * is ever given. */
@@ -14,7 +14,7 @@ static const char *small_scenario(struct fc_arena *arena, int seed, const char *
     int start = 10 + fc_random_index(&dice, 50);
     return fc_arena_printf(
         arena,
-        "seed: %d\nduration: 6h\nburn_in: 1h\n"
+        "seed: %d\nduration: 19h\nburn_in: 1h\n"
         "workloads: {w: {arrivals: {rate: %g/s, cycles: [{period: 3h, amplitude: 50%%, peak: 2h}]},\n"
         "  input_tokens: 100, output_tokens: {distribution: uniform, min: 4, max: 12}, sla: {ttft: 8s}}}\n"
         "defaults: {instance: {gpus: 1, price: 2/h}, router: %s,\n"
@@ -34,8 +34,7 @@ static void check_agreement(struct trial *trial, int strategy)
 {
     const double *flow = play_flow(trial, strategy), *exact = play_exactly(trial, strategy);
     assert_close(flow[FC_VAR_REQUESTS] / exact[FC_VAR_REQUESTS], 1, 0.03);
-    /* On utilization a fleet changes only a few times in a run, so chance has a large part in its cost. */
-    assert_close(flow[FC_VAR_TOTAL_COST] / exact[FC_VAR_TOTAL_COST], 1, strategy == UTILIZATION ? 0.1 : 0.08);
+    assert_close(flow[FC_VAR_TOTAL_COST] / exact[FC_VAR_TOTAL_COST], 1, 0.08);
     assert_close(flow[FC_VAR_ATTAINMENT], exact[FC_VAR_ATTAINMENT], 0.03);
     assert_close(flow[FC_VAR_E2E_P50] / exact[FC_VAR_E2E_P50], 1, 0.08);
 
@@ -79,6 +78,45 @@ TEST(sessions_fare_as_in_the_exact_engine)
         "strategies: {s: {instance: {gpus: 1, price: 2/h}, scaling: {policy: fixed, replicas: 2},\n"
         "  engine: {max_num_seqs: 4, step_time: {base: 1s, per_token: 1ms, per_context_token: 0}}}}\n");
     check_agreement(&trial, 0);
+    close_trial(&trial);
+}
+
+/* For five minutes no replica is ready. Only first turns can arrive meanwhile, a tenth of what the timetable
+ * has. */
+TEST(sessions_that_wait_for_a_cold_start_send_no_more_turns)
+{
+    struct trial trial = {0};
+    open_trial(&trial,
+               "duration: 4h\n"
+               "workloads: {w: {arrivals: {rate: 4/s}, input_tokens: 1, output_tokens: 1, sla: {ttft: 30s},\n"
+               "  conversation: {turns: 10, pause: 20s}}}\n"
+               "strategies: {s: {instance: {gpus: 1, price: 2/h}, scaling: {policy: keda, target: 1000, max: "
+               "1, polling_interval: 1s},\n"
+               "  engine: {step_time: {base: 1s, per_token: 0, per_context_token: 0}},\n"
+               "  cold_start: {provision: 5m, container: 0, weights: 0, warmup: 0, ready: 0}}}\n");
+    double first_turns = 0.4 * (300 - 30);
+    assert_close(play_exactly(&trial, 0)[FC_VAR_BREACHES] / first_turns, 1, 0.25);
+    assert_close(play_flow(&trial, 0)[FC_VAR_BREACHES] / first_turns, 1, 0.5);
+    close_trial(&trial);
+}
+
+/* With a load factor of 4 the bound never binds in a fleet of three, so one replica gets every request. */
+TEST(replicas_that_a_router_passes_over_serve_nobody)
+{
+    struct trial trial = {0};
+    open_trial(
+        &trial,
+        "duration: 4h\nburn_in: 1h\n"
+        "workloads: {w: {arrivals: {rate: 1/s}, shared_prefix: 64, input_tokens: 10, output_tokens: 10}}\n"
+        "defaults: {instance: {gpus: 1, price: 2/h}, scaling: {policy: fixed, replicas: 3},\n"
+        "  engine: {max_num_seqs: 24, kv_cache_tokens: 100000, step_time: {base: 1s, per_token: 0, "
+        "per_context_token: 0}}}\n"
+        "strategies:\n  loose: {router: {policy: prefix-affinity, load_factor: 4}}\n"
+        "  tight: {router: {policy: prefix-affinity, load_factor: 1.25}}\n");
+    for (int tight = 0; tight < 2; tight++) {
+        assert_close(play_exactly(&trial, tight)[FC_VAR_BUSY_SHARE], tight ? 1 : 1 / 3.0, 0.02);
+        assert_close(play_flow(&trial, tight)[FC_VAR_BUSY_SHARE], tight ? 1 : 1 / 3.0, 0.02);
+    }
     close_trial(&trial);
 }
 
@@ -187,6 +225,8 @@ int main(void)
         cmocka_unit_test(small_fleets_fare_as_in_the_exact_engine),
         cmocka_unit_test(packing_fills_a_replica_no_further_than_its_seats),
         cmocka_unit_test(sessions_fare_as_in_the_exact_engine),
+        cmocka_unit_test(sessions_that_wait_for_a_cold_start_send_no_more_turns),
+        cmocka_unit_test(replicas_that_a_router_passes_over_serve_nobody),
         cmocka_unit_test(held_nodes_and_cut_off_requests_fare_as_in_the_exact_engine),
         cmocka_unit_test(separate_prefill_fares_as_in_the_exact_engine),
         cmocka_unit_test(an_apis_cached_input_is_billed_by_the_share_that_it_gets),

@@ -158,7 +158,7 @@ TEST(bundles_are_billed_as_their_replicas_would_be)
     struct trial busy = {0}, idle = {0};
     open_trial(&busy, large_fleet(&busy.arena, "2000/s"));
     open_trial(&idle, large_fleet(&idle.arena, "1/h"));
-    assert_int_equal(fc_flow_bundle(2 * 2000 * 0.1, 1), 5);
+    assert_int_equal(fc_flow_bundle(2 * 2000 * 0.1, 1), 10);
     const double *flow = play_flow(&busy, 0), *exact = play_exactly(&idle, 0);
     assert_close(flow[FC_VAR_COLD_STARTS], 600, 0);
     for (size_t i = 0; i < FC_COUNT(same); i++)
