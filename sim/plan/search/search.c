@@ -16,7 +16,11 @@
  * after all, go back to 1.
  *   4. With penalties or overflow, a larger fleet can cost less. The fleet's cost rises and the excess falls,
  * so the two ends of a gap between rungs bound the cost inside it. Halve each gap whose bound is below the
- * best. A ladder is dropped as soon as its bound, or the cost of a rung that it could not undercut, is above
+ * best.
+ *   5. Where an autoscaler never leaves its minimum, safer rungs may cost no more. Bisect for the last that
+ * does not.
+ *
+ * A ladder is dropped as soon as its bound, or the cost of a rung that it could not undercut, is above
  * the incumbent's. Two rungs' costs are compared in the futures that both have played. But an autoscaler that
  * falls *far behind* overshoots, and can then cost several times what a safer rung does, so those futures are
  * left out.
@@ -36,6 +40,8 @@ enum { LADDERS_AT_ONCE = 3, FEWEST_RUNS_A_ROUND = 2 };
 
 /* A larger fleet must save this share to be looked for. */
 #define WORTH_LOOKING 0.01
+/* Costs this close differ by rounding. */
+#define SAME 1e-9
 /* Breaches over those allowed. */
 #define FAR_BEHIND 4.0
 
@@ -167,9 +173,10 @@ int fc_best_rung(const struct fc_ladder_results *ladder, const struct fc_objecti
     double least = INFINITY;
     for (int rung = ladder->lowest; rung < ladder->count; rung++) {
         double cost = fc_rung_cost(ladder, rung, objective);
-        if (cost < least * (1 - 1e-9) && judge(ladder, rung, objective) == HOLDS) {
+        if (cost < least * (ladder->can_overshoot ? 1 + SAME : 1 - SAME) &&
+            judge(ladder, rung, objective) == HOLDS) {
             best = rung;
-            least = cost;
+            least = fmin(least, cost);
         }
     }
     return best;
@@ -182,7 +189,7 @@ size_t fc_best_ladder(const struct fc_search *search)
     for (size_t i = 0; i < search->count; i++) {
         int rung = fc_best_rung(search->ladders[i], &search->objective);
         double cost = rung < 0 ? INFINITY : fc_rung_cost(search->ladders[i], rung, &search->objective);
-        if (cost < least * (1 - 1e-9)) {
+        if (cost < least * (1 - SAME)) {
             best = i;
             least = cost;
         }
@@ -321,6 +328,30 @@ static int next_above(const struct fc_ladder_results *ladder, int holding, doubl
     return chosen;
 }
 
+static bool costs_the_same_in_every_future(const struct fc_ladder_results *ladder, int rung,
+                                           const struct fc_objective *objective)
+{
+    const struct fc_cell *cells = ladder->rungs[rung].cells;
+    for (int f = 1; f < cost_futures(ladder, objective); f++)
+        if (fabs(cells[f].cost - cells->cost) > SAME * cells->cost)
+            return false;
+    return cost_futures(ladder, objective) > 1;
+}
+
+/* Step 5. Returns a rung to play in the cost futures, or -1. */
+static int next_at_no_cost(const struct fc_ladder_results *ladder, int best,
+                           const struct fc_objective *objective)
+{
+    int above = best + 1;
+    if (!ladder->can_overshoot || !costs_the_same_in_every_future(ladder, best, objective))
+        return -1;
+    while (above < ladder->count && !is_tried(ladder, above))
+        above++;
+    if (above < ladder->count && isnan(fc_rung_cost(ladder, above, objective)))
+        return above;
+    return usable_between(ladder, best, above, (best + above) / 2);
+}
+
 struct task_list {
     struct fc_search_task *tasks;
     size_t count, most, ladder;
@@ -387,7 +418,8 @@ static void ask_for_ladder(struct task_list *list, const struct fc_ladder_result
         ask_for_verdict(list, ladder, at.holding, FC_MAX(count_played(ladder, at.holding), 1), objective);
     else if (isnan(fc_rung_cost(ladder, at.holding, objective)))
         ask_for_cost(list, ladder, at.holding, objective);
-    else if (ladder->has_excess && (rung = next_above(ladder, at.holding, best.cost, objective)) >= 0)
+    else if ((ladder->has_excess && (rung = next_above(ladder, at.holding, best.cost, objective)) >= 0) ||
+             (ladder == best.ladder && (rung = next_at_no_cost(ladder, best.rung, objective)) >= 0))
         ask_for_cost(list, ladder, rung, objective);
 }
 

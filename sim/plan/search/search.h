@@ -54,7 +54,8 @@ struct fc_search_task {
 /* Returns how many runs to make next, at most `most`; 0 once the search is over. */
 size_t fc_search_next(const struct fc_search *search, struct fc_search_task *tasks, size_t most);
 
-/* The cheapest rung that is known to hold and has its cost; -1 when there is none. */
+/* The cheapest rung that is known to hold and has its cost, and of an autoscaler's equals the safest; -1 when
+ * there is none. */
 int fc_best_rung(const struct fc_ladder_results *ladder, const struct fc_objective *objective);
 
 /* The highest rung that is known to fail, below any that holds; -1 when there is none. */

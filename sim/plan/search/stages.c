@@ -4,7 +4,8 @@
  * A small sample of futures may be easier than a large one for every ladder alike, so those that were left
  * behind come back only if all that went on turn out to hold nowhere. Where runs differ by chance alone that
  * bias is small, and the stages are repeated, each ladder keeping its runs, until the cheapest stays the
- * same. */
+ * same. A ladder that the user listed, and whose top rung failed in the first stage, is tried again in the
+ * last. */
 #include "sim/plan/search/stages.h"
 
 #include <stdlib.h>

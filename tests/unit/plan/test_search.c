@@ -12,6 +12,7 @@ struct fake {
     struct fc_arena arena;
     double price[LADDERS], need[LADDERS][FUTURES];
     double penalty; /* for each unit of need over capacity */
+    int least;      /* capacity that is paid for in any case */
     int order[FUTURES];
     struct fc_ladder_results ladders[LADDERS], *addresses[LADDERS];
     struct fc_search search;
@@ -28,7 +29,7 @@ static struct fc_cell play(const struct fake *fake, int ladder, int rung, int fu
     double over = fake->need[ladder][future] / (rung + 1);
     if (fake->ladders[ladder].can_overshoot && over > 2.2)
         return (struct fc_cell){true, 3 * fake->price[ladder] * RUNGS, 0, 20 * over};
-    return (struct fc_cell){true, fake->price[ladder] * (rung + 1) + fake->penalty * over,
+    return (struct fc_cell){true, fake->price[ladder] * FC_MAX(rung + 1, fake->least) + fake->penalty * over,
                             fake->penalty * over, over};
 }
 
@@ -129,6 +130,18 @@ TEST(a_ladder_is_not_dropped_for_what_an_autoscaler_costs_when_it_overshoots)
     }
 }
 
+TEST(of_an_autoscalers_rungs_that_cost_the_same_it_takes_the_safest)
+{
+    struct fake fake;
+    set_up(&fake, 1, 0.9, 0);
+    fake.least = 30;
+    fake.search.count = 1;
+    fake.ladders[0].can_overshoot = true;
+    run_search(&fake);
+    assert_int_equal(fc_best_rung(&fake.ladders[0], &fake.search.objective), 29);
+    fc_arena_free(&fake.arena);
+}
+
 TEST(with_a_penalty_it_comes_within_one_percent)
 {
     for (int seed = 0; seed < 20; seed++) {
@@ -170,6 +183,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_finds_what_enumeration_does_in_a_fifth_of_the_runs),
         cmocka_unit_test(a_ladder_is_not_dropped_for_what_an_autoscaler_costs_when_it_overshoots),
+        cmocka_unit_test(of_an_autoscalers_rungs_that_cost_the_same_it_takes_the_safest),
         cmocka_unit_test(with_a_penalty_it_comes_within_one_percent),
         cmocka_unit_test(it_carries_on_from_its_table_when_a_rung_is_closed),
         cmocka_unit_test(where_nothing_holds_it_ends_with_no_pick),
