@@ -1,11 +1,14 @@
 """Runs the command as a user would. FLEETCAST names the program; by default it is build/fleetcast."""
 
+import functools
 import itertools
 import json
 import os
 import subprocess
+import weakref
 from pathlib import Path
 
+import netCDF4
 import pytest
 import xarray as xr
 import yaml
@@ -14,12 +17,21 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = str(Path(os.environ.get("FLEETCAST", ROOT / "build" / "fleetcast")).resolve())
 
 
+@functools.lru_cache(maxsize=2)
+def groups_of(content):
+    """A reader of a results file's groups. Opening a file takes longer than most runs, so it is done once."""
+    file = netCDF4.Dataset("results.h5", memory=content)
+    read = functools.cache(lambda name: xr.open_dataset(xr.backends.NetCDF4DataStore(file, group=name)).load())
+    weakref.finalize(read, file.close)
+    return read
+
+
 class Results:
     def __init__(self, path, process):
         self.path, self.stdout, self.stderr = path, process.stdout, process.stderr
 
     def group(self, name=None):
-        return xr.load_dataset(self.path, group=name, engine="netcdf4")
+        return groups_of(self.path.read_bytes())(name).copy(deep=True)
 
     def summary(self, strategy=None, group="summary"):
         data = self.group(group).isel(replication=0)
