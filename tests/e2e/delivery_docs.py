@@ -2,6 +2,7 @@
 tools/test-delivery runs this."""
 
 import contextlib
+import functools
 import gzip
 import json
 import os
@@ -13,7 +14,7 @@ import textwrap
 
 import pytest
 import yaml
-from conftest import PROGRAM, ROOT, Command
+from conftest import PROGRAM, ROOT, Command, Results
 from production import readers_own
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -22,8 +23,7 @@ COMMAND = re.compile(r"^(?: {4})?((?:build/)?fleetcast (?:.*\\\n)*.*|tools/demo\
 QUOTED_OUTPUT = re.compile(r"(?:begins|ends):\n\n((?: {4}.*\n|\n(?= {4}))+)")
 # So that a page need not repeat the steps of another.
 NEEDS = {
-    "results/demo.h5": "fleetcast run scenarios/demo.yaml",
-    "decided.h5": "cp scenarios/demo.yaml fleet.yaml && fleetcast run fleet.yaml -o decided.h5",
+    "decided.h5": "cp scenarios/rent-or-buy.yaml fleet.yaml && fleetcast run fleet.yaml -o decided.h5",
 }
 
 
@@ -64,6 +64,19 @@ def blocks(text, language):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
 
 
+@pytest.fixture(scope="module")
+def as_it_stands(tmp_path_factory):
+    """Runs a shipped scenario, once for all the tests that need it."""
+    command = Command(tmp_path_factory.mktemp("shipped"))
+
+    @functools.cache
+    def run(name):
+        process = command("run", ROOT / "scenarios" / f"{name}.yaml", "--json")
+        return Results(command.directory / "results" / f"{name}.h5", process)
+
+    return run
+
+
 @pytest.fixture
 def production(page, tmp_path, monkeypatch):
     """A page that imports gets a Prometheus of its own."""
@@ -76,9 +89,12 @@ def production(page, tmp_path, monkeypatch):
 
 @pytest.mark.usefixtures("production")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_what_a_page_shows_works(page, tmp_path):
+def test_what_a_page_shows_works(page, tmp_path, as_it_stands):
     text = page.read_text()
     furnish(tmp_path)
+    if "results/demo.h5" in text:
+        (tmp_path / "results").mkdir()
+        shutil.copy(as_it_stands("demo").path, tmp_path / "results")
     for name, making in NEEDS.items():
         if name in text:
             execute(["bash", "-c", making], tmp_path)
@@ -107,8 +123,19 @@ def test_the_policy_of_the_architecture_page_compiles(tmp_path):
 
 
 @pytest.mark.parametrize("path", SCENARIOS, ids=lambda path: path.name)
-def test_a_shipped_scenario_runs_as_it_stands(fleetcast, path):
+def test_a_shipped_scenario_runs_as_it_stands(as_it_stands, path):
     if "strategies" in yaml.safe_load(path.read_text()):
-        assert sum(each["requests"] > 0 for each in fleetcast.json("run", path)["strategies"]) > 1
+        assert sum(each["requests"] > 0 for each in json.loads(as_it_stands(path.stem).stdout)["strategies"]) > 1
     else:
         assert any(f"fleetcast plan scenarios/{path.name}" in page.read_text() for page in PAGES)
+
+
+def test_on_a_bursty_day_only_foresight_avoids_breaches(as_it_stands):
+    shown = json.loads(as_it_stands("bursty-day").stdout)
+    meeting = {strategy["name"]: strategy["cost"] for strategy in shown["strategies"] if strategy["meets_sla"]}
+    assert sorted(meeting, key=meeting.get) == ["oracle", "hpa-with-schedule", "fixed-for-peak"]
+    assert shown["cheapest"] == "hpa-with-schedule"
+
+
+def test_a_comparison_across_accelerators_says_how_far_it_holds(as_it_stands):
+    assert "cannot decide a purchase" in as_it_stands("which-gpu").stderr

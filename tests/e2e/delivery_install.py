@@ -13,6 +13,8 @@ from conftest import PROGRAM, ROOT
 
 ENVIRONMENT = {key: value for key, value in os.environ.items() if key not in ("FLEETCAST", "PYTHONPATH")}
 PIP_INSTALL = sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-build-isolation", "--target"
+# Unoptimized, and without a process to announce each file, since that builds several times sooner.
+QUICKLY = "-DCMAKE_BUILD_TYPE=None", "-DCMAKE_RULE_MESSAGES=OFF"
 
 
 def call(*command, cwd=None, status=0, **environment):
@@ -39,9 +41,7 @@ def built(origin, tmp_path_factory):
     path = tmp_path_factory.mktemp("built")
     clone = path / "clone"
     call("git", "clone", "-q", origin, clone)
-    # Unoptimized, since that builds several times sooner.
-    call("cmake", "-B", "build", "-DBUILD_TESTING=OFF", "-DCMAKE_INSTALL_PREFIX=/usr", "-DCMAKE_BUILD_TYPE=None",
-         cwd=clone)
+    call("cmake", "-B", "build", "-DBUILD_TESTING=OFF", "-DCMAKE_INSTALL_PREFIX=/usr", *QUICKLY, cwd=clone)
     call("cmake", "--build", "build", "--parallel", os.cpu_count(), cwd=clone)
     call("cmake", "--install", "build", "--prefix", path / "prefix", cwd=clone)
     call("cpack", "--config", "build/CPackConfig.cmake", "-B", path / "package", cwd=clone)
@@ -104,7 +104,7 @@ def test_the_man_page_and_the_completions_load(built):
 def test_pip_installs_all_that_a_notebook_needs(built, origin, source, tmp_path):
     site, work = tmp_path / "site", tmp_path / "work"
     call(*PIP_INSTALL, site, built.wheel if source == "wheel" else f"git+{origin}#subdirectory=tools/python",
-         CMAKE_ARGS="-DCMAKE_BUILD_TYPE=None")
+         CMAKE_ARGS=" ".join([*QUICKLY, "-DFLEETCAST_LTO=OFF"]))
     work.mkdir()
     shutil.copy(ROOT / "tools/python/notebooks/plan-from-requests.ipynb", work)
     # No other fleetcast can be found.

@@ -10,13 +10,6 @@ def test_the_demo_compares_three_strategies(fleetcast, root):
     assert "Cheapest that meets the SLA: scale-to-zero" in results.stdout
 
 
-def test_on_a_bursty_day_only_foresight_avoids_breaches(fleetcast, root):
-    shown = fleetcast.json("run", root / "scenarios" / "bursty-day.yaml", "-o", "out.h5")
-    meeting = {strategy["name"]: strategy["cost"] for strategy in shown["strategies"] if strategy["meets_sla"]}
-    assert sorted(meeting, key=meeting.get) == ["oracle", "hpa-with-schedule", "fixed-for-peak"]
-    assert shown["cheapest"] == "hpa-with-schedule"
-
-
 def test_faster_loading_saves_breaches_or_money(fleetcast, root):
     results = fleetcast.run(root / "scenarios" / "faster-loading.yaml")
     large = [results.summary(name, "deployments/summary").sel(deployment="70b") for name in ("slow-load", "fast-load")]
@@ -34,10 +27,6 @@ def test_graph_capture_wins_once_slower_steps_outweigh_it(fleetcast, root):
     break_even = (52 + 8) / (199 * (eager.tpot_mean - graphs.tpot_mean).mean())
     assert list((graphs.cost < eager.cost).values) == list((graphs.requests > break_even).values)
     assert 16 < break_even < 17
-
-
-def test_a_comparison_across_accelerators_says_how_far_it_holds(fleetcast, root):
-    assert "cannot decide a purchase" in fleetcast.run(root / "scenarios" / "which-gpu.yaml").stderr
 
 
 def test_the_reference_page_is_current(fleetcast, root):
