@@ -16,7 +16,8 @@ set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Assertions stay on in release builds: stopping is better than a wrong number.
-set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+# Line numbers are enough for a backtrace or a profile; the build type Debug has variables too.
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g1")
 
 # Fused multiply-add would make results depend on the processor.
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
