@@ -284,7 +284,7 @@ static void tell_knowledge(struct writer *writer)
                 FC_TEXT("%s would save %s", each->text,
                         matters ? FC_TEXT("about %s", fc_show_about(plan->arena, each->saving)) : "little"));
         else if (matters && !dearest[0])
-            dearest = FC_TEXT("The dearest doubt is %s, at about %s a month", each->text,
+            dearest = FC_TEXT("The dearest doubt that nothing can settle is %s, at about %s a month", each->text,
                               fc_show_about(plan->arena, each->saving));
     }
     if (answer->knowledge.count)
