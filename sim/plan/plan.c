@@ -43,12 +43,29 @@ static enum fc_finding finding_for(const struct fc_plan *plan)
     return fc_is_within_limits(plan, fc_winner_of(plan)) ? FC_FOUND : FC_OVER_BUDGET;
 }
 
+/* Their costs would make the winner look better than it is. */
+static void drop_oversized_rivals(struct fc_plan *plan)
+{
+    struct fc_finalist_list *finalists = &plan->finalists;
+    int kept = 1;
+    for (int i = 1; i < finalists->count; i++) {
+        struct fc_finalist *rival = finalists->items[i];
+        bool is_sized = true;
+        for (int part = 0; part < rival->part_count; part++)
+            is_sized &= !fc_may_be_oversized(plan, rival->parts[part]);
+        if (is_sized)
+            finalists->items[kept++] = rival;
+    }
+    finalists->count = kept;
+}
+
 /* The risks come before the comparisons, in case the budget runs out. */
 static void build_on_winner(struct fc_plan *plan)
 {
     struct fc_planner *planner = &plan->planner;
     bool was_cut_short = planner->is_cut_short;
     fc_add_rivals(planner, &plan->finalists);
+    drop_oversized_rivals(plan);
     analyse(plan, "planning the purchase", fc_plan_purchases);
     plan->answer->finding = finding_for(plan);
     bool tests = plan->answer->finding == FC_FOUND && fc_limits_of(plan)->stress;

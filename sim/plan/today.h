@@ -11,6 +11,7 @@ struct fc_today {
     struct fc_verification verification;
     struct fc_scenario *planned;
     struct fc_scenario_source source; /* the planned scenario's */
+    double discount; /* a month, by its commitments; known once it has been played in the futures */
 };
 
 /* The scenario to plan for, which may be `loaded` itself; NULL after an error. Where today's is the only

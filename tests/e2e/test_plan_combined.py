@@ -234,3 +234,14 @@ def test_a_window_beyond_its_file_is_not_silently_taken_for_no_traffic(fleetcast
     assert any("`to` is 6d after the file ends" in line for line in plan(fleetcast, scenario)["cautions"])
     fleetcast.write("rate.csv", "time,rps\n2026-03-02 00:00,1\n2026-03-02 01:00,2\n")
     assert "`to` is 4h after" in fleetcast("trace", "rate.csv", "--fit", "--set", "to=6h").stderr
+
+
+def test_scale_to_zero_does_not_win_at_traffic_that_it_cannot_carry(fleetcast):
+    """Its one replica serves 3,600 requests an hour, or 12 times the traffic."""
+    serverless = {"policy": "serverless", "target": 100, "idle_timeout": "5m", "max": 1}
+    scenario = servers("300/h", "5s", "1h", strategies={
+        "to-zero": {"scaling": serverless, "instance": {"price": "0.5/h"}},
+        "always": {"scaling": {"policy": "fixed", "replicas": 1}}})
+    scenario["defaults"]["cold_start"]["provision"] = "1s"
+    (found,) = plan(fleetcast, scenario)["break_evens"]
+    assert "costs more than to-zero up to 8 times this traffic" in found["text"]

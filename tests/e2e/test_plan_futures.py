@@ -186,3 +186,27 @@ def test_a_recording_longer_than_a_future_is_not_said_to_go_unused(fleetcast):
     scenario = doubtful() | {"workloads": {"main": {"trace": "log.csv", "timeout": "1d", "sla": {"ttft": "1d"}}}}
     assert "not replayed" not in json.dumps(plan(fleetcast, scenario))
     assert "168 of the trace's 336 requests" in json.dumps(plan(fleetcast, scenario, "uncertainty=none"))
+
+
+@pytest.mark.parametrize("share", [0.55, 0.75])
+def test_a_budget_that_runs_out_leaves_no_rival_too_large(fleetcast, share):
+    """Three replicas keep up at any price, and a search passes 16, 8 and 4 on its way there."""
+    strategies = {f"at-{price}": {"scaling": {"policy": "fixed", "replicas": 1}, "instance": {"price": f"{price}/h"}}
+                  for price in (1, 2, 3)}
+    sweep = {f"strategies.{name}.scaling.replicas": list(range(1, 61)) for name in strategies}
+    scenario = servers(strategies=strategies, sweep=sweep, plan={"stress": False})
+    scenario["workloads"]["main"]["arrivals"]["process"] = "even"
+    cut = plan(fleetcast, scenario, flags=["--runs", round(share * plan(fleetcast, scenario)["runs"])])
+    assert not cut["complete"] and all(each["name"].endswith("=3]") for each in cut["finalists"][1:])
+    assert not cut["always_on"] or cut["always_on"]["name"] == "always-on, fixed 3"
+
+
+def test_a_schedule_may_run_far_fuller_than_one_replica_could(fleetcast):
+    """Two streams collide on one replica. Their requests of 686 s keep 15.2 and then 22.9 replicas busy."""
+    scenario = quotes(one="1/h") | {"uncertainty": "none", "duration": "1d"}
+    common = scenario["workloads"]["chat"] | {"input_tokens": 1, "output_tokens": 4, "scale": 1,
+                                              "sla": {"ttft": "6m", "target": "97%"}}
+    scenario["workloads"] = {"flat": common | {"arrivals": {"process": "even", "rate": "60/h", "growth": "3%/month"}},
+                             "daily": common | {"arrivals": {"process": "even", "rate": "40/h", "daily": [0.5, 1.5]}}}
+    answer = plan(fleetcast, scenario, "plan.policies=schedule", "plan.stress=false", "plan.finalists=1")
+    assert answer["winner"] == "lab/one, schedule 16-23 (mean 19.5)"

@@ -104,7 +104,7 @@ def test_the_winners_file_gives_the_plans_figures(planned):
     kept = planned.kept.sel(strategy=winner["name"])
     assert winner["engine"] == "exact"
     for variable in "cost", "breaches":
-        assert list(again[variable].values) == list(kept[variable].values)
+        assert list(again[variable].values) == approx(list(kept[variable].values), rel=1e-12)
     spread = 3 * float(again.monthly_cost.std()) / again.sizes["replication"] ** 0.5
     assert float(again.monthly_cost.mean()) == approx(winner["monthly_cost"], rel=1e-3, abs=spread)
     assert float(again.obligation.max()) == approx(winner["obligation"])

@@ -208,9 +208,19 @@ def test_a_plan_states_its_saving_against_today_and_doubts_what_verify_found(fle
 def test_a_commitment_that_the_winner_leaves_unused_is_no_saving(fleetcast):
     """Today's 4 nodes cost 2 an hour each. The winner has one, and still pays 3 an hour for another kind."""
     held = "{instance: aws/g6e.xlarge, count: 2, price: 1.5/h, ends: 1y}"
-    plan = fleetcast.json("plan", by_hand(fleetcast), "--set", "plan={policies: [fixed], longest_term: 0, spot: false, "
-                          f"stress: false, held: [{held}]}}")
+    plan = fleetcast.json("plan", by_hand(fleetcast), "--set", "uncertainty=none", "--set",
+                          f"plan={{policies: [fixed], longest_term: 0, spot: false, stress: false, held: [{held}]}}")
     assert plan["saving_on_today"] == pytest.approx(1 - 5 / 8, abs=0.002)
+
+
+def test_a_discount_that_today_has_too_is_no_part_of_the_saving(fleetcast):
+    """One node of today's 4 is reserved at half price, and the winner keeps just that one."""
+    plan = fleetcast.json(
+        "plan", by_hand(fleetcast), "--set", "uncertainty=none",
+        "--set", "strategies.today.commitments=[{kind: reserved, count: 1, term: 1y, price: 1/h}]",
+        "--set", "plan={policies: [fixed], longest_term: 0, stress: false, held: [{count: 1, price: 1/h, ends: 1y}]}")
+    assert plan["saving_on_today"] == pytest.approx(6 / 7)
+    assert "discount" not in plan["verdict"][plan["topics"].index("Today")]
 
 
 def test_what_todays_deployment_has_signed_is_not_left_out_of_a_plan(fleetcast):

@@ -36,6 +36,7 @@ void fc_compare_with_today(struct fc_plan *plan)
     /* The winner's cost is known from many more futures, and the ratio from the same ones. */
     row->monthly_cost = ratio * winner->fresh.cost;
     plan->answer->saving_on_today = 1 - fc_outlay(winner) / row->monthly_cost;
+    plan->today.discount = fc_mean_discount(&today);
 }
 
 static const char *tell_error(const struct fc_plan *plan)
@@ -65,8 +66,8 @@ const char *fc_tell_today(const struct fc_plan *plan)
     double saving = plan->answer->saving_on_today;
     if (!today->name)
         return NULL;
-    const struct fc_terms *terms = &fc_winner_of(plan)->fresh.runs.items[0]->terms;
-    double discount = fmin((terms->saving - terms->unbound) / today->monthly_cost, saving);
+    double discount =
+        fmin((fc_mean_discount(fc_winner_of(plan)) - plan->today.discount) / today->monthly_cost, saving);
     return FC_TEXT(
         "It costs %.0f%% %s than today's deployment, which would cost about %s a month and meets the SLA in "
         "%.0f "

@@ -152,6 +152,8 @@ static struct fc_strategy_row best_on(struct fc_plan *plan, const struct fc_name
                                  (struct fc_ladder_filter){is_on_instance, named->name}, FC_SHORTLIST);
     if (!pick.ladder)
         return best_that_fails(plan, named);
+    if (!has_won && fc_may_be_oversized(plan, pick))
+        return (struct fc_strategy_row){.remark = "the budget ran out before it was sized"};
     struct fc_strategy_row row = fc_rung_row(plan, &pick.ladder->plain, pick.rung, NULL);
     double over = fc_screened_cost(pick) / fc_screened_cost(winners) - 1;
     /* A fixed fleet costs the same in any futures. */

@@ -10,6 +10,10 @@ struct fc_strategy_row fc_finalist_row(const struct fc_plan *plan, const struct 
  * none. */
 struct fc_strategy_row fc_rung_row(const struct fc_plan *plan, const struct fc_sizing *sizing, int rung,
                                    struct fc_estimate *estimate);
+/* What its commitments take off a month's bill. */
+double fc_mean_discount(const struct fc_finalist *finalist);
+/* The budget stopped its search before the next smaller size was seen to fail. */
+bool fc_may_be_oversized(const struct fc_plan *plan, struct fc_pick pick);
 /* Of two parts that run side by side. */
 struct fc_strategy_row fc_join_rows(struct fc_arena *arena, struct fc_strategy_row first,
                                     struct fc_strategy_row second);

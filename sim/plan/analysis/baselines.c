@@ -108,6 +108,8 @@ static struct fc_pick settle(struct fc_plan *plan, struct fc_baseline_choice cho
     struct fc_pick pick = fc_cheapest_of(&plan->planner, (struct fc_ladder_list){tried, 1},
                                          choice.is_oracle ? FC_SCREENING : FC_FINAL);
     const struct range *range = (*tried)->design;
+    if (pick.ladder && fc_may_be_oversized(plan, pick))
+        return (struct fc_pick){0};
     if (pick.ladder)
         memcpy(sizes, range->sizes + pick.rung * range->deployments,
                (size_t)range->deployments * sizeof *sizes);
@@ -158,9 +160,35 @@ static struct fc_pick size_baseline(struct fc_plan *plan, struct fc_baseline_cho
         struct fc_pick leaner = {0};
         if (fc_has_size(&strategy->deployments[i]))
             leaner = settle(plan, choice, sizes, (struct span){i, fine, 1 / REACH, 1}, tried);
+        if (!leaner.ladder && fc_has_size(&strategy->deployments[i]) && plan->planner.is_cut_short)
+            return leaner;
         pick = leaner.ladder ? leaner : pick;
     }
     return pick;
+}
+
+/* It has no ladder where it cannot be played. */
+static struct fc_pick play_at(struct fc_plan *plan, struct fc_baseline_choice choice, const double *sizes)
+{
+    struct fc_pick pick = {ladder_over(plan, choice, sizes, (struct span){EVERY, 2, 1, 1})};
+    bool played = fc_play_rungs(&plan->planner, &(struct fc_rung_order){&pick.ladder->plain, 0, 1}, 1);
+    return played && pick.ladder->plain.runs->outcomes ? pick : (struct fc_pick){0};
+}
+
+/* A fixed winner was confirmed at its size on more futures than these, so an unlucky sample must not make
+ * always-on larger. `own` are its sizes. */
+static struct fc_pick keep_within(struct fc_plan *plan, struct fc_baseline_choice choice, const double *own,
+                                  double *sizes, struct fc_pick pick)
+{
+    const struct fc_traits *traits = &fc_winner_of(plan)->candidate->traits;
+    bool shrinks = false;
+    for (int i = 0; pick.ladder && traits->is_constant && !traits->uses_api && !traits->uses_spot &&
+                    i < choice.of->strategies->deployment_count;
+         i++) {
+        shrinks |= sizes[i] > rounded(&choice, i, own[i]);
+        sizes[i] = fmin(sizes[i], rounded(&choice, i, own[i]));
+    }
+    return shrinks ? play_at(plan, choice, sizes) : pick;
 }
 
 /* A lucky sample must not make a plain fleet look like the better buy. */
@@ -181,10 +209,7 @@ static struct fc_finalist *confirm_if_cheaper(struct fc_plan *plan, struct fc_ba
         for (int d = 0; d < strategy->deployment_count; d++)
             if (fc_entry_of(&strategy->deployments[d])->serves[workload])
                 sizes[d] = rounded(&choice, d, fmax(sizes[d] + 1, 1.02 * sizes[d]));
-        pick = (struct fc_pick){ladder_over(plan, choice, sizes, (struct span){EVERY, 2, 1, 1})};
-        if (!fc_play_rungs(&plan->planner, &(struct fc_rung_order){&pick.ladder->plain, 0, 1}, 1) ||
-            !pick.ladder->plain.runs->outcomes)
-            return NULL;
+        pick = play_at(plan, choice, sizes);
     }
     return NULL;
 }
@@ -197,7 +222,7 @@ static void note_missing_oracle(struct fc_planner *planner, const struct fc_ladd
     if (problem)
         FC_LEFT_OUT(planner, "What foresight could save, since the oracle cannot run here: %.*s",
                     (int)strcspn(problem, "\n"), problem);
-    else if (fc_evaluator_can_run(planner->evaluator))
+    else if (fc_evaluator_can_run(planner->evaluator) && !planner->is_cut_short)
         FC_LEFT_OUT(planner,
                     "What foresight could save: the oracle met the SLA at no target that was tried.");
 }
@@ -243,7 +268,9 @@ void fc_size_baselines(struct fc_plan *plan)
     struct fc_baseline_choice choice = {fc_winner_of(plan)->candidate->scenario};
     struct fc_ladder *tried = NULL;
     double *sizes = guess_sizes(plan, choice);
-    plan->always_on = confirm_if_cheaper(plan, choice, sizes, size_baseline(plan, choice, sizes, &tried));
+    struct fc_pick pick = size_baseline(plan, choice, sizes, &tried);
+    pick = keep_within(plan, choice, guess_sizes(plan, choice), sizes, pick);
+    plan->always_on = confirm_if_cheaper(plan, choice, sizes, pick);
     if (plan->always_on && fc_evaluator_can_run(plan->planner.evaluator))
         plan->answer->always_on = fc_finalist_row(plan, plan->always_on);
     if (!has_chosen_split(plan))

@@ -9,6 +9,7 @@ enum { BISECTIONS = 3, FUTURES = 10 };
 #define MOST_TRAFFIC 1024.0
 #define MOST_EXACT_REQUESTS 1e6 /* in a run with more traffic, unless it is at most twice the scenario's */
 #define AS_GOOD_AS_EQUAL 1.01
+#define OVERWHELMED 0.5 /* an attainment */
 
 void fc_add_break_even(struct fc_plan *plan, const char *kind, const char *name, double value,
                        const char *text)
@@ -102,7 +103,8 @@ static bool stays_on(const struct fc_traits *traits)
 struct duel {
     struct fc_plan *plan;
     const struct fc_finalist *to_zero, *always_on;
-    bool is_settled; /* every run that was asked for has been made */
+    bool is_settled;  /* every run that was asked for has been made */
+    bool is_outgrown; /* scale-to-zero could not carry the last traffic that was tried */
 };
 
 /* Always-on is enlarged where it must be; scale-to-zero is taken as it is, whatever it breaches. */
@@ -117,8 +119,13 @@ static bool always_on_wins(struct duel *duel, double factor)
         sizing.results.futures = plan->answer->is_sampled ? FC_FEWEST_COST_FUTURES : 1;
         duel->is_settled &= fc_play_rungs(
             &plan->planner, &(struct fc_rung_order){&sizing, part->rung, sizing.results.futures}, 1);
-        cost += AS_GOOD_AS_EQUAL * fc_rung_row(plan, &sizing, part->rung, NULL).monthly_cost;
+        struct fc_strategy_row row = fc_rung_row(plan, &sizing, part->rung, NULL);
+        cost += AS_GOOD_AS_EQUAL * row.monthly_cost;
+        duel->is_outgrown |= factor > 1 && row.name && row.attainment < OVERWHELMED;
     }
+    /* At its `max` it stops costing more, and so would win at any traffic. */
+    if (duel->is_outgrown)
+        return false;
     if (factor >= 1 && cost < fc_finalist_row(plan, duel->always_on).monthly_cost)
         return false;
     struct fc_resizing resizing = {duel->always_on, condition, .work = factor, .futures = FUTURES};
@@ -156,17 +163,18 @@ static void find_traffic(struct fc_plan *plan)
                                       plan->planner.whole.load.requests));
     bool wins_now = always_on_wins(&duel, 1);
     double step = wins_now ? 0.5 : 2, near = 1, far = step;
-    while (far >= LEAST_TRAFFIC && far <= most && duel.is_settled && always_on_wins(&duel, far) == wins_now) {
+    while (far >= LEAST_TRAFFIC && far <= most && duel.is_settled && always_on_wins(&duel, far) == wins_now &&
+           !duel.is_outgrown) {
         near = far;
         far *= step;
     }
     double furthest = near;
-    for (int i = 0; far >= LEAST_TRAFFIC && far <= most && i < BISECTIONS; i++) {
+    for (int i = 0; far >= LEAST_TRAFFIC && far <= most && !duel.is_outgrown && i < BISECTIONS; i++) {
         double middle = sqrt(near * far);
         *(always_on_wins(&duel, middle) == wins_now ? &near : &far) = middle;
         found = sqrt(near * far);
     }
-    if (duel.is_settled)
+    if (duel.is_settled && !(duel.is_outgrown && furthest == 1))
         fc_add_break_even(plan, "traffic", duel.always_on->name, found,
                           tell_traffic(plan, duel.to_zero->name, found, furthest));
 }

@@ -132,14 +132,33 @@ static void read_part(struct fc_plan *plan, struct fc_resizing *resizing, const 
     costs->planned_plain += fc_rung_cost(&pair->plain.results, pair->planned.rung, pair->objectives + 1);
 }
 
-/* Jobs, which belong to no part, stay as they are. */
+/* Of its replicas, those on the one node that each deployment keeps at any size. */
+static double irreducible_share(const struct fc_finalist *finalist)
+{
+    const struct fc_traits *traits = &finalist->candidate->traits;
+    const struct fc_strategy *strategy = finalist->candidate->scenario->strategies;
+    double kept = 0, all = 0;
+    if (traits->scales_to_zero || traits->uses_api || !finalist->fresh.runs.count)
+        return 0;
+    for (int i = 0; i < strategy->deployment_count; i++) {
+        double replicas = fc_mean_replicas(finalist->fresh.runs, i);
+        kept += fmin(replicas, strategy->deployments[i].pools->replicas_per_node);
+        all += replicas;
+    }
+    return all > 0 ? kept / all : 0;
+}
+
+/* A hard sample makes the change look large, but no fleet shrinks below its last node. Jobs, which belong to
+ * no part, stay as they are. */
 static double changed_cost(const struct fc_plan *plan, const struct fc_finalist *finalist, double changed,
                            double plain)
 {
     double fresh = fc_finalist_row(plan, finalist).monthly_cost;
-    return !(plain > 0)                                      ? changed
-           : finalist->part_count > 1 && fresh > 1.1 * plain ? fresh + changed - plain
-                                                             : fresh * (changed / plain);
+    if (!(plain > 0))
+        return changed;
+    return fmax(finalist->part_count > 1 && fresh > 1.1 * plain ? fresh + changed - plain
+                                                                : fresh * (changed / plain),
+                fmin(changed, fresh * irreducible_share(finalist)));
 }
 
 bool fc_resize(struct fc_plan *plan, struct fc_resizing *resizings, size_t count)

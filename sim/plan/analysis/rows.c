@@ -1,5 +1,7 @@
 #include "sim/plan/analysis/analysis.h"
 
+#include "sim/plan/search/driver.h"
+
 #define FLOW_COST_ERROR 0.01 /* as a share; more futures do not lessen it */
 
 static struct fc_strategy_row row_of(const struct fc_plan *plan, const char *name,
@@ -69,4 +71,22 @@ struct fc_strategy_row fc_finalist_row(const struct fc_plan *plan, const struct 
         row = i ? fc_join_rows(plan->arena, row, part) : part;
     }
     return row;
+}
+
+bool fc_may_be_oversized(const struct fc_plan *plan, struct fc_pick pick)
+{
+    const struct fc_ladder_results *results = &pick.ladder->plain.results;
+    struct fc_objective objective = fc_objective_of(pick.ladder->service, FC_FEWEST_COST_FUTURES);
+    return plan->planner.is_cut_short && pick.rung > results->lowest &&
+           !results->rungs[pick.rung - 1].is_unusable &&
+           fc_nearest_failing_rung(results, &objective) < pick.rung - 1;
+}
+
+double fc_mean_discount(const struct fc_finalist *finalist)
+{
+    struct fc_outcome_list runs = finalist->fresh.runs;
+    double discount = 0;
+    for (int i = 0; i < runs.count; i++)
+        discount += (runs.items[i]->terms.saving - runs.items[i]->terms.unbound) / runs.count;
+    return discount;
 }

@@ -199,6 +199,16 @@ static void tell_mean(struct writer *writer, const struct fc_finalist *finalist)
                                scenario->workloads[finalist->bound_workload].sla.target));
 }
 
+/* Today's cost then lacks a discount that it was chosen for. */
+static bool signs_ahead(const struct fc_plan *plan)
+{
+    const struct fc_horizon *horizon = plan->answer->horizon;
+    bool signs = false;
+    for (int i = 0; horizon && i < horizon->purchase_count; i++)
+        signs |= !horizon->purchases[i].month && horizon->purchases[i].lead_time;
+    return signs;
+}
+
 static const char *tell_always_on(const struct fc_plan *plan)
 {
     const struct fc_finalist *winner = fc_winner_of(plan);
@@ -208,14 +218,17 @@ static const char *tell_always_on(const struct fc_plan *plan)
         return plan->answer->is_complete && !fc_is_api_alone(winner)
                    ? "No always-on fleet of the same hardware, on demand, was found to compare it with."
                    : "";
-    const struct fc_terms *terms = &winner->fresh.runs.items[0]->terms;
     double cost = winner->fresh.cost, saving = 1 - cost / always_on->monthly_cost,
-           discount = (terms->saving - terms->unbound) / always_on->monthly_cost;
+           discount = fc_mean_discount(winner) / always_on->monthly_cost;
     const char *other = fc_show_cost(plan->arena, always_on->monthly_cost, always_on->cost_error);
     bool is_always_on = traits->is_constant && !traits->uses_spot && !traits->uses_api && !traits->owns;
     if (fabs(saving) < SAME_COST)
         return is_always_on ? "It is itself the smallest always-on fleet that holds."
                             : "It costs the same as the smallest always-on fleet that holds, on demand.";
+    if (saving < 0 && signs_ahead(plan))
+        return FC_TEXT("Until the terms that it signs today are in force, it costs %s more than the %s of "
+                       "the smallest always-on fleet that holds, on demand.",
+                       fc_show_percent(plan->arena, -saving), other);
     if (saving < 0)
         return FC_TEXT("It costs %s more than the %s of the smallest always-on fleet that holds (%s), so add "
                        "that to the candidates.",

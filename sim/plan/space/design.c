@@ -263,10 +263,15 @@ static void lay_out_splits(struct blueprint *blueprint)
         add_rung(blueprint, steps * step, steps * step, (steps - 1) * step < guess);
 }
 
+/* One replica alone must leave room for chance that a fleet shares, so these too reach down from its
+ * saturation. */
 static void lay_out_schedules(struct blueprint *blueprint)
 {
     double before = -1, top = amplest_fleet(blueprint) / blueprint->peak_need;
-    for (double headroom = LEANEST; headroom <= top;) {
+    double spare = fmin(
+        fmax(blueprint->design.replica->capacity.saturation / blueprint->design.replica->capacity.rate, 1),
+        AMPLEST);
+    for (double headroom = LEANEST / pow(FLEET_STEP, round(log(spare) / log(FLEET_STEP))); headroom <= top;) {
         struct fc_week_fleet fleet = staff(blueprint, headroom, blueprint->limits);
         if (fleet.least < fleet.most && fleet.mean > before * 1.005) {
             add_rung(blueprint, headroom, fleet.mean, headroom <= usual_headroom(blueprint->service));
