@@ -178,6 +178,8 @@ def test_two_models_on_one_kind_of_node_make_one_purchase(fleetcast):
     answer = plan(fleetcast, scenario)
     assert bought(answer) == [(0, 2, 12)]
     assert answer["horizon_cost"]["p50"] == approx(12 * answer["finalists"][0]["monthly_cost"])
+    names = [each["name"] for each in answer["horizon"]["break_evens"]]
+    assert len(set(names)) == len(names) == 2
 
 
 def test_a_quota_that_growth_will_meet_is_told(fleetcast):

@@ -189,6 +189,7 @@ static void solve(struct fc_plan *plan, struct fc_finalist *finalist, const stru
         double share = in_parts > 0 ? fmax(cost_unbound(buyer.runs, 1) / in_parts, 1e-9) : 1;
         problem->limits = (struct fc_purchase_limits){
             share * problem->limits.obligation, share * problem->limits.upfront, share * problem->limits.p90};
+        parts[i].workload = finalist->part_count > 1 ? buyer.service->scenario->workloads->name : NULL;
         parts[i].solution = fc_solve_purchase(arena, problem, FC_IN_FULL);
     }
     finalist->purchases = parts;

@@ -155,12 +155,20 @@ static const char *tell_fall(const struct fc_plan *plan, const struct fc_term_li
                              : traffic;
 }
 
+/* Infinite where there is none to tell. */
+static double least_fall(const struct fc_term_limit *limit)
+{
+    return fmin(limit->price_fall > 0 ? limit->price_fall : INFINITY,
+                limit->traffic_fall > 0 ? limit->traffic_fall : INFINITY);
+}
+
 static const char *tell_waste(const struct fc_plan *plan, const char *subject, struct fc_stranding stranding)
 {
     return FC_TEXT("%s%s waste about %s", subject,
                    plan->answer->horizon->paths == 1
                        ? ""
-                       : FC_TEXT(" are stranded with a chance of %.0f%%, and then", 100 * stranding.chance),
+                       : FC_TEXT(" are stranded with a chance of %s, and then",
+                                 fc_show_percent(plan->arena, stranding.chance)),
                    fc_show_about(plan->arena, stranding.size));
 }
 
@@ -172,11 +180,14 @@ const char *fc_tell_stranding(const struct fc_plan *plan)
         return NULL;
     if (horizon->stranded_today.chance >= WORTH_TELLING)
         text = tell_waste(plan, "today's commitments", horizon->stranded_today);
+    const struct fc_term_limit *frailest = NULL;
     for (const struct fc_term_limit *each = horizon->term_limits;
          each < horizon->term_limits + horizon->term_limit_count; each++)
-        if (each->is_signed && tell_fall(plan, each))
-            return FC_TEXT("%s%s%s stops paying if %s", text, text[0] ? "; " : "", each->name,
-                           tell_fall(plan, each));
+        if (each->is_signed && least_fall(each) < (frailest ? least_fall(frailest) : INFINITY))
+            frailest = each;
+    if (frailest)
+        return FC_TEXT("%s%s%s stops paying if %s", text, text[0] ? "; " : "", frailest->name,
+                       tell_fall(plan, frailest));
     return text[0] ? text : NULL;
 }
 

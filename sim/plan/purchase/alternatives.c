@@ -52,6 +52,13 @@ static double traffic_that_buys(const struct fc_book *book, const double *covers
     return round(100 * high) / 100;
 }
 
+static const char *name_of(struct fc_arena *arena, const struct fc_purchase_part *part, int offer)
+{
+    const char *name = part->problem.offers[offer].name;
+    return part->workload ? fc_arena_printf(arena, "%s for %s", name, part->workload)
+                          : fc_arena_printf(arena, "%s", name);
+}
+
 static void list_reviews(struct fc_arena *arena, struct fc_arena *scratch,
                          const struct fc_purchase_part *part, struct fc_horizon *horizon)
 {
@@ -71,8 +78,8 @@ static void list_reviews(struct fc_arena *arena, struct fc_arena *scratch,
         if (isnan(policy->counts[at]) && fc_can_sign(problem, review, offer) &&
             policy->covers[at] > highest + 1e-9)
             horizon->reviews[horizon->review_count++] =
-                (struct fc_review){fc_arena_printf(arena, "%s", problem->offers[offer].name),
-                                   review * problem->review_every, round(100 * policy->covers[at]) / 100,
+                (struct fc_review){name_of(arena, part, offer), review * problem->review_every,
+                                   round(100 * policy->covers[at]) / 100,
                                    traffic_that_buys(&book, policy->covers + at - offer, review, offer)};
     }
 }
@@ -144,9 +151,8 @@ void fc_weigh_alternatives(struct fc_arena *arena, const struct fc_purchase_part
         for (int offer = 0; offer < part->problem.offer_count; offer++)
             if (fc_can_sign(&part->problem, 0, offer))
                 horizon->term_limits[horizon->term_limit_count++] = (struct fc_term_limit){
-                    fc_arena_printf(arena, "%s", part->problem.offers[offer].name),
-                    fall_that_ends_it(part, offer, true), fall_that_ends_it(part, offer, false),
-                    part->solution.policy.counts[offer] > 0};
+                    name_of(arena, part, offer), fall_that_ends_it(part, offer, true),
+                    fall_that_ends_it(part, offer, false), part->solution.policy.counts[offer] > 0};
     }
     horizon->hindsight_cost = fc_range_of(hindsight, horizon->paths);
     fc_arena_free(&scratch);

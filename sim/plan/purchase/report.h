@@ -88,6 +88,8 @@ struct fc_horizon {
 struct fc_purchase_part {
     struct fc_purchase_problem problem;
     struct fc_solution solution;
+    const char
+        *workload; /* by which its rules are told from the other parts'; NULL when it is the only one */
 };
 
 /* `whole` has the traffic of all the parts. */
