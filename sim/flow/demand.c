@@ -145,14 +145,15 @@ void fc_summarize_demand(struct fc_arena *arena, const struct fc_scenario *scena
 static struct fc_demand recorded_demand(const struct fc_demand_cursor *cursor, fc_time at)
 {
     const struct fc_demand_summary *summary = cursor->summary;
-    size_t index = (size_t)(at / summary->bin_width);
+    fc_time later = summary->begins - cursor->traffic->replay.window.begins; /* in a future of a later week */
+    size_t index = (size_t)((at + later) / summary->bin_width);
     if (index >= summary->bin_count)
         return (struct fc_demand){0, summary->input, summary->output, FC_NEVER};
     struct fc_demand_bin bin = summary->bins[index];
     fc_time until;
     double factor = fc_traffic_factor(cursor->traffic, at, &until);
     return (struct fc_demand){bin.rate * factor, bin.input, bin.output,
-                              FC_MIN(until, (fc_time)(index + 1) * summary->bin_width)};
+                              FC_MIN(until, (fc_time)(index + 1) * summary->bin_width - later)};
 }
 
 /* The mean of `opening` between two times. They must follow on from the last call's. */

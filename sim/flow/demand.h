@@ -24,6 +24,7 @@ struct fc_demand_summary {
     } * bins;
     size_t bin_count;
     fc_time bin_width;
+    fc_time begins; /* of the trace's window, as it was binned */
     /* A trace whose prompts share prefixes, with no ups and downs and at the mean `rate`; else NULL. */
     const struct fc_traffic *steady_trace;
     /* Of conversations: the shares of the requests that come so many `age_width` after their first turn. */
@@ -67,3 +68,6 @@ void fc_demand_advance(struct fc_demand_cursor *cursor);
 
 /* The variance of the count of arrivals over its mean, where the rate is steady. */
 double fc_arrival_dispersion(const struct fc_traffic *traffic);
+
+/* trace_demand.c. How many weeks later in a trace a future may begin, and still be recorded throughout. */
+int fc_spare_weeks(const struct fc_window *window, fc_time duration);

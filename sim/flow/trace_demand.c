@@ -69,12 +69,25 @@ static double share_to_keep(struct totals totals)
     return squares > poisson ? sqrt(1 - poisson / squares) : 0;
 }
 
+int fc_spare_weeks(const struct fc_window *window, fc_time duration)
+{
+    enum { MOST_WEEKS = 7 };
+    fc_time spare = window->begins + window->length + FC_HOUR - duration;
+    return window->jumps.count || window->begins > FC_HOUR
+               ? 0
+               : (int)FC_MIN(FC_MAX(spare, 0) / FC_WEEK, MOST_WEEKS);
+}
+
 static void bin_trace(struct fc_arena *arena, const struct fc_scenario *scenario,
                       const struct fc_workload *workload, struct fc_demand_summary *summary)
 {
     struct fc_arena scratch = {0};
     summary->bin_width = BIN_WIDTH * fc_ceil_div(scenario->duration, MOST_BINS * BIN_WIDTH);
-    struct totals totals = add_up(&scratch, scenario, workload, summary->bin_width);
+    summary->begins = workload->traffic.replay.window.begins;
+    struct fc_scenario longest = *scenario;
+    if (scenario->uncertainty.is_sampled)
+        longest.duration += fc_spare_weeks(&workload->traffic.replay.window, scenario->duration) * FC_WEEK;
+    struct totals totals = add_up(&scratch, &longest, workload, summary->bin_width);
     struct moments all = totals.before[totals.bins];
     summary->input = all.input / fmax(all.count, 1);
     summary->output = all.output / fmax(all.count, 1);

@@ -15,6 +15,8 @@
 
 #include <stdlib.h>
 
+#include "sim/flow/demand.h"
+
 #define STEP (10 * FC_MINUTE)
 /* A recorded day this many standard deviations above the rest comes again as often as it came, which the
  * spread alone would hardly ever allow. */
@@ -218,6 +220,13 @@ static struct fc_departures lay_out(struct fc_arena *arena, const struct drawing
     return (struct fc_departures){fc_arena_adopt(arena, items), count, highest};
 }
 
+/* A trace keeps its spikes where they were, so a run that is shorter than it may begin in a later week. */
+static void draw_week(const struct fc_future *future, fc_time duration, struct fc_window *window)
+{
+    struct fc_random random = fc_random_stream(future->seed, "future", "week");
+    window->begins -= fc_random_index(&random, fc_spare_weeks(window, duration) + 1) * FC_WEEK;
+}
+
 /* Stated traffic is taken to be quietest at this hour, when a day's shift gives way to the next day's. */
 #define SMALL_HOURS (3 * FC_HOUR)
 
@@ -231,11 +240,14 @@ void fc_draw_traffic(struct fc_arena *arena, const struct fc_futures *futures, i
     fc_time day_begins = own->history.days ? own->history.day_begins : SMALL_HOURS;
     size_t days = (size_t)(scenario->duration / FC_DAY) + 4;
     struct drawing drawing = {scenario,
-                              &scenario->workloads[workload].traffic,
+                              traffic,
                               own->history.days ? &own->history : NULL,
                               start - fc_modulo(start - day_begins, FC_DAY) - FC_DAY,
                               FC_NEW(&scratch, struct day, days + 1),
                               FC_NEW(&scratch, double, 24 * days + 1)};
+    if (traffic->process == FC_TRACE && own->history.spikes.count && own->resamples &&
+        !(future->known & FC_DOUBT_SHAPE))
+        draw_week(future, scenario->duration, &traffic->replay.window);
     draw_days(&drawing, own, future, days, draws);
     const double *growth = fc_draw_daily_growth(&scratch, scenario, workload, future->seed,
                                                 drawing.first_day + FC_DAY / 2 - start, days);

@@ -82,9 +82,9 @@ def test_a_future_begins_from_the_latest_level(fleetcast):
     assert fleetcast.run(scenario).group("summary").requests.values == approx(2 * 2 * 7 * 1440, rel=0.01)
 
 
-def recorded_minutes(fleetcast, counts, as_trace):
+def recorded_minutes(fleetcast, counts, as_trace, duration=None):
     """The requests in each five minutes of 8 futures of a recording that has so many in each minute, from a Monday."""
-    scenario = doubting(f"{len(counts)}m") | {"uncertainty": "auto", "replications": 8, "interval": "5m"}
+    scenario = doubting(duration or f"{len(counts)}m") | {"uncertainty": "auto", "replications": 8, "interval": "5m"}
     workload = scenario["workloads"]["main"]
     scenario["strategies"]["only"]["engine"]["step_time"]["base"] = "1ms"
     if as_trace:
@@ -119,3 +119,11 @@ def test_a_curve_with_many_empty_steps_keeps_its_volume(fleetcast, rate):
     futures = recorded_minutes(fleetcast, counts, as_trace=False)
     assert futures.sum(axis=1).mean() == approx(counts.sum(), rel=0.08)
     assert futures.max() < 3 * counts.reshape(-1, 5).sum(axis=1).max()
+
+
+def test_a_week_long_future_may_have_the_spike_of_any_recorded_week(fleetcast):
+    counts = np.ones(21 * 1440, int)
+    counts[17 * 1440:17 * 1440 + 10] += 40
+    futures = recorded_minutes(fleetcast, counts, as_trace=True, duration="7d")
+    assert 1 <= (futures.max(axis=1) > 100).sum() <= 5
+    assert futures.sum(axis=1).mean() == approx(7 * 1440, rel=0.1)
