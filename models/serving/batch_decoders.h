@@ -49,11 +49,18 @@ static inline struct fc_sequence *pop_decoder(struct fc_batch *batch, size_t at)
     struct fc_decoder *heap = batch->decoders;
     struct fc_sequence *sequence = heap[at].sequence;
     size_t count = (size_t)--batch->decoding;
-    /* The hole sinks to a leaf, where the last entry fills it: fewer unpredictable branches. */
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+    /* The hole sinks to a leaf, where the last entry fills it. No branch depends on its path, which is never
+     * predicted: it passes the levels that are full, and then stays put if it has no child. */
+    for (size_t rightmost = at; 2 * rightmost + 1 < count; rightmost = 2 * rightmost + 2) {
+        size_t child = 2 * at + 1;
         child += heap[child + 1].due < heap[child].due;
         heap[at] = heap[child];
+        at = child;
     }
+    size_t has_child = 2 * at + 1 < count, leaf = at + has_child * (at + 1);
+    leaf += heap[leaf + has_child].due < heap[leaf].due;
+    heap[at] = heap[leaf];
+    at = leaf;
     if (at < count)
         place_decoder(batch, at, heap[count]);
 
