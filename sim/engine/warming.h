@@ -34,14 +34,21 @@ FC_WARMER void fc_warm_successors(const struct fc_run *run, int slot)
         fc_warm(replica, offsetof(struct fc_replica, begin_link));
     replica = fc_due_soon(run, slot, 16);
     if (replica) {
-        fc_warm(replica->batch.decoders, 3 * (size_t)FC_CACHE_LINE);
+        fc_warm(replica->batch.decoders, 5 * (size_t)FC_CACHE_LINE);
         fc_warm(replica->batch.growth.by_phase, 2 * (size_t)FC_CACHE_LINE);
         fc_warm(replica->batch.growth.narrow, FC_CACHE_LINE);
         __builtin_prefetch(&replica->node->last_active);
     }
     replica = fc_due_soon(run, slot, 4);
-    if (replica && replica->batch.prefilling.first)
-        fc_warm(FC_REQUEST(replica->batch.prefilling.first), offsetof(struct fc_request, handover));
-    else if (replica && replica->batch.decoding)
-        fc_warm(replica->batch.decoders[0].sequence, offsetof(struct fc_request, handover));
+    if (!replica)
+        return;
+    const struct fc_batch *batch = &replica->batch;
+    struct fc_link *prompt = batch->prefilling.first ? batch->prefilling.first : batch->waiting.first;
+    if (prompt) {
+        fc_warm(FC_REQUEST(prompt), offsetof(struct fc_request, handover));
+    } else if (batch->decoding) {
+        struct fc_request *request = FC_OWNER(batch->decoders[0].sequence, struct fc_request, sequence);
+        fc_warm(request, offsetof(struct fc_request, handover));
+        fc_warm(&request->turn, sizeof request->turn);
+    }
 }
