@@ -17,6 +17,13 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = str(Path(os.environ.get("FLEETCAST", ROOT / "build" / "fleetcast")).resolve())
 
 
+def pytest_collection_modifyitems(items):
+    """FLEETCAST_LEAVE_OUT names a file of tests not to run, with a FILE.py::FUNCTION on each line."""
+    if path := os.environ.get("FLEETCAST_LEAVE_OUT"):
+        names = set(Path(path).read_text().splitlines())
+        items[:] = [item for item in items if f"{item.path.name}::{item.originalname}" not in names]
+
+
 @functools.lru_cache(maxsize=2)
 def groups_of(content):
     """A reader of a results file's groups. Opening a file takes longer than most runs, so it is done once."""
