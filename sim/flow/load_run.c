@@ -10,7 +10,7 @@
 const double fc_shares_above[FC_QUANTILES] = {0.999, 0.97, 0.9,  0.8,   0.65, 0.5,   0.4,   0.3,  0.2,  0.13,
                                               0.08,  0.05, 0.03, 0.018, 0.01, 0.005, 0.002, 1e-3, 3e-4, 5e-5};
 
-enum { OCCUPANCY_SAMPLES = 1024, LATENCY_SAMPLES = 2048, SATURATION_TRIES = 8 };
+enum { OCCUPANCY_SAMPLES = 1024, LATENCY_SAMPLES = 2048, SATURATION_TRIES = 8, SESSIONS_FOLLOWED = 16384 };
 
 /* More headroom than any future could use up. */
 #define AMPLE_HEADROOM 8.0
@@ -28,6 +28,8 @@ struct observer {
     const struct fc_scenario *scenario;
     double completed, turned_away; /* after the warm-up */
     double ended, input, output;   /* all requests after the warm-up, and their tokens */
+    double later_turns_away, away_again;
+    bool was_turned_away[SESSIONS_FOLLOWED]; /* each one's last turn */
     int changes[OCCUPANCY_SAMPLES + 1];
     struct samples lifetimes;
     size_t judged, stride; /* every `stride`th request gives its lifetime */
@@ -97,6 +99,19 @@ static void judge(struct observer *observer, const struct fc_request_record *rec
         add_sample(&own->latencies[FC_TPOT], tpot / FC_SECOND);
 }
 
+static void follow_session(struct observer *observer, const struct fc_request_record *record)
+{
+    bool *was_away =
+             &observer->was_turned_away[fc_hash((uint64_t)record->workload, (uint64_t)record->session) %
+                                        SESSIONS_FOLLOWED],
+         is_away = record->outcome != FC_COMPLETED;
+    if (is_away && record->turn > 0) {
+        observer->later_turns_away++;
+        observer->away_again += *was_away;
+    }
+    *was_away = is_away;
+}
+
 static void observe(void *context, const struct fc_request_record *record)
 {
     struct observer *observer = context;
@@ -108,6 +123,8 @@ static void observe(void *context, const struct fc_request_record *record)
         observer->input += record->input;
         observer->output += record->output;
     }
+    if (observer->setup->overflows && record->session >= 0)
+        follow_session(observer, record);
     if (record->outcome == FC_COMPLETED) {
         observer->changes[occupancy_sample(scenario, record->arrival)]++;
         observer->changes[occupancy_sample(scenario, record->finish)]--;
@@ -231,6 +248,7 @@ static void summarize(struct observer *observer, const double *summary, struct f
     }
     result->carried = observer->completed / replica_seconds;
     result->offered = result->carried + observer->turned_away / replica_seconds;
+    result->away_again = observer->away_again / fmax(observer->later_turns_away, 1);
     result->kept_up = observer->ended / fmax(summary[FC_VAR_REQUESTS], 1);
     result->in_flight = sum / replicas;
     result->variance = (squares - sum * sum) / replicas;

@@ -64,7 +64,8 @@ struct fc_service_level {
 /* Amounts are for each replica. */
 struct fc_load_result {
     double offered, carried; /* requests a second; the rest was turned away */
-    double kept_up;          /* the requests that ended, over those that arrived meanwhile */
+    double away_again; /* of the turns that were, the share that followed another such in their session */
+    double kept_up;    /* the requests that ended, over those that arrived meanwhile */
     double in_flight, variance;
     double running, busy, kv_share;
     double prefilling;                /* the share of the time that goes to prompts, by an estimate */

@@ -19,9 +19,9 @@
 
 const int fc_fleet_sizes[FC_FLEET_SIZES] = {1, 2, 4, 8, 20, 64};
 
-/* The last four are for a deployment that turns requests away. */
-static const double loads[FC_MOST_LOADS] = {0.02, 0.15, 0.3,  0.45, 0.58, 0.7, 0.8,
-                                            0.87, 0.93, 0.97, 1.05, 1.2,  1.6, 3};
+/* The last six are for a deployment that turns requests away. */
+static const double loads[FC_MOST_LOADS] = {0.02, 0.15, 0.3,  0.45, 0.58, 0.7,  0.8, 0.87,
+                                            0.93, 0.97, 1.05, 1.2,  1.45, 1.75, 2.2, 3};
 enum { STABLE_LOADS = 10, TYPICAL_LOAD = 5 };
 
 enum { FEWEST_REQUESTS = 6000, MOST_REQUESTS = 60000, LIFETIMES = 50, LIFETIMES_PAST_THE_SLA = 8 };

@@ -4,7 +4,7 @@
 
 #include "sim/flow/load_run.h"
 
-enum { FC_MOST_LOADS = 14, FC_FLEET_SIZES = 6 };
+enum { FC_MOST_LOADS = 16, FC_FLEET_SIZES = 6 };
 
 /* In groups of replicas. */
 extern const int fc_fleet_sizes[FC_FLEET_SIZES];

@@ -28,6 +28,14 @@ static double mean_in_flight(const struct fc_flow *flow)
     return flow->fluid * flow->crowding + flow->backlog + flow->draining;
 }
 
+/* A fleet is full in spells, so the API has seen more of a session that overflows than its share would say.
+ */
+static void price_overflow(struct fc_flow *flow, double offered)
+{
+    double again = fc_can_serve(flow) ? fc_nearest_measured(flow->table, flow->step)->away_again : 0;
+    fc_price_input(flow->overflow, fmax(flow->overflowed / fmax(offered, flow->overflowed), again));
+}
+
 static void play_tick(struct fc_flow *flow, fc_time until)
 {
     double seconds = fc_seconds(until - flow->now), expected = flow->rate * seconds;
@@ -47,7 +55,7 @@ static void play_tick(struct fc_flow *flow, fc_time until)
     flow->overflowed = 0;
     fc_serve(flow, offered, seconds);
     if (flow->overflowed > 0)
-        fc_price_input(flow->overflow, flow->overflowed / fmax(offered, flow->overflowed));
+        price_overflow(flow, offered);
     /* What overflows never reaches the deployment, so its autoscaler does not count it. */
     if (flow->is_watched && flow->overflowed > 0)
         arrivals =
