@@ -318,8 +318,9 @@ static int next_above(const struct fc_ladder_results *ladder, int holding, doubl
         if (!above.is_known)
             return below.cost - below.excess < least ? high : chosen;
         int inside = usable_between(ladder, low, high,
-                                    high < ladder->count ? (low + high) / 2
-                                                         : low + FC_MAX(ladder->stride, low - holding));
+                                    !ladder->is_monotone   ? low + 1
+                                    : high < ladder->count ? (low + high) / 2
+                                                           : low + FC_MAX(ladder->stride, low - holding));
         if (inside >= 0 && below.cost - below.excess + above.excess < least) {
             least = below.cost - below.excess + above.excess;
             chosen = inside;
@@ -343,7 +344,8 @@ static int next_at_no_cost(const struct fc_ladder_results *ladder, int best,
                            const struct fc_objective *objective)
 {
     int above = best + 1;
-    if (!ladder->can_overshoot || !costs_the_same_in_every_future(ladder, best, objective))
+    if (!ladder->can_overshoot || !ladder->is_monotone ||
+        !costs_the_same_in_every_future(ladder, best, objective))
         return -1;
     while (above < ladder->count && !is_tried(ladder, above))
         above++;
