@@ -91,7 +91,7 @@ static double headroom_of(struct fc_pick pick)
 /* A move fills in designs that begin as copies of the one to change, and returns how many. */
 static int move_router(const struct fc_service *service, struct fc_design *designs)
 {
-    static const double factors[] = {1.25, 2, 4};
+    static const double factors[] = {FC_USUAL_LOAD_FACTOR, 2, 4};
     const struct fc_plan_pins *pins = &service->input.pins;
     int count = 0;
     if (!service->load.shares_prefixes || pins->load_factor || (pins->router && !pins->prefix_affinity))

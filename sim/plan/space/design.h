@@ -6,6 +6,8 @@
 
 enum fc_floor { FC_NO_FLOOR, FC_FLAT_FLOOR, FC_SCHEDULED_FLOOR };
 
+#define FC_USUAL_LOAD_FACTOR 1.25
+
 struct fc_design {
     const struct fc_replica *replica; /* NULL for the limits' API alone */
     enum fc_plan_policy policy;
