@@ -12,6 +12,7 @@ struct pair {
     struct fc_sizing changed, plain, as_planned;
     struct fc_sizing *addresses[2];
     struct fc_objective objectives[2];
+    bool is_replaced; /* `changed` is a fixed fleet, since no size of the planned design holds */
 };
 
 /* A ladder reaches only so far beyond the traffic that it was laid out for. NULL where it will do. */
@@ -78,10 +79,38 @@ static void set_up(struct fc_planner *planner, const struct fc_resizing *resizin
             FC_MIN(planned.rung + 1, planned.ladder->count - 1);
 }
 
+/* An autoscaler's or a schedule's ladder can end before its floor covers a larger spike. */
+static bool replace_by_fixed(struct fc_planner *planner, const struct fc_resizing *resizing,
+                             struct pair *pair)
+{
+    const struct fc_ladder *planned = pair->planned.ladder;
+    const struct fc_design *design = fc_design_of(planned);
+    if (!resizing->plays_as_planned || !design || !design->replica || design->policy == FC_PLAN_FIXED ||
+        !fc_plan_allows(planned->service->input.limits.policies, "fixed") ||
+        fc_best_rung(&pair->changed.results, pair->objectives) >= 0)
+        return false;
+    struct fc_design fixed = {design->replica,
+                              FC_PLAN_FIXED,
+                              design->buying,
+                              .kv_tiers = design->kv_tiers,
+                              .load_factor = design->load_factor,
+                              .overflow_at = design->overflow_at};
+    struct fc_ladder *ladder = fc_ladder_aside(planner, planned->service, fixed, fmax(resizing->work, 1));
+    if (!ladder)
+        return false;
+    int futures = pair->changed.results.futures;
+    ladder->plain.results.allowance = planned->plain.results.allowance;
+    pair->changed = fc_new_sizing(planner, ladder, pair->changed.condition);
+    pair->changed.results.futures = futures;
+    return pair->is_replaced = true;
+}
+
 /* The rung that is as far above `rung` as the finalist is above the size that this sample called for. */
 static int with_same_margin(const struct pair *pair, int rung, int plain)
 {
     const struct fc_ladder *ladder = pair->planned.ladder;
+    if (pair->is_replaced)
+        return rung;
     if (ladder->sizes)
         return fc_rung_for((struct fc_pick){pair->changed.ladder, rung},
                            ladder->sizes[pair->planned.rung] / ladder->sizes[plain]);
@@ -90,11 +119,32 @@ static int with_same_margin(const struct pair *pair, int rung, int plain)
 
 struct costs {
     double resized, plain, planned, planned_plain;
+    double resized_as_signed, plain_as_signed; /* with just what the finalist signs today */
 };
+
+static double cost_as_signed(const struct fc_sizing *sizing, int rung, const struct fc_objective *objective,
+                             const struct fc_commitment_choice *choice)
+{
+    return fc_rung_cost(&sizing->results, rung, objective) + sizing->results.rungs[rung].saving -
+           fc_expected_saving(&sizing->ladder->service->input, choice,
+                              fc_leading_runs(sizing, rung, FC_FEWEST_COST_FUTURES));
+}
+
+/* A stress test lasts long enough for a purchase with a lead time or a ramp to arrive. */
+static double cost_under(const struct fc_resizing *resizing, const struct fc_sizing *sizing, int rung,
+                         const struct fc_objective *objective)
+{
+    double cost = fc_rung_cost(&sizing->results, rung, objective);
+    if (resizing->plays_as_planned && sizing->condition.commitment)
+        cost += fc_loss_on_arrival(&sizing->ladder->service->input, sizing->condition.commitment,
+                                   fc_leading_runs(sizing, rung, FC_FEWEST_COST_FUTURES));
+    return cost;
+}
 
 static void read_part(struct fc_plan *plan, struct fc_resizing *resizing, const struct pair *pair, int part,
                       struct costs *costs)
 {
+    const struct fc_commitment_choice *choice = &resizing->finalist->commitments[part];
     bool is_first = !part;
     int rung = fc_best_rung(&pair->changed.results, pair->objectives),
         plain = fc_best_rung(&pair->plain.results, pair->objectives + 1);
@@ -113,8 +163,10 @@ static void read_part(struct fc_plan *plan, struct fc_resizing *resizing, const 
             "%s", fc_candidate_at(&plan->planner,
                                   (struct fc_pick){pair->changed.ladder, with_same_margin(pair, rung, plain)})
                       ->choice.name);
-        costs->resized += fc_rung_cost(&pair->changed.results, rung, pair->objectives);
+        costs->resized += cost_under(resizing, &pair->changed, rung, pair->objectives);
+        costs->resized_as_signed += cost_as_signed(&pair->changed, rung, pair->objectives, choice);
     }
+    costs->plain_as_signed += cost_as_signed(&pair->plain, plain, pair->objectives + 1, choice);
     costs->plain += fc_rung_cost(&pair->plain.results, plain, pair->objectives + 1);
     resizing->resized = is_first ? row : fc_join_rows(plan->arena, resizing->resized, row);
     if (!resizing->plays_as_planned)
@@ -128,7 +180,7 @@ static void read_part(struct fc_plan *plan, struct fc_resizing *resizing, const 
         (holds_in > 0 ? changed.holds >= fmin(holds_in, usual.holds) - 1e-9 && changed.holds > 0
                       : changed.ratio <= 1);
     resizing->planned = is_first ? row : fc_join_rows(plan->arena, resizing->planned, row);
-    costs->planned += fc_rung_cost(&pair->as_planned.results, pair->planned.rung, pair->objectives);
+    costs->planned += cost_under(resizing, &pair->as_planned, pair->planned.rung, pair->objectives);
     costs->planned_plain += fc_rung_cost(&pair->plain.results, pair->planned.rung, pair->objectives + 1);
 }
 
@@ -161,6 +213,28 @@ static double changed_cost(const struct fc_plan *plan, const struct fc_finalist 
                 fmin(changed, fresh * irreducible_share(finalist)));
 }
 
+/* As changed_cost, where the finalist's commitments are kept: their fees are owed at any size. */
+static double cost_with_fees(const struct fc_plan *plan, const struct fc_finalist *finalist, double changed,
+                             double plain)
+{
+    double fees = finalist->fresh.runs.count ? finalist->fresh.runs.items[0]->terms.paid : 0;
+    return fmax(changed_cost(plan, finalist, changed, plain), fmin(fees, changed));
+}
+
+/* Commitments are taken to change with the fleet, unless keeping today's is cheaper, as where they have nodes
+ * to spare. */
+static double resized_cost(const struct fc_plan *plan, const struct fc_resizing *resizing, struct costs costs)
+{
+    const struct fc_finalist *finalist = resizing->finalist;
+    if (resizing->plays_as_planned)
+        return cost_with_fees(plan, finalist, costs.resized, costs.plain);
+    double cost = changed_cost(plan, finalist, costs.resized, costs.plain);
+    for (int part = 0; !resizing->keeps_purchases && part < finalist->part_count; part++)
+        if (fc_has_commitments(&finalist->commitments[part]))
+            return fmin(cost, cost_with_fees(plan, finalist, costs.resized_as_signed, costs.plain_as_signed));
+    return cost;
+}
+
 bool fc_resize(struct fc_plan *plan, struct fc_resizing *resizings, size_t count)
 {
     size_t most = count * (size_t)plan->planner.part_count + 1, pairs = 0, ordered = 0;
@@ -183,13 +257,19 @@ bool fc_resize(struct fc_plan *plan, struct fc_resizing *resizings, size_t count
     }
     bool done = fc_play_rungs(&plan->planner, orders, ordered) &&
                 fc_run_searches(&plan->planner, jobs, 2 * pairs, false);
+    struct pair *pair = all;
+    size_t replaced = 0;
+    for (const struct fc_resizing *each = resizings; done && each < resizings + count; each++)
+        for (int part = 0; part < each->finalist->part_count; part++, pair++)
+            if (replace_by_fixed(&plan->planner, each, pair))
+                jobs[replaced++] = (struct fc_search_job){pair->addresses, 1, pair->objectives[0]};
+    done = done && fc_run_searches(&plan->planner, jobs, replaced, false);
     for (struct fc_resizing *each = resizings; done && each < resizings + count; each++) {
         struct costs costs = {0};
         for (int part = 0; part < each->finalist->part_count; part++)
             read_part(plan, each, all++, part, &costs);
-        each->resized.monthly_cost =
-            each->resized.name ? changed_cost(plan, each->finalist, costs.resized, costs.plain) : INFINITY;
-        each->planned.monthly_cost = changed_cost(plan, each->finalist, costs.planned, costs.planned_plain);
+        each->resized.monthly_cost = each->resized.name ? resized_cost(plan, each, costs) : INFINITY;
+        each->planned.monthly_cost = cost_with_fees(plan, each->finalist, costs.planned, costs.planned_plain);
     }
     free(jobs);
     free(orders);

@@ -97,13 +97,27 @@ static void find_price(struct fc_plan *plan)
     }
 }
 
+/* With traffic halved. What the winner has signed or bought is paid for after a change of plan too. */
+static double cost_of_changing(const struct fc_finalist *winner, const struct fc_finalist *rival)
+{
+    double cost = rival->stresses->resized_cost, outlay = cost + fc_unused_fees(rival),
+           fee = winner->fresh.runs.items[0]->terms.paid;
+    bool takes_over = instance_of(rival) && instance_of(winner) && !rival->candidate->traits.uses_spot &&
+                      !rival->candidate->traits.owns && strcmp(instance_of(rival), instance_of(winner)) == 0;
+    if (rival == winner)
+        return outlay;
+    return winner->candidate->traits.owns ? INFINITY : fmax(outlay, takes_over ? fee : cost + fee);
+}
+
 static void find_decline(struct fc_plan *plan)
 {
     if (!plan->answer->stresses.count)
         return;
-    const struct fc_stress_result *halved = fc_winner_of(plan)->stresses;
-    double unused = fc_unused_fees(fc_winner_of(plan)), planned = halved->monthly_cost + unused,
-           least = (halved->resized_cost + unused) / (1 + halved->regret);
+    const struct fc_finalist *winner = fc_winner_of(plan);
+    double planned = winner->stresses->monthly_cost + fc_unused_fees(winner), least = INFINITY;
+    for (int i = 0; i < plan->finalists.count; i++)
+        if (plan->finalists.items[i]->stresses)
+            least = fmin(least, cost_of_changing(winner, plan->finalists.items[i]));
     if (least < WORTH_RESIZING * planned)
         add_trigger(plan, "decline", 0.5,
                     FC_TEXT("traffic halves, when another plan saves %s",

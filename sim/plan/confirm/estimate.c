@@ -52,6 +52,18 @@ static void find_weakest(struct fc_estimate *estimate, const struct fc_scenario 
     }
 }
 
+/* What both engines bill alike, and so no correction can lower: a fixed fleet, or else commitments' fees. */
+static double certain_cost(const struct fc_scenario *scenario, const struct fc_run_outcome *run)
+{
+    const struct fc_strategy *strategy = scenario->strategies;
+    for (const struct fc_deployment *each = strategy->deployments;
+         each < strategy->deployments + strategy->deployment_count; each++)
+        if (!fc_takes_overflow(scenario, strategy, each) &&
+            (each->api || each->job || !each->scaling.is_constant))
+            return fmin(run->terms.paid, run->cost);
+    return run->cost - run->excess;
+}
+
 struct fc_estimate fc_estimate_of(const struct fc_scenario *scenario, struct fc_outcome_list runs,
                                   struct fc_correction correction)
 {
@@ -62,7 +74,9 @@ struct fc_estimate fc_estimate_of(const struct fc_scenario *scenario, struct fc_
     find_weakest(&estimate, scenario, correction);
     for (size_t i = 0; i < count; i++) {
         const struct fc_run_outcome *run = runs.items[i];
-        costs[i] = run->cost * correction.cost_factor;
+        costs[i] = correction.cost_factor < 1
+                       ? fmax(run->cost * correction.cost_factor, certain_cost(scenario, run))
+                       : run->cost * correction.cost_factor;
         attained[i] = attainment_of(&run->workloads[estimate.weakest],
                                     &scenario->workloads[estimate.weakest].sla, correction);
         ttfts[i] = run->ttft_p99;

@@ -21,18 +21,20 @@ static void add_terms(struct fc_terms *terms, double *nodes, const struct fc_off
     terms->longest = FC_MAX(terms->longest, offer->term * FC_MONTH);
 }
 
-struct fc_terms fc_terms_in(const struct fc_plan_input *input, const struct fc_commitment_choice *choice,
-                            const struct fc_run_outcome *run)
+/* `in_full` is once every lead time and ramp is over. */
+static struct fc_terms terms_in(const struct fc_plan_input *input, const struct fc_commitment_choice *choice,
+                                const struct fc_run_outcome *run, bool in_full)
 {
     const struct fc_offer_list *list = choice->list;
     struct fc_terms terms = {0};
     double committed = 0;
-    if (!fc_has_commitments(choice))
+    if (in_full ? !list : !fc_has_commitments(choice))
         return terms;
     for (int i = 0; i < list->held_count; i++)
         add_terms(&terms, &committed, list->held[i].offer, list->held[i].count);
     for (int i = 0; i < list->count; i++)
-        add_terms(&terms, &committed, &list->offers[i], fc_nodes_at_once(&list->offers[i], choice->nodes[i]));
+        add_terms(&terms, &committed, &list->offers[i],
+                  in_full ? choice->nodes[i] : fc_nodes_at_once(&list->offers[i], choice->nodes[i]));
     double rent = fc_price_in_run(input->scenario) * input->pins.multiplier * list->config->instance.price *
                   HOURS / FC_NODE_QUANTILES;
     for (int i = 0; i < FC_NODE_QUANTILES; i++) {
@@ -44,6 +46,25 @@ struct fc_terms fc_terms_in(const struct fc_plan_input *input, const struct fc_c
     terms.saving -= terms.fee;
     terms.paid = terms.fee;
     return terms;
+}
+
+struct fc_terms fc_terms_in(const struct fc_plan_input *input, const struct fc_commitment_choice *choice,
+                            const struct fc_run_outcome *run)
+{
+    return terms_in(input, choice, run, false);
+}
+
+double fc_loss_on_arrival(const struct fc_plan_input *input, const struct fc_commitment_choice *choice,
+                          struct fc_outcome_list runs)
+{
+    bool any_is_late = false;
+    double loss = 0;
+    for (int i = 0; choice->list && i < choice->list->count; i++)
+        any_is_late |= fc_nodes_at_once(&choice->list->offers[i], choice->nodes[i]) < choice->nodes[i];
+    for (int i = 0; any_is_late && i < runs.count; i++)
+        loss += terms_in(input, choice, runs.items[i], false).saving -
+                terms_in(input, choice, runs.items[i], true).saving;
+    return loss > 0 ? loss / runs.count : 0;
 }
 
 double fc_expected_saving(const struct fc_plan_input *input, const struct fc_commitment_choice *choice,

@@ -52,3 +52,7 @@ struct fc_terms fc_terms_in(const struct fc_plan_input *input, const struct fc_c
 /* A mean for a month, beyond what the runs had; negative where too few nodes run. */
 double fc_expected_saving(const struct fc_plan_input *input, const struct fc_commitment_choice *choice,
                           struct fc_outcome_list runs);
+
+/* How much a month's bill rises once what is signed today has all arrived; 0 if it does not. */
+double fc_loss_on_arrival(const struct fc_plan_input *input, const struct fc_commitment_choice *choice,
+                          struct fc_outcome_list runs);

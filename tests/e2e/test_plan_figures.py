@@ -1,0 +1,70 @@
+"""The figures around a plan's winner, against arithmetic. A node on demand costs 730 a month."""
+
+import pytest
+import xarray as xr
+from pytest import approx
+from test_plan import plan, servers
+from test_plan_horizon import bought, steady
+
+
+def stress(answer, name):
+    return next(each["finalists"][0] for each in answer["stress"] if each["condition"] == name)
+
+
+@pytest.mark.parametrize("penalty", [0, 1])
+def test_the_search_ends_for_an_autoscaled_batcher_that_waits(fleetcast, penalty):
+    scenario = servers("1/s", "5s", plan={"policies": "autoscaled", "stress": False, "finalists": 1})
+    scenario["workloads"]["main"]["sla"]["penalty"] = penalty
+    batching = {"policy": "static", "max_queue_delay": "100ms"}
+    scenario["defaults"]["engine"] = {"max_num_seqs": 8, "batching": batching, "step_time": {"base": "100ms"}}
+    path = fleetcast.scenario(scenario)
+    assert "It costs 730" in fleetcast("plan", path, timeout=120).stdout
+
+
+def test_a_stress_test_pays_for_what_is_signed_today_and_arrives_later(fleetcast):
+    scenario = steady(4, horizon="3y", lead_time="4month", longest_term=0, stress=True)
+    free = {"electricity": 0, "colocation": 0, "maintenance": "0%", "cost_of_capital": "0%"}
+    scenario["defaults"]["ownership"] = {"price": 36 * 500, "life": "3y", **free}
+    answer = plan(fleetcast, scenario)
+    assert bought(answer, "count", "lead_time") == [(4, 4)]
+    assert stress(answer, "traffic halved")["resized_monthly_cost"] == approx(4 * 500, rel=0.01)
+
+
+def test_a_stricter_target_is_free_where_the_commitment_has_nodes_to_spare(fleetcast):
+    quote = {"term": "1y", "price": "0.25/h", "minimum_spend": "730/month"}
+    limits = {"policies": "fixed", "finalists": 1, "stress": False, "quotes": [quote], "growth": "6%/month"}
+    scenario = servers("1/s", "3s", "2h", plan=limits)
+    scenario["workloads"]["main"]["sla"]["target"] = "90%"
+    answer = plan(fleetcast, scenario)
+    assert (answer["winner"], bought(answer, "count")) == ("fixed 2", [(4,)])
+    stricter = {each["target"]: each["cheapest"] for each in answer["other_targets"]}[0.999]
+    assert (stricter["name"], stricter["monthly_cost"]) == ("fixed 3", approx(730))
+
+
+def test_a_stricter_target_costs_the_larger_fleet_and_always_on_is_the_fixed_winner(fleetcast):
+    scenario = servers("1/s", "3s", "2h", plan={"policies": "fixed", "finalists": 1, "stress": False})
+    scenario["workloads"]["main"]["sla"]["target"] = "90%"
+    answer = plan(fleetcast, scenario)
+    assert answer["always_on"]["monthly_cost"] == answer["finalists"][0]["monthly_cost"] == approx(1460)
+    assert {each["target"]: each["cheapest"]["monthly_cost"] for each in answer["other_targets"]}[0.999] == approx(2190)
+
+
+def test_less_traffic_is_no_reason_to_leave_what_has_been_signed(fleetcast):
+    scenario = steady(4, stress=True, finalists=2)
+    del scenario["plan"]["policies"]
+    reserved = {"kind": "reserved", "count": 4, "term": "1y", "price": "0.9/h"}
+    fleet = {"scaling": {"policy": "fixed", "replicas": 4}}
+    scenario["strategies"] = {"signed": fleet | {"commitments": [reserved]}, "rented": fleet}
+    scenario["sweep"] = {"strategies.rented.scaling.replicas": [2, 4]}
+    answer = plan(fleetcast, scenario)
+    assert answer["winner"] == "signed" and stress(answer, "traffic halved")["regret"] == approx(0.8)
+    assert "decline" not in [each["kind"] for each in answer["plan_again"]]
+
+
+def test_no_replica_is_bought_that_a_prefix_router_would_pass_over(fleetcast):
+    scenario = servers("1.2/s", "10s", "1h", plan={"policies": "fixed", "finalists": 1, "stress": False})
+    scenario["workloads"]["main"]["shared_prefix"] = 64
+    scenario["defaults"]["router"] = "prefix-affinity"
+    plan(fleetcast, scenario)
+    tried = xr.load_dataset(fleetcast.directory / "plan.h5", group="plan").candidate.values
+    assert "fixed 2" in tried and not {"fixed 2, affinity 2", "fixed 2, affinity 4", "fixed 4, affinity 4"} & {*tried}
