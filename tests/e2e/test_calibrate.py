@@ -141,3 +141,12 @@ strategies:
     for ours, theirs in (("first_token", "first_token_s"), ("finish", "last_token_s")):
         measured = statistics.mean(float(row[theirs]) - float(row["arrival_s"]) for row in rows[150:])
         assert (simulated[ours] - simulated.arrival).mean() == pytest.approx(measured, rel=0.05)
+
+
+def test_a_plan_tells_the_risk_of_load_far_beyond_the_profile(fleetcast):
+    fleetcast("calibrate", fleetcast.write("runs.csv", RUNS), *REPLICA, "-o", "profile.yaml")
+    for tokens, is_told in (1000, False), (20000, True):
+        content = scenario(input_tokens=tokens, sla={"ttft": "60s"})
+        content |= {"uncertainty": "none", "plan": {"stress": False}}
+        text = fleetcast("plan", fleetcast.scenario(content)).stdout
+        assert ("Step times beyond the measurements" in text) == is_told

@@ -225,3 +225,11 @@ def test_shards_may_outnumber_the_runs(fleetcast):
     assert (fleetcast.directory / "out.h5").read_bytes() == expected
     for shard in "0/3", "4/3", "2", "a/b", "1/2x":
         assert "expected I/N" in fleetcast(*RUN, "--shard", shard, status=2).stderr
+
+
+def test_a_partial_study_prints_no_margin_of_rounding(fleetcast):
+    content = swept({"strategies.only.scaling.replicas": [3, 7]}, steady("1/s", sla={"ttft": "5s"}), "7m",
+                    {"replications": 12})
+    content["defaults"] = content["defaults"] | {"instance": {"gpus": 1, "price": "1.861/h"}}
+    fleetcast("run", fleetcast.scenario(content), "--shard", "1/3", "-o", "part.h5")
+    assert "costs 0.868 ± 0.00 more" in fleetcast("show", "part.h5").stdout

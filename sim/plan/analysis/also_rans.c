@@ -134,6 +134,13 @@ static struct fc_strategy_row best_that_fails(struct fc_plan *plan, const struct
     return best;
 }
 
+/* Whether the search ranked it by another cost than today's. */
+static bool has_later_saving(struct fc_pick pick)
+{
+    const struct fc_rough_purchase *purchase = &pick.ladder->plain.runs[pick.rung].purchase;
+    return fabs(purchase->saving - purchase->saving_today) > 0.01 * fc_screened_cost(pick);
+}
+
 static struct fc_strategy_row best_on(struct fc_plan *plan, const struct fc_named_instance *named)
 {
     int part = (int)(named->service - plan->planner.parts);
@@ -156,12 +163,17 @@ static struct fc_strategy_row best_on(struct fc_plan *plan, const struct fc_name
         return (struct fc_strategy_row){.remark = "the budget ran out before it was sized"};
     struct fc_strategy_row row = fc_rung_row(plan, &pick.ladder->plain, pick.rung, NULL);
     double over = fc_screened_cost(pick) / fc_screened_cost(winners) - 1;
-    /* A fixed fleet costs the same in any futures. */
+    bool by_horizon = winners.ladder && (has_later_saving(pick) || has_later_saving(winners));
+    /* A fixed fleet costs the same in any futures, but may be cheaper today and yet have lost. */
     if (winners.ladder && plan->planner.part_count == 1 && pick.ladder->traits->is_constant &&
-        !pick.ladder->traits->uses_api)
+        !pick.ladder->traits->uses_api &&
+        (!by_horizon || row.monthly_cost > fc_winner_of(plan)->fresh.cost)) {
         over = row.monthly_cost / fc_winner_of(plan)->fresh.cost - 1;
+        by_horizon = false;
+    }
     row.remark = has_won       ? ""
-                 : over > 0.01 ? FC_TEXT("costs about %s more", fc_show_percent(plan->arena, over))
+                 : over > 0.01 ? FC_TEXT("costs about %s more%s", fc_show_percent(plan->arena, over),
+                                         by_horizon ? " over the horizon" : "")
                                : "held in the search, but was not confirmed on fresh futures";
     return row;
 }

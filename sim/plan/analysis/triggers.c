@@ -104,6 +104,8 @@ static double cost_of_changing(const struct fc_finalist *winner, const struct fc
            fee = winner->fresh.runs.items[0]->terms.paid;
     bool takes_over = instance_of(rival) && instance_of(winner) && !rival->candidate->traits.uses_spot &&
                       !rival->candidate->traits.owns && strcmp(instance_of(rival), instance_of(winner)) == 0;
+    for (int i = 0; i < winner->part_count; i++)
+        fee += fc_fees_to_come(&winner->commitments[i]);
     if (rival == winner)
         return outlay;
     return winner->candidate->traits.owns ? INFINITY : fmax(outlay, takes_over ? fee : cost + fee);

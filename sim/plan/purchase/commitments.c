@@ -54,13 +54,21 @@ struct fc_terms fc_terms_in(const struct fc_plan_input *input, const struct fc_c
     return terms_in(input, choice, run, false);
 }
 
+double fc_fees_to_come(const struct fc_commitment_choice *choice)
+{
+    double fees = 0;
+    for (int i = 0; choice->list && i < choice->list->count; i++) {
+        const struct fc_offer *offer = &choice->list->offers[i];
+        fees += (choice->nodes[i] - fc_nodes_at_once(offer, choice->nodes[i])) * fc_offer_rate(offer);
+    }
+    return fees;
+}
+
 double fc_loss_on_arrival(const struct fc_plan_input *input, const struct fc_commitment_choice *choice,
                           struct fc_outcome_list runs)
 {
-    bool any_is_late = false;
+    bool any_is_late = fc_fees_to_come(choice) > 0;
     double loss = 0;
-    for (int i = 0; choice->list && i < choice->list->count; i++)
-        any_is_late |= fc_nodes_at_once(&choice->list->offers[i], choice->nodes[i]) < choice->nodes[i];
     for (int i = 0; any_is_late && i < runs.count; i++)
         loss += terms_in(input, choice, runs.items[i], false).saving -
                 terms_in(input, choice, runs.items[i], true).saving;

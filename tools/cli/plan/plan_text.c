@@ -152,7 +152,7 @@ static void print_alternatives(struct fc_arena *arena, const struct fc_answer *a
             fc_notes_add(&notes, arena, "A target of %.10g%% would cost about %s: %s.", 100 * other->target,
                          fc_show_about(arena, other->cheapest.monthly_cost), other->cheapest.name);
         else
-            fc_notes_add(&notes, arena, "A target of %.10g%% was met by nothing that was tried.",
+            fc_notes_add(&notes, arena, "A target of %.10g%% was met by no finalist, at any size tried.",
                          100 * other->target);
     }
     if (answer->oracle.name)
