@@ -47,3 +47,27 @@ def test_an_api_alone_has_no_fleet_to_resize(fleetcast):
     horizon = answer["verdict"][answer["topics"].index("Horizon")]
     assert horizon.endswith(f"Traffic goes to {1.05 ** 11.5:.1f} times today's.")
     assert "fleet" not in " ".join(answer["horizon"]["text"])
+
+
+def test_the_best_own_fleet_may_be_on_hardware_that_was_first_tried_with_overflow(fleetcast):
+    scenario = chat(rate="40/s", instances=["lab/small", "lab/large"], policies="autoscaled", finalists=1, stress=False,
+                    api={"input_price": 0.2, "output_price": 0, **SPEED})
+    accelerators = {name: {"memory": "48GiB", "memory_bandwidth": f"{size}TB/s", "tflops": 200 * size}
+                    for name, size in (("small", 1), ("large", 8))}
+    instances = {f"lab/{name}": {"accelerator": name, "gpus": 1, "price": price}
+                 for name, price in (("small", "1/h"), ("large", "12/h"))}
+    scenario["catalog"] = {"accelerators": accelerators, "instances": instances}
+    scenario["defaults"] = {"scaling": {"max": 2}, "engine": {"max_num_seqs": 64, "max_num_batched_tokens": 2048}}
+    winner, own = plan(fleetcast, scenario | {"duration": "2m"})["finalists"]
+    assert winner["name"].startswith("lab/small") and "API" in winner["name"]
+    assert own["name"].startswith("lab/large") and own["monthly_cost"] == approx(12 * 730)
+
+
+def test_prompts_beyond_the_context_are_why_no_fleet_will_do(fleetcast):
+    scenario = chat(instances=["runpod/l40s"], finalists=1, stress=False,
+                    api={"input_price": 1, "output_price": 0, **SPEED})
+    scenario["workloads"]["chat"]["input_tokens"] = {"distribution": "uniform", "min": 100, "max": 1200}
+    scenario["defaults"] = {"engine": {"max_model_len": 1024}}
+    answer = plan(fleetcast, scenario | {"duration": "2m"})
+    told = answer["verdict"][answer["topics"].index("API")]
+    assert told.startswith("No fleet of your own") and "longer than the 1,024 tokens that its max_model_len" in told

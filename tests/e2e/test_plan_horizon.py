@@ -49,11 +49,12 @@ def test_growth_is_bought_in_stages_and_the_results_file_has_the_schedule(fleetc
 
 
 def test_prices_that_fall_fast_enough_end_the_term(fleetcast):
-    # A year's rent comes to 0.6 of today's where prices fall by 67.6%.
+    # A year's rent comes to 0.6 of today's where prices fall by 67.6%, and to 0.6 x 1.05 at 63.5%.
     scenario = steady(2, discount_rate="0%", review_every="1y")
-    answer = plan(fleetcast, scenario, "price_trend=-65%/year")
+    answer = plan(fleetcast, scenario, "price_trend=-63%/year")
     assert bought(answer) == [(0, 2, 12)]
     assert answer["horizon"]["break_evens"][0]["price_fall"] == approx(0.676, abs=0.002)
+    assert bought(plan(fleetcast, scenario, "price_trend=-64%/year")) == []
     answer = plan(fleetcast, scenario, "price_trend=-70%/year")
     assert bought(answer) == [] and "Sign nothing today." in answer["verdict"]
     assert answer["horizon_cost"]["p50"] == approx(2 * 8760 * 0.7 / math.log(1 / 0.3), rel=0.001)
@@ -204,6 +205,17 @@ def test_a_fleet_with_room_to_spare_is_not_taken_to_have_it_at_any_traffic(fleet
     months = plan(fleetcast, scenario)["horizon"]["by_month"]
     traffic, nodes = months["traffic"]["p90"][-1], months["nodes"]["p90"][-1]
     assert 3 < traffic < 4 and nodes == approx(math.ceil(0.4 * traffic), abs=0.5)
+
+
+def test_a_small_fleet_that_overtakes_the_api_is_sized_for_all_its_traffic(fleetcast):
+    """The API costs 420 a month today. The quote's node costs 431, and keeps up with ten times the traffic."""
+    api = {"input_price": 420e6 / (0.1 * 60 * 730), "output_price": 0, "ttft": "1s", "tpot": "1ms"}
+    scenario = steady(api=api, quotes=[{"name": "vendor", "term": "1y", "price": "0.59/h"}])
+    scenario["workloads"]["main"]["arrivals"]["rate"] = "0.1/min"
+    scenario["uncertainty"] = CERTAIN | {"growth": "0%/month", "volatility": "30%", "prices": "0%/year"}
+    answer = plan(fleetcast, scenario)
+    assert answer["winner"] == "fixed 1" and answer["horizon_cost"]["p90"] == approx(0.59 * 8760, rel=0.001)
+    assert answer["verdict"][answer["topics"].index("Sign")].endswith("if the quote lapses.")
 
 
 def test_the_mean_is_told_where_it_is_far_from_the_median(fleetcast):

@@ -111,27 +111,41 @@ static bool is_on_instance(const struct fc_ladder *ladder, const void *name)
     return design && design->replica && strcmp(design->replica->config->instance.name, name) == 0;
 }
 
-static struct fc_strategy_row best_that_fails(struct fc_plan *plan, const struct fc_named_instance *named)
+static struct fc_strategy_row best_that_fails(struct fc_plan *plan, const struct fc_service *service,
+                                              struct fc_ladder_filter filter)
 {
     struct fc_strategy_row best = {.remark = fc_evaluator_can_run(plan->planner.evaluator)
                                                  ? "no design on it holds"
                                                  : "the budget ran out before it was tried"};
     for (const struct fc_finalist *each = plan->planner.judged; each; each = each->next) {
         if (each->fresh.runs.count && each->part_count == 1 &&
-            is_on_instance(each->parts->ladder, named->name) && each->judgement != FC_CONFIRMED &&
+            filter.admits(each->parts->ladder, filter.context) && each->judgement != FC_CONFIRMED &&
             (!best.name || each->fresh.attainment > best.attainment)) {
             best = fc_finalist_row(plan, each);
             best.remark = fc_tell_shortcoming(plan, each);
         }
     }
-    for (size_t i = 0; i < named->service->ladder_count; i++) {
-        struct fc_ladder *ladder = named->service->ladders[i];
+    for (size_t i = 0; i < service->ladder_count; i++) {
+        struct fc_ladder *ladder = service->ladders[i];
         struct fc_pick pick =
-            is_on_instance(ladder, named->name) ? nearest_failing(ladder) : (struct fc_pick){0};
+            filter.admits(ladder, filter.context) ? nearest_failing(ladder) : (struct fc_pick){0};
         struct fc_strategy_row row = pick.ladder ? explain_rung(plan, pick) : (struct fc_strategy_row){0};
         best = row.name && (!best.name || row.attainment > best.attainment) ? row : best;
     }
     return best;
+}
+
+static bool is_without_api(const struct fc_ladder *ladder, const void *context)
+{
+    (void)context;
+    return ladder->traits && !ladder->traits->uses_api;
+}
+
+struct fc_strategy_row fc_nearest_own_fleet(struct fc_plan *plan)
+{
+    return plan->planner.part_count == 1
+               ? best_that_fails(plan, plan->planner.parts, (struct fc_ladder_filter){is_without_api})
+               : (struct fc_strategy_row){0};
 }
 
 /* Whether the search ranked it by another cost than today's. */
@@ -158,7 +172,7 @@ static struct fc_strategy_row best_on(struct fc_plan *plan, const struct fc_name
                 : fc_cheapest_in(&plan->planner, named->service,
                                  (struct fc_ladder_filter){is_on_instance, named->name}, FC_SHORTLIST);
     if (!pick.ladder)
-        return best_that_fails(plan, named);
+        return best_that_fails(plan, named->service, (struct fc_ladder_filter){is_on_instance, named->name});
     if (!has_won && fc_may_be_oversized(plan, pick))
         return (struct fc_strategy_row){.remark = "the budget ran out before it was sized"};
     struct fc_strategy_row row = fc_rung_row(plan, &pick.ladder->plain, pick.rung, NULL);

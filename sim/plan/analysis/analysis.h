@@ -58,6 +58,8 @@ const char *fc_tell_today(const struct fc_plan *plan);
 /* also_rans.c */
 void fc_find_near_misses(struct fc_plan *plan);
 void fc_account_for_named(struct fc_plan *plan);
+/* Of the fleets that use no API and fail, the nearest, with a remark on why. It may have no name. */
+struct fc_strategy_row fc_nearest_own_fleet(struct fc_plan *plan);
 
 /* frontier.c */
 void fc_price_other_targets(struct fc_plan *plan);

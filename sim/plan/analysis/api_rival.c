@@ -212,6 +212,17 @@ static bool has_jobs(const struct fc_scenario *scenario)
     return false;
 }
 
+static const char *tell_no_fleet(struct fc_plan *plan)
+{
+    const char *text = "No fleet of your own was found to meet the SLA without the API";
+    if (!fc_evaluator_can_run(plan->planner.evaluator))
+        return FC_TEXT("%s, before the budget ran out.", text);
+    struct fc_strategy_row nearest = fc_nearest_own_fleet(plan);
+    return nearest.name && nearest.remark
+               ? FC_TEXT("%s. The nearest is %s: %s.", text, nearest.name, nearest.remark)
+               : FC_TEXT("%s.", text);
+}
+
 void fc_weigh_api(struct fc_plan *plan)
 {
     const struct fc_plan_limits *limits = fc_limits_of(plan);
@@ -220,7 +231,7 @@ void fc_weigh_api(struct fc_plan *plan)
         limits->listed_api ? FC_TEXT("The API %s", fc_node_text(limits->listed_api, "name")) : "The API"};
     if (!limits->api && !limits->listed_api)
         return;
-    const char *text = "No fleet of your own was found to meet the SLA without the API.";
+    const char *text = rivalry.fleet ? "" : tell_no_fleet(plan);
     double crossing = NAN;
     if (rivalry.fleet) {
         struct fc_strategy_row alone = play_api_alone(plan, rivalry.fleet);

@@ -21,8 +21,9 @@ static bool is_too_small(const struct fc_plan *plan, const struct fc_finalist *f
 }
 
 /* Drawn futures take many runs, so there the others are tried only if the winner's design cannot do it. */
-static bool price_target(struct fc_plan *plan, double allowance, struct fc_strategy_row *cheapest)
+static bool price_target(struct fc_plan *plan, double allowance, struct fc_other_target *other)
 {
+    struct fc_strategy_row *cheapest = &other->cheapest;
     for (int i = 0; i < plan->finalists.count && !(cheapest->name && plan->answer->is_sampled); i++) {
         struct fc_resizing resizing = {plan->finalists.items[i], .allowance = allowance, .futures = FUTURES};
         if (!fc_resize(plan, &resizing, 1))
@@ -37,8 +38,10 @@ static bool price_target(struct fc_plan *plan, double allowance, struct fc_strat
         if (allowance > 1 && !(resizing.resized.monthly_cost < plan->finalists.items[i]->fresh.cost))
             resizing.resized = fc_finalist_row(plan, plan->finalists.items[i]);
         if (resizing.resized.name &&
-            (!cheapest->name || resizing.resized.monthly_cost < cheapest->monthly_cost))
+            (!cheapest->name || resizing.resized.monthly_cost < cheapest->monthly_cost)) {
             *cheapest = resizing.resized;
+            other->is_winners = i == 0;
+        }
     }
     return true;
 }
@@ -55,7 +58,7 @@ void fc_price_other_targets(struct fc_plan *plan)
         struct fc_other_target other = {1 - allowances[i] * allowed};
         /* A run must have room for a few breaches to tell whether a target is met. */
         if (allowances[i] * allowed <= 0.5 && allowances[i] * allowed * requests >= 3 &&
-            price_target(plan, allowances[i], &other.cheapest))
+            price_target(plan, allowances[i], &other))
             plan->answer->other_targets.items[plan->answer->other_targets.count++] = other;
     }
 }

@@ -41,6 +41,17 @@ static double replicas_of(const struct fc_finalist *finalist)
     return replicas;
 }
 
+/* Any of them may yet win. */
+static bool has_small_fleet(const struct fc_finalist_list *finalists)
+{
+    for (int i = 0; i < finalists->count; i++) {
+        double replicas = replicas_of(finalists->items[i]);
+        if (replicas > 0 && replicas < SMALL_FLEET)
+            return true;
+    }
+    return false;
+}
+
 /* A path that is certain is sized at its own months' levels. */
 static struct levels choose_levels(const struct fc_plan *plan)
 {
@@ -59,8 +70,7 @@ static struct levels choose_levels(const struct fc_plan *plan)
                 levels.factors[levels.count++] = factor;
         }
     } else if (own->level_varies) {
-        double replicas = replicas_of(fc_winner_of(plan));
-        bool is_small = replicas > 0 && replicas < SMALL_FLEET;
+        bool is_small = has_small_fleet(&plan->finalists);
         for (int power = 1; exp2(power) <= MOST_TRAFFIC; power += 2)
             if (power == 1 || exp2(power - 1) < range.p90 || (is_small && exp2(power - 2) < range.p90))
                 levels.factors[levels.count++] = exp2(power);

@@ -56,7 +56,8 @@ struct fc_break_even {
 
 struct fc_other_target {
     double target;
-    struct fc_strategy_row cheapest;
+    struct fc_strategy_row cheapest; /* of the finalists that were resized for it */
+    bool is_winners;
 };
 
 /* An instance or a quote that the user named. */

@@ -205,7 +205,7 @@ static void warn_of_pool(const struct fc_plan *plan, const struct fc_pool *pool,
         SAY("The API is taken to keep its prices, speed and limits under any load%s.",
             pool->api->caches ? ", and never to lose a cached prompt early" : "");
     else if (instance->origin.date && strcmp(instance->origin.date, FC_UNDATED) == 0)
-        SAY("The price of %s is yours, and has no date; check that it holds, and that the nodes can be had.",
+        SAY("The price of %s has no date; check that it holds, and that the nodes can be had.",
             instance->name);
     else if (instance->origin.date)
         SAY("The price of %s is a list price (%s); check it, and that the nodes can be had.", instance->name,

@@ -48,6 +48,16 @@ static const char *list_purchases(const struct fc_plan *plan, bool of_today)
     return list;
 }
 
+static bool signs_what_lapses(const struct fc_finalist *finalist)
+{
+    for (const struct fc_purchase_part *part = finalist->purchases;
+         part < finalist->purchases + finalist->part_count; part++)
+        for (int offer = 0; offer < part->problem.offer_count; offer++)
+            if (part->solution.policy.counts[offer] > 0 && !part->problem.offers[offer].is_standing)
+                return true;
+    return false;
+}
+
 static const char *tell_today(const struct fc_plan *plan)
 {
     const struct fc_horizon *horizon = plan->answer->horizon;
@@ -61,9 +71,10 @@ static const char *tell_today(const struct fc_plan *plan)
                     ? ", up front"
                     : FC_TEXT(", %s of it up front", fc_show_cost(plan->arena, horizon->upfront, 0)));
     if (horizon->cost_of_waiting > 0 && horizon->review_every < horizon->months)
-        text = FC_TEXT("%s Waiting %s would cost about %s.", text,
+        text = FC_TEXT("%s Waiting %s would cost about %s%s.", text,
                        fc_show_term(plan->arena, horizon->review_every * FC_MONTH),
-                       fc_show_about(plan->arena, horizon->cost_of_waiting));
+                       fc_show_about(plan->arena, horizon->cost_of_waiting),
+                       signs_what_lapses(fc_winner_of(plan)) ? ", if the quote lapses" : "");
     return text;
 }
 

@@ -1,5 +1,6 @@
 /* Why a strategy is not the winner. */
 #include "sim/input/text/units.h"
+#include "sim/output/metrics/rejections.h"
 #include "sim/plan/analysis/analysis.h"
 #include "sim/plan/answer/words.h"
 
@@ -11,6 +12,18 @@ static int largest(const double *values, int count)
     for (int i = 1; i < count; i++)
         found = values[i] > values[found] ? i : found;
     return found;
+}
+
+/* A fleet with no limit on its queues rejects a request only for its length. NULL for any other. */
+static const char *tell_length_limit(const struct fc_plan *plan, const struct fc_strategy *strategy)
+{
+    int tokens = fc_common_length_limit(strategy);
+    for (int i = 0; i < strategy->deployment_count; i++)
+        if (!tokens || strategy->deployments[i].api || strategy->deployments[i].max_queue < INT64_MAX)
+            return NULL;
+    return FC_TEXT("requests longer than the %s tokens that its %s", fc_show_number(plan->arena, tokens, 0),
+                   fc_length_limit_of(strategy->deployments).reason == FC_TOO_LONG ? "max_model_len allows"
+                                                                                   : "KV pool holds");
 }
 
 const char *fc_tell_binding_limit(const struct fc_plan *plan, const struct fc_scenario *scenario,
@@ -31,6 +44,8 @@ const char *fc_tell_binding_limit(const struct fc_plan *plan, const struct fc_sc
         return FC_TEXT("the deadline of %s", workload->name);
     int limit = largest(total.by_limit.of, FC_LIMITS);
     const char *cause = causes[largest(total.by_cause, FC_CAUSES)];
+    if (cause == causes[FC_CAUSE_REJECTION] && tell_length_limit(plan, scenario->strategies))
+        cause = tell_length_limit(plan, scenario->strategies);
     fc_time allowed = limit == FC_LIMIT_TTFT  ? workload->sla.ttft
                       : limit == FC_LIMIT_E2E ? workload->sla.e2e
                                               : workload->sla.tpot;

@@ -3,7 +3,8 @@
  *   1. Give each offer one cover for all the reviews, from a grid.
  *   2. Search today's counts, in ever smaller steps, and trade nodes between offers.
  *   3. Search each review's own covers, the last review first, and then today's counts again.
- * A single path is certain, and schedule.c solves it exactly. */
+ * A single path is certain, and schedule.c solves it exactly. Where today's purchase saves too little for
+ * what it binds you to, its largest offer is put off, and the search is made again. */
 #include "sim/plan/purchase/policy.h"
 
 #include <gsl/gsl_sort_double.h>
@@ -19,6 +20,8 @@ enum { MOST_RULES = 12 };
 
 /* Nobody should be bound for years to save less than this share of the bill. */
 #define WORTH_BINDING 0.005
+/* Nor sign today to save less than this share of the obligation. It is an assumption about buyers. */
+#define WORTH_SIGNING 0.05
 /* What a unit over the limit on the p90 counts for, beside a unit of expected cost. */
 #define OVER_LIMIT 1e4
 #define SAME_COST 1e-10
@@ -266,8 +269,40 @@ static struct solver new_solver(struct fc_arena *arena, struct fc_arena *scratch
     return solver;
 }
 
-struct fc_solution fc_solve_purchase(struct fc_arena *arena, const struct fc_purchase_problem *problem,
-                                     enum fc_effort effort)
+struct obligation {
+    double total;
+    int largest; /* the offer with most of it */
+};
+
+static struct obligation obligation_today(struct solver *solver)
+{
+    double by_offer[FC_MOST_OFFERS] = {0};
+    struct obligation obligation = {0};
+    struct fc_book *book = &solver->book;
+    fc_open_path(book, 0);
+    for (int offer = 0; offer < solver->offers; offer++) {
+        int first = book->tranche_count;
+        fc_sign(book, 0, offer, solver->best.policy.counts[offer]);
+        for (int i = first; i < book->tranche_count; i++)
+            by_offer[offer] += fc_still_to_pay(&book->tranches[i], 0);
+        obligation.total += by_offer[offer];
+        obligation.largest = by_offer[offer] > by_offer[obligation.largest] ? offer : obligation.largest;
+    }
+    return obligation;
+}
+
+static double cost_of_today_alone(struct solver *solver)
+{
+    struct fc_policy policy = no_purchases(solver);
+    for (int at = 0; at < solver->reviews * solver->offers; at++)
+        policy.counts[at] = at < solver->offers ? solver->best.policy.counts[at] : 0;
+    return evaluate(solver, policy).discounted;
+}
+
+/* `bar` is what a purchase that was put off failed to save. A policy that only signs later must save that, or
+ * it would advise the same purchase at the next review, for less. */
+static struct fc_solution solve(struct fc_arena *arena, const struct fc_purchase_problem *problem,
+                                enum fc_effort effort, double bar)
 {
     struct fc_arena scratch = {0};
     struct solver solver = new_solver(arena, &scratch, problem);
@@ -281,11 +316,29 @@ struct fc_solution fc_solve_purchase(struct fc_arena *arena, const struct fc_pur
         fc_best_schedule(&solver.book, 0, schedule.counts);
         improves(&solver, schedule, false);
     }
-    if (score(&solver, solver.best) > score(&solver, nothing) - WORTH_BINDING * nothing.discounted)
+    settle_counts(&solver, 1);
+    double least = fmax(WORTH_BINDING * nothing.discounted, obligation_today(&solver).total > 0 ? 0 : bar);
+    if (score(&solver, solver.best) > score(&solver, nothing) - least)
         solver.best = (struct fc_solution){no_purchases(&solver), nothing.discounted, nothing.p90};
     settle_counts(&solver, is_certain ? solver.reviews : 1);
+    struct obligation obligation = obligation_today(&solver);
+    double worthwhile = WORTH_SIGNING * obligation.total;
+    if (worthwhile > 0 && nothing.discounted - cost_of_today_alone(&solver) < worthwhile) {
+        struct fc_purchase_problem without = *problem;
+        without.put_off |= 1U << obligation.largest;
+        struct fc_solution other = solve(arena, &without, effort, worthwhile);
+        /* It may yet be worth its obligation together with later purchases, or be needed for the p90. */
+        if (score(&solver, other) < score(&solver, solver.best) + worthwhile)
+            solver.best = other;
+    }
     fc_arena_free(&scratch);
     return solver.best;
+}
+
+struct fc_solution fc_solve_purchase(struct fc_arena *arena, const struct fc_purchase_problem *problem,
+                                     enum fc_effort effort)
+{
+    return solve(arena, problem, effort, 0);
 }
 
 /* The later rules stay as they are. Searched afresh, they would differ by more than waiting costs. */
@@ -293,7 +346,7 @@ double fc_cost_of_waiting(const struct fc_purchase_problem *problem, struct fc_s
 {
     struct fc_arena arena = {0};
     struct fc_purchase_problem waiting = *problem;
-    waiting.waits = true;
+    waiting.put_off = ~0U;
     struct solver solver = new_solver(&arena, &arena, &waiting);
     if (problem->paths.count == 1) {
         solver.best = fc_solve_purchase(&arena, &waiting, FC_IN_FULL);

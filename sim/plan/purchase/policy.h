@@ -12,8 +12,8 @@ struct fc_solution {
     double p90;              /* of their costs; 0 unless it has a limit */
 };
 
-/* The one with the least expected discounted cost within the limits. Where none keeps to that on the p90, the
- * nearest. */
+/* The one with the least expected discounted cost within the limits, of those that save enough to be worth
+ * signing. Where none keeps to the limit on the p90, the nearest. */
 struct fc_solution fc_solve_purchase(struct fc_arena *arena, const struct fc_purchase_problem *problem,
                                      enum fc_effort effort);
 

@@ -42,7 +42,7 @@ struct fc_purchase_problem {
     bool never_shrinks; /* the design, since it owns its nodes */
 
     unsigned withdrawn; /* offers that may not be signed, as bits */
-    bool waits;         /* nothing is signed today */
+    unsigned put_off;   /* those that may not be signed today */
 };
 
 static inline struct fc_purchase_problem fc_without_terms(struct fc_purchase_problem problem)
@@ -61,7 +61,7 @@ static inline int fc_review_count(const struct fc_purchase_problem *problem)
 static inline bool fc_can_sign(const struct fc_purchase_problem *problem, int review, int offer)
 {
     return !(problem->withdrawn >> offer & 1) &&
-           (review ? problem->offers[offer].is_standing : !problem->waits) &&
+           (review ? problem->offers[offer].is_standing : !(problem->put_off >> offer & 1)) &&
            review * problem->review_every + problem->offers[offer].lead_time < problem->months;
 }
 

@@ -11,6 +11,7 @@
  *   4. If another replica is now the best, go through steps 1 and 2 on it.
  *   5. Carry the best design to spot, on the replicas where that could be cheaper.
  *   6. Split prefill from decode on the best replica, in the ratios where that could be cheaper.
+ *   7. List each design that overflows to an API again without it.
  *
  * Invariant. Every design that was tried stays among the service's ladders, with its runs. */
 #include "sim/plan/space/space.h"
@@ -500,6 +501,20 @@ static void try_splits(struct descent *descent, const struct fc_replica *first)
         size_designs(descent, descent->best, designs, count);
 }
 
+/* Step 7. Once overflow has won, every later move and replica is tried with it, which would leave only the
+ * first plain designs to stand for the best fleet without the API. */
+static void add_without_overflow(const struct descent *descent)
+{
+    struct fc_service *service = descent->service;
+    for (size_t i = 0, count = service->ladder_count; i < count; i++) {
+        struct fc_design design = *fc_design_of(service->ladders[i]);
+        if (design.overflow_at > 0 && !service->ladders[i]->is_ruled_out) {
+            design.overflow_at = 0;
+            fc_ladder_for(descent->planner, service, design);
+        }
+    }
+}
+
 static void note_untried_tiers(const struct descent *descent)
 {
     const struct fc_service *service = descent->service;
@@ -563,6 +578,7 @@ static void descend_from(struct descent *descent, const struct fc_replica *first
         descend_on(descent, next);
     try_spot(descent);
     try_splits(descent, first);
+    add_without_overflow(descent);
 }
 
 void fc_add_catalog_ladders(struct fc_planner *planner, struct fc_service *service)

@@ -282,6 +282,30 @@ TEST(a_quote_is_taken_whole_or_not_at_all_and_ramps_up)
     fc_arena_free(&arena);
 }
 
+TEST(what_is_signed_today_saves_a_twentieth_of_its_obligation)
+{
+    struct fc_arena arena = {0};
+    struct fc_offer offers[] = {{"quote", "reserved", .term = 12, .fee = 0.5}, standing(12, 0.97)};
+    struct fc_purchase_problem problem = problem_of(&arena, 12, 3, 100, 100);
+    problem.offers = offers;
+    problem.offer_count = 2;
+    for (int is_certain = 0; is_certain < 2; is_certain++) {
+        problem.paths = paths_of(&arena, 12, (struct fc_trend){0, 0, is_certain ? 0 : 1e-9}, 0, 0);
+        /* The quote saves 100 - 95 a month, and then 100 - 96. The other offer saves 3, now or later. */
+        offers[0].least = 190;
+        assert_close(report(&arena, problem).obligation, 12 * 95, 1e-6);
+        offers[0].least = 192;
+        assert_int_equal(report(&arena, problem).purchase_count, 0);
+        /* Half the nodes at 0.94 save less than the quote, but enough for what they bind. */
+        offers[1].fee = 0.94;
+        offers[1].most = 50;
+        offers[1].is_standing = false;
+        assert_close(report(&arena, problem).obligation, 12 * 50 * 0.94, 1e-6);
+        offers[1] = standing(12, 0.97);
+    }
+    fc_arena_free(&arena);
+}
+
 TEST(limits_hold_on_every_path_and_cost_something)
 {
     struct fc_arena arena = {0};
@@ -359,6 +383,7 @@ int main(void)
         cmocka_unit_test(what_is_owed_at_the_horizon_counts_less_what_it_is_worth),
         cmocka_unit_test(a_term_stops_paying_where_its_mean_rent_comes_to_its_fee),
         cmocka_unit_test(a_quote_is_taken_whole_or_not_at_all_and_ramps_up),
+        cmocka_unit_test(what_is_signed_today_saves_a_twentieth_of_its_obligation),
         cmocka_unit_test(limits_hold_on_every_path_and_cost_something),
         cmocka_unit_test(sustained_use_raises_the_share_of_time_that_a_node_must_run),
         cmocka_unit_test(a_long_steady_history_outweighs_the_prior_and_a_stated_growth_outweighs_both),

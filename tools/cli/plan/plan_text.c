@@ -149,12 +149,15 @@ static void print_alternatives(struct fc_arena *arena, const struct fc_answer *a
     struct fc_notes notes = {0};
     FC_EACH_ROW (other, answer->other_targets) {
         if (other->cheapest.name)
-            fc_notes_add(&notes, arena, "A target of %.10g%% would cost about %s: %s.", 100 * other->target,
+            fc_notes_add(&notes, arena, "Resized for a target of %.10g%%, %s would cost about %s: %s.",
+                         100 * other->target, other->is_winners ? "the winner" : "a runner-up",
                          fc_show_about(arena, other->cheapest.monthly_cost), other->cheapest.name);
         else
             fc_notes_add(&notes, arena, "A target of %.10g%% was met by no finalist, at any size tried.",
                          100 * other->target);
     }
+    if (answer->other_targets.count)
+        fc_notes_add(&notes, arena, "Another design may meet such a target for less; plan again to find it.");
     if (answer->oracle.name)
         fc_notes_add(&notes, arena,
                      "An oracle that knew each minute's demand in advance would cost about %s.",
