@@ -243,7 +243,7 @@ void fc_weigh_api(struct fc_plan *plan)
         }
     }
     if (rivalry.fleet && rivalry.fleet != fc_winner_of(plan))
-        text = FC_TEXT("The best fleet of your own, with no API, is %s, at about %s a month.%s%s",
+        text = FC_TEXT("The best confirmed fleet of your own, with no API, is %s, at about %s a month.%s%s",
                        rivalry.fleet->name, fc_show_about(plan->arena, rivalry.fleet->fresh.cost),
                        text[0] ? " " : "", text);
     if (limits->listed_api)
