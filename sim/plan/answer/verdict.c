@@ -297,8 +297,8 @@ static void tell_knowledge(struct writer *writer)
                 FC_TEXT("%s would save %s", each->text,
                         matters ? FC_TEXT("about %s", fc_show_about(plan->arena, each->saving)) : "little"));
         else if (matters && !dearest[0])
-            dearest = FC_TEXT("The dearest doubt that nothing can settle is %s, at about %s a month", each->text,
-                              fc_show_about(plan->arena, each->saving));
+            dearest = FC_TEXT("The dearest doubt that nothing can settle is %s, at about %s a month",
+                              each->text, fc_show_about(plan->arena, each->saving));
     }
     if (answer->knowledge.count)
         say(writer, "Doubt", "%s.",
