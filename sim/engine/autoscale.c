@@ -59,7 +59,7 @@ static uint64_t work_before(void *context, fc_time at)
     return slice * self->future_work;
 }
 
-static void read_replicas(struct fc_live_deployment *deployment, struct fc_scaler_view *view)
+static void read_replicas(const struct fc_live_deployment *deployment, struct fc_scaler_view *view)
 {
     const struct fc_run *run = deployment->run;
     for (int i = 0; i < deployment->replicas.end; i++) {

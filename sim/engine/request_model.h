@@ -16,7 +16,7 @@ struct fc_request_model {
     void (*catch_up)(struct fc_live_deployment *deployment);
     void (*follow_fleet)(struct fc_live_deployment *deployment);
     /* The parts of an autoscaler's view that come from the queue and the replicas, and from the future. */
-    void (*read_replicas)(struct fc_live_deployment *deployment, struct fc_scaler_view *view);
+    void (*read_replicas)(const struct fc_live_deployment *deployment, struct fc_scaler_view *view);
     uint64_t (*work_before)(struct fc_live_deployment *deployment, fc_time at);
     /* Before a replica that serves is drained, or any is killed. The first sets its `outstanding`, and if
      * that is not 0, calls fc_replica_emptied later. */

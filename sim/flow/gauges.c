@@ -20,7 +20,7 @@ double fc_context_spread(const struct fc_load_setup *setup)
     return sum > 0 ? sqrt(fmax(weight * squares / (sum * sum) - 1, 0)) : 0;
 }
 
-void fc_read_flow_replicas(struct fc_live_deployment *deployment, struct fc_scaler_view *view)
+void fc_read_flow_replicas(const struct fc_live_deployment *deployment, struct fc_scaler_view *view)
 {
     const struct fc_flow *flow = fc_flow_of(deployment);
     view->queued = flow->queued;

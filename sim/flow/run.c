@@ -23,11 +23,6 @@ static bool chance_matters(const struct fc_flow *flow)
     return is_saturated && flow->dispersion > 0 && flow->setup.max_queue == INT64_MAX;
 }
 
-static double mean_in_flight(const struct fc_flow *flow)
-{
-    return flow->fluid * flow->crowding + flow->backlog + flow->draining;
-}
-
 /* A fleet is full in spells, so the API has seen more of a session that overflows than its share would say.
  */
 static void price_overflow(struct fc_flow *flow, double offered)
@@ -48,7 +43,7 @@ static void play_tick(struct fc_flow *flow, fc_time until)
     }
     bool by_chance = chance_matters(flow);
     double held_up = flow->returning > 0 ? fc_turns_held_up(flow, expected, seconds) : 0,
-           before = mean_in_flight(flow);
+           before = fc_mean_in_flight(flow);
     expected -= held_up;
     double arrivals = flow->is_watched || by_chance ? fc_draw_arrivals(flow, expected, by_chance) : expected;
     double offered = by_chance ? arrivals : expected;
@@ -63,7 +58,7 @@ static void play_tick(struct fc_flow *flow, fc_time until)
     if (flow->draining > 0)
         flow->draining = flow->draining > 0.01 ? flow->draining * exp(-seconds / flow->drain_seconds) : 0;
     if (flow->returning > 0) {
-        fc_follow_sessions(flow, held_up, mean_in_flight(flow) - before);
+        fc_follow_sessions(flow, held_up, fc_mean_in_flight(flow) - before);
         flow->imbalance = fmax(flow->imbalance, fabs(held_up) / (expected + 1e-9));
     }
     if (flow->backlog > 0)

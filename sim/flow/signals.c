@@ -158,7 +158,7 @@ void fc_show_load(struct fc_flow *flow, double arrivals, double seconds)
     if (flow->work_spread >= LEAST_WORK_SPREAD && arrivals > 0)
         work = fc_random_gamma(&flow->random, arrivals / flow->work_spread, flow->work_spread);
     deployment->work_ns += (uint64_t)(work * flow->work_ns);
-    double smooth = flow->fluid * flow->crowding + flow->backlog + flow->draining;
+    double smooth = fc_mean_in_flight(flow);
     double noisy = (double)(earlier + flow->in_flight) / 2,
            share = flow->replicas ? flow->noise_step.lasting : 1;
     deployment->in_flight_ns +=

@@ -134,6 +134,11 @@ static inline double fc_stream_rate(const struct fc_stream_of_requests *stream)
     return stream->share * stream->demand.now.rate;
 }
 
+static inline double fc_mean_in_flight(const struct fc_flow *flow)
+{
+    return flow->fluid * flow->crowding + flow->backlog + flow->draining;
+}
+
 static inline bool fc_can_serve(const struct fc_flow *flow)
 {
     return flow->replicas && flow->table->saturation > 0;
@@ -199,7 +204,7 @@ uint64_t fc_foresee_work(struct fc_live_deployment *deployment, fc_time at);
 
 /* gauges.c: what the replicas export. */
 double fc_context_spread(const struct fc_load_setup *setup);
-void fc_read_flow_replicas(struct fc_live_deployment *deployment, struct fc_scaler_view *view);
+void fc_read_flow_replicas(const struct fc_live_deployment *deployment, struct fc_scaler_view *view);
 
 /* turnover.c: replicas that come and go. */
 void fc_flood_new_replicas(struct fc_flow *flow, int joining);
