@@ -43,10 +43,13 @@ struct fc_contract {
     int month;
     double count; /* a savings plan may come to part of a node */
     bool is_held;
+    double awaited; /* nodes that a ramp still holds back, whose payment up front is already being spread */
 };
 
 /* What its nodes cost a month. */
 static inline double fc_contract_fee(struct fc_contract contract)
 {
-    return contract.count > 0 ? contract.count * fc_offer_rate(contract.offer) + contract.offer->staff : 0;
+    const struct fc_offer *offer = contract.offer;
+    return (contract.count > 0 ? contract.count * fc_offer_rate(offer) + offer->staff : 0) +
+           contract.awaited * offer->written_off / offer->term;
 }

@@ -96,6 +96,15 @@ def test_a_ramp_is_billed_in_full_in_every_figure(fleetcast):
     assert costs == approx([4 * 365, 4 * 365 + 4 * 730])
 
 
+def test_a_ramped_prepayment_is_spread_over_the_whole_term(fleetcast):
+    quote = {"term": "1y", "price": "0.25/h", "upfront": 1200, "min": 4, "ramp": ["25%", "50%"]}
+    answer = plan(fleetcast, steady(4, quotes=[quote]))
+    costs = [4 * 100 + nodes * 182.5 + (4 - nodes) * 730 for nodes in [1, 2] + 10 * [4]]
+    assert answer["horizon"]["by_month"]["cost"]["p50"] == approx(costs)
+    assert (answer["finalists"][0]["monthly_cost"], answer["horizon_cost"]["p50"]) == approx((costs[-1], sum(costs)))
+    assert f"month 0, from today, costs {costs[0]:,.0f}." in " ".join(answer["verdict"])
+
+
 def test_what_is_held_until_its_replacement_arrives_is_not_billed_beside_it(fleetcast):
     quote = {"term": "10month", "price": "0.5/h", "lead_time": "2month"}
     held = {"count": 4, "price": "0.8/h", "ends": "2month"}

@@ -293,10 +293,12 @@ struct fc_contract fc_contract_in(const struct fc_commitment_choice *choice, int
                     : (struct fc_contract){&list->offers[signing], 0, choice->nodes[signing]};
     const struct fc_offer *offer = contract.offer;
     int age = month - offer->lead_time;
-    if (age < 0 || age >= offer->term || offer->use != FC_COVERS_RENT)
+    if (age < 0 || age >= offer->term || offer->use != FC_COVERS_RENT) {
         contract.count = 0;
-    else if (age < offer->ramp_months)
-        contract.count = ceil(contract.count * offer->ramp[age] - 1e-9);
+    } else if (age < offer->ramp_months) {
+        contract.awaited = contract.count - ceil(contract.count * offer->ramp[age] - 1e-9);
+        contract.count -= contract.awaited;
+    }
     return contract;
 }
 

@@ -27,7 +27,9 @@ const struct fc_param fc_quote_params[] = {
     {QUOTE(upfront, REAL), .help = "Paid on signing for each node, beside `price`"},
     {QUOTE(min, INT), .min = 1, .max = 1e6, .help = "The fewest nodes"},
     {QUOTE(max, INT), .min = 1, .max = 1e6, .help = "The most nodes"},
-    {QUOTE(minimum_spend, PRICE), .help = "The least that `price` must come to, such as 50000/month"},
+    {QUOTE(minimum_spend, PRICE),
+     .help =
+         "The least that `price` must come to after any ramp, such as 50000/month. It sets the fewest nodes"},
     {.name = "ramp",
      .help = "A list: the share of the nodes that is delivered and paid for in each of the first months"},
     {QUOTE(lead_time, DURATION), .max = LONGEST_TERM,

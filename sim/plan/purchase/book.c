@@ -173,12 +173,17 @@ void fc_follow_policy(struct fc_book *book, const struct fc_policy *policy, doub
 static double rate_at(const struct fc_tranche *tranche, double price)
 {
     const struct fc_offer *offer = tranche->offer;
-    return price * (offer->fee + offer->written_off / (tranche->end - tranche->start)) + offer->running;
+    return price * (offer->fee + offer->written_off / offer->term) + offer->running;
 }
 
 double fc_tranche_rate(const struct fc_tranche *tranche)
 {
     return rate_at(tranche, tranche->price);
+}
+
+double fc_write_off_rate(const struct fc_tranche *tranche)
+{
+    return tranche->price * tranche->offer->written_off / tranche->offer->term;
 }
 
 double fc_replacement_rate(const struct fc_book *book, const struct fc_tranche *tranche)
@@ -192,8 +197,7 @@ double fc_discounted_payments(const struct fc_book *book, const struct fc_tranch
     double discount = fc_discount(book, tranche->start, tranche->end), early = 0;
     if (tranche->offer->upfront > 0 && !tranche->offer->is_financed)
         early = tranche->price * tranche->offer->upfront *
-                (exp(-book->problem->discount_rate * tranche->month) -
-                 discount / (tranche->end - tranche->start));
+                (exp(-book->problem->discount_rate * tranche->month) - discount / tranche->offer->term);
     return tranche->count * (fc_tranche_rate(tranche) * discount + early);
 }
 
@@ -278,6 +282,7 @@ struct fc_path_cost fc_cost_of_path(struct fc_book *book)
             total.discounted -= fee * fc_discount(book, 0, until);
         else
             total.cost += fee * FC_MAX(until - each->start, 0);
+        total.cost += each->count * fc_write_off_rate(each) * (each->start - fc_term_start(each));
         for (int month = FC_MAX(each->start, horizon); month < each->end; month++) {
             double worth = opens_signing && month >= each->start + each->offer->ramp_months
                                ? worth_of_minimum(book, each->offer, month, book->stacked[month], most)

@@ -59,6 +59,8 @@ struct fc_path_cost fc_cost_of_path(struct fc_book *book);
 /* For one node. */
 struct fc_tranche fc_tranche_of(const struct fc_book *book, const struct fc_offer *offer, int month);
 double fc_tranche_rate(const struct fc_tranche *tranche);
+/* Its payment up front is spread over the whole term, also over the months in which a ramp holds it back. */
+double fc_write_off_rate(const struct fc_tranche *tranche);
 /* The most that it is worth in a month after the horizon: what it would cost if it were signed then. */
 double fc_replacement_rate(const struct fc_book *book, const struct fc_tranche *tranche);
 /* All its payments, as of today. */
@@ -73,6 +75,11 @@ double fc_still_to_pay(const struct fc_tranche *tranche, int month);
 /* What is paid in a month of the horizon, beside the commitments. */
 double fc_running_bill(const struct fc_book *book, int month);
 bool fc_is_on_api(const struct fc_book *book, int month);
+
+static inline int fc_term_start(const struct fc_tranche *tranche)
+{
+    return tranche->month + tranche->offer->lead_time;
+}
 
 static inline double fc_discount(const struct fc_book *book, int from, int to)
 {

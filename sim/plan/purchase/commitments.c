@@ -24,7 +24,7 @@ static struct fc_terms terms_in(const struct fc_plan_input *input, const struct 
         terms.obligation += fc_contract_fee(contract) * contract.offer->term;
         terms.longest = FC_MAX(terms.longest, contract.count > 0 ? contract.offer->term * FC_MONTH : 0);
     }
-    if (!list || (committed == 0 && !list->tier_count))
+    if (!list || (committed == 0 && terms.fee == 0 && !list->tier_count))
         return terms;
     double rent = fc_price_in_run(input->scenario) * input->pins.multiplier * list->config->instance.price *
                   HOURS / FC_NODE_QUANTILES;

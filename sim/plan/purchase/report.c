@@ -57,6 +57,9 @@ static void add_payments(struct tally *tally, int path, const struct fc_tranche 
     double rate = fc_tranche_rate(tranche), cash = tranche->price * offer->fee + offer->running,
            in_bill = offer->use == FC_IS_OWN_POOL ? rate : 0;
     *cell(tally, cash_series, tranche->month, path) += tranche->count * tranche->price * offer->upfront;
+    for (int month = fc_term_start(tranche);
+         cash_series == FC_SERIES_CASH && month < FC_MIN(tranche->start, tally->months); month++)
+        *cell(tally, FC_SERIES_COST, month, path) += tranche->count * fc_write_off_rate(tranche);
     for (int month = tranche->start; month < FC_MIN(tranche->end, tally->months); month++) {
         *cell(tally, cash_series, month, path) += tranche->count * (cash - in_bill);
         if (cash_series == FC_SERIES_CASH)
