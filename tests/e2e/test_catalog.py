@@ -65,6 +65,16 @@ def test_words_filter_by_name_accelerator_and_vendor(fleetcast):
     assert "without zonal redundancy" in fleetcast("catalog", "cloud-run/l4", "--sources").stdout
 
 
+def test_an_apis_listed_prices_are_those_that_it_bills(fleetcast):
+    (offer,) = fleetcast.json("catalog", "apis", "llama-3.1-8b")["apis"]
+    workload = {"arrivals": {"process": "even", "rate": "1/min"}, "input_tokens": 1000, "output_tokens": 10,
+                "sla": {"ttft": "1s"}}
+    strategies = {"api": {"api": {"name": offer["name"], "ttft": "1ms", "tpot": "1ms"}}}
+    path = fleetcast.scenario({"duration": "100m", "workloads": {"chat": workload}, "strategies": strategies})
+    cost = fleetcast.json("run", path)["strategies"][0]["cost"]
+    assert cost == pytest.approx(100 * (1000 * offer["input_price"] + 10 * offer["output_price"]) / 1e6)
+
+
 def test_fits_show_the_smallest_replica_and_its_kv_room(fleetcast):
     fits = by_name(fleetcast.json("catalog", "--model", "llama-3.1-70b", "--precision", "fp8")["fits"])
     assert "aws/g5.xlarge" not in fits

@@ -6,7 +6,7 @@
 #include "sim/input/text/bind.h"
 #include "sim/input/text/yaml.h"
 
-static const struct fc_node *catalog_offers(struct fc_reader *reader)
+const struct fc_node *fc_catalog_apis(struct fc_reader *reader)
 {
     return fc_node_get(fc_yaml_builtin(reader, "apis.yaml"), "apis");
 }
@@ -24,7 +24,7 @@ static bool serves_all(const struct fc_node *offer, const struct fc_scenario *sc
 
 const struct fc_node *fc_listed_api(struct fc_reader *reader, const struct fc_scenario *scenario)
 {
-    FC_EACH_CHILD (offer, catalog_offers(reader)) {
+    FC_EACH_CHILD (offer, fc_catalog_apis(reader)) {
         if (!serves_all(offer, scenario))
             continue;
         fc_node_default(reader->arena, offer, "name", "%s", offer->key);
@@ -38,7 +38,7 @@ const struct fc_node *fc_listed_api(struct fc_reader *reader, const struct fc_sc
 static struct fc_node *catalog_prices(struct fc_reader *reader, const struct fc_node *name)
 {
     struct fc_hint hint = {.wrong = name->text};
-    FC_EACH_CHILD (offer, catalog_offers(reader)) {
+    FC_EACH_CHILD (offer, fc_catalog_apis(reader)) {
         if (strcasecmp(offer->key, name->text) == 0)
             return offer;
         fc_hint_consider(&hint, offer->key);

@@ -6,6 +6,7 @@
 #include "models/serving/layouts.h"
 #include "sim/input/hardware/error_band.h"
 #include "sim/input/hardware/skypilot.h"
+#include "sim/input/purchase/api_offers.h"
 #include "sim/input/text/units.h"
 #include "sim/input/text/yaml.h"
 #include "tools/cli/hardware/catalog_rows.h"
@@ -18,7 +19,7 @@ struct query {
     const struct fc_catalog *catalog;
     struct fc_words words; /* all must occur in an entry's name, accelerator or vendor */
     struct fc_json json;
-    bool as_json;
+    bool as_json, only_apis;
 };
 
 static bool refuse_options(const struct query *query, const char *const *names, const char *needs)
@@ -63,6 +64,16 @@ static void close_listing(struct query *query, const struct fc_listing *listing)
         putchar('\n');
 }
 
+static size_t list_apis(struct query *query)
+{
+    struct fc_listing listing = open_listing(query, "apis");
+    FC_EACH_CHILD (offer, fc_catalog_apis(&query->reader))
+        if (matches(query, offer))
+            fc_list_api(offer, &listing);
+    close_listing(query, &listing);
+    return listing.rows;
+}
+
 /* `only` is FC_SECTIONS for all. */
 static bool list_sections(struct query *query, enum fc_section only)
 {
@@ -70,7 +81,7 @@ static bool list_sections(struct query *query, enum fc_section only)
     if (query->as_json)
         fc_json_open(&query->json, NULL, '{');
     for (enum fc_section section = 0; section <= FC_PROVIDERS; section++) {
-        if (only != FC_SECTIONS && only != section)
+        if (query->only_apis || (only != FC_SECTIONS && only != section))
             continue;
         struct fc_listing listing = open_listing(query, fc_catalog_params[section].name);
         FC_EACH_CHILD (entry, query->catalog->sections[section])
@@ -80,6 +91,7 @@ static bool list_sections(struct query *query, enum fc_section only)
         close_listing(query, &listing);
         rows += listing.rows;
     }
+    rows += only == FC_SECTIONS ? list_apis(query) : 0;
     if (query->as_json)
         fc_json_close(&query->json, '}');
     else
@@ -241,15 +253,20 @@ static enum fc_status import_prices(struct query *query)
     return FC_DONE;
 }
 
-/* Takes a section's name off the front of the words. */
+/* Off the front of the words, if it is there. */
+static bool take_word(struct fc_words *words, const char *word)
+{
+    if (!words->count || strcasecmp(words->items[0], word) != 0)
+        return false;
+    *words = (struct fc_words){words->items + 1, words->count - 1};
+    return true;
+}
+
 static enum fc_section take_section(struct fc_words *words)
 {
-    for (enum fc_section section = 0; words->count && section <= FC_PROVIDERS; section++) {
-        if (strcasecmp(words->items[0], fc_catalog_params[section].name) == 0) {
-            *words = (struct fc_words){words->items + 1, words->count - 1};
+    for (enum fc_section section = 0; section <= FC_PROVIDERS; section++)
+        if (take_word(words, fc_catalog_params[section].name))
             return section;
-        }
-    }
     return FC_SECTIONS;
 }
 
@@ -271,10 +288,11 @@ static enum fc_status run(const struct fc_arguments *arguments)
         return FC_BAD_INPUT;
     if (importing)
         return import_prices(&query);
-    enum fc_section section = take_section(&query.words);
-    if (fitting && section != FC_SECTIONS && section != FC_INSTANCES) {
+    query.only_apis = take_word(&query.words, "apis");
+    enum fc_section section = query.only_apis ? FC_SECTIONS : take_section(&query.words);
+    if (fitting && (query.only_apis || (section != FC_SECTIONS && section != FC_INSTANCES))) {
         fc_error_set(arguments->error, FC_NOWHERE, "fleetcast catalog: --model lists instances, not %s",
-                     fc_catalog_params[section].name);
+                     arguments->operands.items[0]);
         return FC_BAD_INPUT;
     }
     return (fitting ? list_fits(&query) : list_sections(&query, section)) ? FC_DONE : FC_BAD_INPUT;
@@ -304,7 +322,7 @@ static const struct fc_option options[] = {
 
 const struct fc_command fc_command_catalog = {
     "catalog",
-    "[accelerators|models|instances|providers] [WORD...]",
+    "[accelerators|models|instances|providers|apis] [WORD...]",
     "List hardware, models and prices; show where a model fits; import prices",
     0,
     SIZE_MAX,

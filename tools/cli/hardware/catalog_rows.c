@@ -1,6 +1,7 @@
 #include "tools/cli/hardware/catalog_rows.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static double known(double value)
 {
@@ -133,6 +134,25 @@ bool fc_list_entry(struct fc_reader *reader, const struct fc_catalog *catalog, e
     else
         return false;
     return true;
+}
+
+static double figure_in(const struct fc_node *offer, const char *key)
+{
+    return fc_node_text(offer, key) ? strtod(fc_node_text(offer, key), NULL) : NAN;
+}
+
+void fc_list_api(const struct fc_node *offer, struct fc_listing *listing)
+{
+    fc_listing_begin_row(listing);
+    fc_listing_text(listing, "name", "API", offer->key);
+    fc_listing_text(listing, "date", "date", fc_node_text(offer, "date"));
+    fc_listing_number(listing, "input_price", "M input", figure_in(offer, "input_price"), 1, 3);
+    fc_listing_number(listing, "cached_input_price", "M cached", figure_in(offer, "cached_input_price"), 1,
+                      3);
+    fc_listing_number(listing, "cache_write_price", "M written", figure_in(offer, "cache_write_price"), 1, 3);
+    fc_listing_number(listing, "output_price", "M output", figure_in(offer, "output_price"), 1, 3);
+    fc_listing_number(listing, "max_model_len", "context", figure_in(offer, "max_model_len"), 1, 0);
+    fc_listing_end_row(listing, &(struct fc_origin){.source = fc_node_text(offer, "source")});
 }
 
 void fc_list_fit(const struct fc_catalog_fit *fit, struct fc_listing *listing)

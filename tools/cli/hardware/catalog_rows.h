@@ -8,6 +8,8 @@
 bool fc_list_entry(struct fc_reader *reader, const struct fc_catalog *catalog, enum fc_section section,
                    const struct fc_node *entry, struct fc_listing *listing);
 
+void fc_list_api(const struct fc_node *offer, struct fc_listing *listing);
+
 /* The smallest replica of a model on one instance. */
 struct fc_catalog_fit {
     struct fc_instance instance;
