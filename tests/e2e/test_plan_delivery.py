@@ -233,7 +233,15 @@ def test_a_quote_that_loses_is_priced(fleetcast):
     quotes = [{"name": name, "term": "1y", "price": price} for name, price in [("low", "0.25/h"), ("high", "0.5/h")]]
     answer = plan(fleetcast, four(quotes=quotes))
     told = answer["verdict"][answer["topics"].index("Not signed")]
-    assert told == f"high would cost about {round(4 * 0.25 * 8760, -2):,.0f} more over the horizon."
+    assert told == f"high would cost about {round(4 * 0.25 * 8760, -2):,.0f} more over the horizon, for 4 of the nodes."
+
+
+def test_a_small_quote_that_loses_is_priced_beside_the_others(fleetcast):
+    quotes = [{"name": "low", "term": "1y", "price": "0.25/h"},
+              {"name": "high", "term": "1y", "price": "0.5/h", "max": 1}]
+    answer = plan(fleetcast, four(quotes=quotes))
+    told = answer["verdict"][answer["topics"].index("Not signed")]
+    assert told == f"high would cost about {round(0.25 * 8760, -2):,.0f} more over the horizon, for 1 of the nodes."
 
 
 def test_whoever_waits_on_the_api_may_rent_once_that_is_cheaper(fleetcast):

@@ -35,7 +35,8 @@ const struct fc_param fc_quote_params[] = {
     {QUOTE(lead_time, DURATION), .max = LONGEST_TERM,
      .help = "From signing until the term begins, rounded up to whole months"},
     {QUOTE(standing, BOOL), .fallback = "false",
-     .help = "Whether it can be signed at later reviews too, at a price that moves with the market"},
+     .help = "Whether it can be signed at later reviews too, at a price that moves with the market. "
+             "It then has no minimum, maximum or ramp"},
     {0},
 };
 

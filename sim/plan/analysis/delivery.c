@@ -189,6 +189,37 @@ static void try_each_offer(struct options *options, struct fc_purchase_part part
     }
 }
 
+/* The purchase with so many nodes of the quote, and the rest made to suit. */
+static struct fc_solution solve_with_quote(struct fc_arena *arena, struct fc_purchase_problem problem,
+                                           int quote, double count)
+{
+    struct fc_contract *contracts = FC_NEW(arena, struct fc_contract, (size_t)problem.contract_count + 1);
+    for (int i = 0; i < problem.contract_count; i++)
+        contracts[i] = problem.contracts[i];
+    contracts[problem.contract_count++] = (struct fc_contract){&problem.offers[quote], 0, count};
+    problem.contracts = contracts;
+    problem.withdrawn |= 1U << quote;
+    struct fc_solution solution = fc_solve_purchase(arena, &problem, FC_IN_FULL);
+    solution.policy.counts[quote] = count;
+    return solution;
+}
+
+/* Each was tried without its rivals, but one that cannot cover the need would be signed beside them. If it
+ * then comes out cheaper, it was passed over for saving too little. */
+static void price_quotes_not_taken(struct options *options)
+{
+    const struct fc_purchase_part *best = &options->best;
+    for (int i = 0; i < best->problem.offer_count; i++) {
+        struct fc_solution *known = &options->with_offer[i];
+        if (best->problem.offers[i].is_standing || best->solution.policy.counts[i] > 0 || known->cost == 0)
+            continue;
+        struct fc_solution with =
+            solve_with_quote(options->plan->planner.arena, best->problem, i, known->policy.counts[i]);
+        if (with.discounted < known->discounted)
+            *known = with.discounted > best->solution.discounted ? with : (struct fc_solution){0};
+    }
+}
+
 /* On the central path; 0 where it stays on the API. */
 static int first_month_rented(struct fc_arena *arena, const struct fc_purchase_problem *problem)
 {
@@ -268,6 +299,7 @@ void fc_choose_delivery(struct fc_plan *plan, const struct fc_finalist *finalist
     for (int i = 0; is_over && i < prompt.problem.offer_count; i++)
         if (fc_can_sign(&prompt.problem, 0, i))
             sign_more(&options, prompt, i);
+    price_quotes_not_taken(&options);
     *part = options.best;
     memcpy(part->with_offer, options.with_offer, sizeof part->with_offer);
     /* Its policy signs none of those, but waiting and hindsight may. */

@@ -148,8 +148,9 @@ static const char *tell_quotes_not_taken(const struct fc_plan *plan)
             continue;
         text = FC_TEXT("%s%s%s %s.", text, text[0] ? " " : "", offer->name,
                        part->with_offer[i].cost == 0 ? "would save too little"
-                       : extra > 0                   ? FC_TEXT("would cost about %s more over the horizon",
-                                                               fc_show_about(plan->arena, extra))
+                       : extra > 0
+                           ? FC_TEXT("would cost about %s more over the horizon, for %.0f of the nodes",
+                                     fc_show_about(plan->arena, extra), part->with_offer[i].policy.counts[i])
                        : part->with_offer[i].discounted < part->solution.discounted
                            ? "would not fit the budget"
                            : "would cost more, counting interest");
