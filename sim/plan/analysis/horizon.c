@@ -13,7 +13,8 @@ enum { FUTURES = 10, MOST_MONTHS_SIZED = 12, MOST_LEVELS = MOST_MONTHS_SIZED + 1
 #define MOST_TRAFFIC 128.0
 /* A fleet of more replicas than this grows in proportion to its traffic. */
 #define LARGE_FLEET 100.0
-/* One of fewer may take twice the traffic as it is, which says nothing of how it grows. */
+/* One of fewer may take twice the traffic as it is, which says nothing of how it grows. One of twice as many
+ * may likewise stay whole at half the traffic. */
 #define SMALL_FLEET 2.0
 /* In a run that the exact engine must play, unless a stress would play it anyway. */
 #define MOST_EXACT_REQUESTS 1e5
@@ -42,11 +43,11 @@ static double replicas_of(const struct fc_finalist *finalist)
 }
 
 /* Any of them may yet win. */
-static bool has_small_fleet(const struct fc_finalist_list *finalists)
+static bool has_fleet_under(const struct fc_finalist_list *finalists, double most)
 {
     for (int i = 0; i < finalists->count; i++) {
         double replicas = replicas_of(finalists->items[i]);
-        if (replicas > 0 && replicas < SMALL_FLEET)
+        if (replicas > 0 && replicas < most)
             return true;
     }
     return false;
@@ -71,13 +72,15 @@ static struct levels choose_levels(const struct fc_plan *plan, bool has_terms)
                 levels.factors[levels.count++] = factor;
         }
     } else if (own->level_varies) {
-        bool is_small = has_small_fleet(&plan->finalists);
+        bool is_small = has_fleet_under(&plan->finalists, SMALL_FLEET);
         for (int power = 1; exp2(power) <= MOST_TRAFFIC; power += 2)
             if (power == 1 || exp2(power - 1) < range.p90 || (is_small && exp2(power - 2) < range.p90))
                 levels.factors[levels.count++] = exp2(power);
         levels.factors[levels.count++] = 0.5;
         if (range.p10 < 0.2)
             levels.factors[levels.count++] = 0.125;
+        else if (range.p10 < 0.5 && has_fleet_under(&plan->finalists, 2 * SMALL_FLEET))
+            levels.factors[levels.count++] = 0.25;
     }
     bool has_lower = false;
     for (int i = 0; i < levels.count; i++)

@@ -115,7 +115,9 @@ static const char *tell_gap_over_horizon(const struct fc_plan *plan, const struc
 
 static const char *tell_lead_today(const struct fc_plan *plan, const struct fc_finalist *finalist)
 {
-    double saving = 1 - finalist->fresh.cost / fc_winner_of(plan)->fresh.cost;
+    const struct fc_finalist *winner = fc_winner_of(plan);
+    double saving =
+        1 - (finalist->fresh.cost + fc_unused_fees(finalist)) / (winner->fresh.cost + fc_unused_fees(winner));
     return saving > WORTH_TELLING && plan->planner.whole.load.clients == 0
                ? FC_TEXT("%s less a month at today's traffic, but ", fc_show_percent(plan->arena, saving))
                : "";
@@ -174,15 +176,14 @@ const char *fc_tell_standing(const struct fc_plan *plan, const struct fc_finalis
                                                              : "has a p90 over plan.max_p90";
     if (fabs(over) < NEXT_TO_NOTHING && fc_is_within_limits(plan, finalist))
         return "costs about the same";
+    bool by_horizon = finalist->is_ranked_by_horizon || winner->is_ranked_by_horizon;
     if (over < 0 && finalist->rigor == FC_AS_WINNER)
-        return FC_TEXT("costs %s less%s, which is a tie%s", fc_show_percent(plan->arena, -over),
-                       finalist->is_ranked_by_horizon || winner->is_ranked_by_horizon ? " over the horizon"
-                                                                                      : "",
-                       tell_lost_tie(plan, finalist));
+        return FC_TEXT("costs %s%s less%s, which is a tie%s",
+                       by_horizon ? tell_lead_today(plan, finalist) : "", fc_show_percent(plan->arena, -over),
+                       by_horizon ? " over the horizon" : "", tell_lost_tie(plan, finalist));
     if (over < 0)
         return "costs about the same, but was not confirmed as strictly as a winner must be";
-    if (fabs(over - (finalist->fresh.cost / winner->fresh.cost - 1)) > NEXT_TO_NOTHING &&
-        (finalist->is_ranked_by_horizon || winner->is_ranked_by_horizon))
+    if (fabs(over - (finalist->fresh.cost / winner->fresh.cost - 1)) > NEXT_TO_NOTHING && by_horizon)
         return FC_TEXT("costs %s%s%s%s", tell_lead_today(plan, finalist),
                        tell_gap_over_horizon(plan, finalist, over), fc_tell_obligation(plan, finalist),
                        fc_outlay(finalist) > fc_monthly_budget(plan) ? ", and is over the budget" : "");
