@@ -41,9 +41,10 @@ static bool has_fleet_for(const struct fc_strategy *strategy, int workload)
     return false;
 }
 
-/* A fleet that is sized for the peak sends nothing on to an API. */
+/* A fleet that is sized for the peak sends nothing on to an API, and the limits that did so would only make
+ * requests queue. */
 static void do_without_apis(struct fc_arena *arena, const struct fc_scenario *scenario,
-                            struct fc_node *strategy, bool own_limit_goes)
+                            struct fc_node *strategy)
 {
     const struct fc_deployment *spec = scenario->strategies->deployments;
     struct fc_node *all = fc_node_get(strategy, "deployments"),
@@ -69,9 +70,8 @@ static void do_without_apis(struct fc_arena *arena, const struct fc_scenario *sc
     for (struct fc_node *deployment = kept->first; deployment; deployment = deployment->next) {
         fc_node_take(deployment, "weight");
         fc_node_take(deployment, "max_queue");
-        if (own_limit_goes)
-            fc_node_take(fc_node_get(deployment, "pools") ? fc_node_get(deployment, "pools")->first : NULL,
-                         "max_concurrency");
+        fc_node_take(fc_node_get(deployment, "pools") ? fc_node_get(deployment, "pools")->first : NULL,
+                     "max_concurrency");
     }
 }
 
@@ -115,7 +115,7 @@ struct fc_node *fc_baseline_strategy(struct fc_arena *arena, const struct fc_pla
             fc_node_take(fc_node_get(fc_node_get(deployment, "pools")->first, "engine"), "enforce_eager");
     }
     if (!choice->is_oracle)
-        do_without_apis(arena, choice->of, strategy, !input->lists_strategies);
+        do_without_apis(arena, choice->of, strategy);
     if (!choice->is_oracle || !input->lists_strategies)
         drop_commitments(arena, strategy);
     return strategy;

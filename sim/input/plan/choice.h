@@ -16,6 +16,7 @@ struct fc_window_choice {
 struct fc_schedule_choice {
     const struct fc_window_choice *windows;
     int count;
+    double mean; /* replicas over the week */
 };
 
 struct fc_scaling_choice {

@@ -162,15 +162,15 @@ static const char *tell_overflow(const struct rivalry *rivalry)
     struct fc_plan *plan = rivalry->plan;
     bool has_caches = plan->planner.whole.load.prompts_return;
     struct fc_design own = design_of_fleet(rivalry),
-                     fixed = {own.replica,
-                              FC_PLAN_FIXED,
-                              own.buying,
-                              .kv_tiers = own.kv_tiers,
-                              .load_factor = own.load_factor,
-                              .overflow_at = has_caches ? FC_OVERFLOW_OF_CACHES : FC_EARLY_OVERFLOW};
+                     fixed = {own.replica, FC_PLAN_FIXED, own.buying, .kv_tiers = own.kv_tiers,
+                              .load_factor = own.load_factor};
     own.overflow_at = has_caches ? FC_OVERFLOW_OF_CACHES : 1;
-    double cost = size_fleet(rivalry, own, 1).cost, of_fixed = size_fleet(rivalry, fixed, 1).cost;
-    cost = of_fixed > 0 && (cost == 0 || of_fixed < cost) ? of_fixed : cost;
+    double cost = size_fleet(rivalry, own, 1).cost;
+    for (int doublings = 0; doublings <= (has_caches ? 2 : 0); doublings++) {
+        fixed.overflow_at = ldexp(FC_EARLY_OVERFLOW, doublings);
+        double of_fixed = size_fleet(rivalry, fixed, 1).cost;
+        cost = of_fixed > 0 && (cost == 0 || of_fixed < cost) ? of_fixed : cost;
+    }
     if (cost == 0) {
         FC_LEFT_OUT(&plan->planner, "Overflow to the API, for which no fleet could be sized quickly.");
         return "";

@@ -297,6 +297,31 @@ static bool is_the_winner(struct fc_plan *plan, struct fc_baseline_choice choice
     return is_same;
 }
 
+static const char *instance_of(const struct fc_finalist *finalist)
+{
+    const struct fc_strategy *strategy = finalist->candidate->scenario->strategies;
+    return strategy->deployment_count == 1 && strategy->deployments->pool_count == 1
+               ? strategy->deployments->pools->hardware.instance.name
+               : NULL;
+}
+
+/* A runner-up may be a smaller always-on fleet on the same instance, in another layout. */
+static void take_smaller_finalist(struct fc_plan *plan)
+{
+    const char *instance = plan->answer->always_on.name ? instance_of(plan->always_on) : NULL;
+    for (int i = 1; instance && i < plan->finalists.count; i++) {
+        struct fc_finalist *rival = plan->finalists.items[i];
+        const struct fc_traits *traits = &rival->candidate->traits;
+        double rent = rival->fresh.cost + fc_mean_discount(rival);
+        if (traits->is_constant && !traits->uses_spot && !traits->owns && instance_of(rival) &&
+            strcmp(instance_of(rival), instance) == 0 && rent > fc_winner_of(plan)->fresh.cost &&
+            rent < (1 - SAME_COST) * plan->answer->always_on.monthly_cost) {
+            plan->answer->always_on = fc_finalist_row(plan, rival);
+            plan->answer->always_on.monthly_cost = rent;
+        }
+    }
+}
+
 void fc_size_baselines(struct fc_plan *plan)
 {
     struct fc_baseline_choice choice = {fc_winner_of(plan)->candidate->scenario};
@@ -316,6 +341,7 @@ void fc_size_baselines(struct fc_plan *plan)
         plan->answer->always_on.monthly_cost =
             fc_winner_of(plan)->fresh.cost + fc_mean_discount(fc_winner_of(plan));
     }
+    take_smaller_finalist(plan);
     if (!has_chosen_split(plan))
         size_oracle(plan);
 }

@@ -10,9 +10,9 @@
 
 #include "sim/flow/demand.h"
 #include "sim/plan/search/stages.h"
-#include "sim/plan/space/design.h"
+#include "sim/plan/space/moves.h"
 
-enum { MOST_DESIGNS = 3, RUNS_OF_COPIES = 16 };
+enum { MOST_DESIGNS = 4 + FC_TIGHTER_LIMITS, RUNS_OF_COPIES = 16 };
 
 struct pair {
     const struct fc_resizing *resizing;
@@ -135,6 +135,19 @@ static void add_substitute(struct fc_planner *planner, struct pair *pair, struct
     pair->designs[pair->design_count++] = sizing;
 }
 
+/* A tighter limit for overflow may spare a replica. And one that suits a lone replica can scatter the
+ * prefixes of a larger fleet, which is then better off with none. */
+static void add_other_limits(struct fc_planner *planner, struct pair *pair, struct fc_design design)
+{
+    const struct fc_service *service = pair->planned.ladder->service;
+    struct fc_design tighter[FC_TIGHTER_LIMITS] = {design, design};
+    for (int i = 0, count = fc_move_tighter_overflow(service, tighter); i < count; i++)
+        add_substitute(planner, pair, tighter[i]);
+    design.overflow_at = 0;
+    if (service->load.prompts_return)
+        add_substitute(planner, pair, design);
+}
+
 /* An autoscaler's or a schedule's ladder can end before its floor covers a larger spike, and a schedule's
  * begins above a flat one. One that scales to zero moves either its idle timeout or its target, and may need
  * the other. */
@@ -143,8 +156,12 @@ static bool add_substitutes(struct fc_planner *planner, struct pair *pair)
     const struct fc_ladder *planned = pair->planned.ladder;
     const struct fc_design *design = fc_design_of(planned);
     int rung = fc_best_rung(&pair->changed.results, pair->objectives);
-    if (!pair->resizing->keeps_purchases || !design || !design->replica || design->policy == FC_PLAN_FIXED)
+    if (!pair->resizing->keeps_purchases || !design || !design->replica)
         return false;
+    if (design->overflow_at > 0 && (rung < 0 || rung > pair->planned.rung))
+        add_other_limits(planner, pair, *design);
+    if (design->policy == FC_PLAN_FIXED)
+        return pair->design_count > 1;
     bool would_be_flat = design->policy == FC_PLAN_SCHEDULE && rung == 0;
     if (design->policy == FC_PLAN_SCHEDULE && !design->keeps_half && !design->closes && pair->work > 1 &&
         fc_is_spiky(&planned->service->load)) {

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/plan/search/stages.h"
+#include "sim/plan/confirm/overflow_limit.h"
 #include "sim/plan/space/design.h"
 
 /* By then the risk that is left for a look is too small for any to succeed. */
@@ -102,24 +102,42 @@ static bool would_win_if_smaller(const struct rivalry *rivalry, struct fc_pick p
            (1 + WORTH_REVIEWING) * fc_screened_cost(rivalry->finalists->items[0]->parts[rivalry->part]);
 }
 
-/* `before` has no ladder the first time. Fresh futures that one ladder found hard are as hard for the others,
- * so a share of futures is sought where the search left off, unless the next rung is far dearer. */
+/* Fresh futures that one ladder found hard are as hard for the others, so the search goes on where it left
+ * off. A winner's does so only where that costs little more. It has no ladder where the search starts afresh.
+ */
+static struct fc_pick pick_after(struct fc_planner *planner, struct rivalry rivalry, struct fc_pick before)
+{
+    struct fc_service *service = &planner->parts[rivalry.part];
+    if (before.ladder && !before.ladder->is_ruled_out && rivalry.finalists)
+        return fc_cheapest_of(planner, (struct fc_ladder_list){&before.ladder, 1}, FC_SHORTLIST);
+    if (!before.ladder || service->holds_in == 0 || has_long_step(before))
+        return (struct fc_pick){0};
+    struct fc_pick pick = fc_cheapest_in(planner, service, (struct fc_ladder_filter){is_contender},
+                                         rivalry.finalists ? FC_SHORTLIST : FC_FINAL);
+    return fc_screened_cost(pick) > LONG_STEP * fc_screened_cost(before) ? (struct fc_pick){0} : pick;
+}
+
+/* `before` has no ladder the first time. */
 static struct fc_pick pick_for(struct fc_planner *planner, struct rivalry rivalry, struct fc_pick before)
 {
     struct fc_service *service = &planner->parts[rivalry.part];
+    struct fc_ladder_filter filter = {rivalry.finalists ? is_rival : NULL, &rivalry};
     enum fc_stage last = rivalry.finalists ? FC_SHORTLIST : FC_FINAL;
-    struct fc_pick pick = {0};
-    if (before.ladder && !before.ladder->is_ruled_out && rivalry.finalists)
-        pick = fc_cheapest_of(planner, (struct fc_ladder_list){&before.ladder, 1}, last);
-    else if (before.ladder && service->holds_in > 0 && !has_long_step(before))
-        pick = fc_cheapest_in(planner, service, (struct fc_ladder_filter){is_contender}, last);
-    if (!pick.ladder)
-        pick = fc_cheapest_in(planner, service,
-                              (struct fc_ladder_filter){rivalry.finalists ? is_rival : NULL, &rivalry}, last);
+    struct fc_pick pick = pick_after(planner, rivalry, before), led = {0};
+    if (!pick.ladder) {
+        led = fc_cheapest_in(planner, service, filter, FC_SCREENING);
+        pick = fc_cheapest_in(planner, service, filter, last);
+    }
     struct fc_pick leaner = would_win_if_smaller(&rivalry, pick)
                                 ? fc_cheapest_of(planner, (struct fc_ladder_list){&pick.ladder, 1}, FC_FINAL)
                                 : pick;
-    return leaner.ladder && leaner.rung < pick.rung ? leaner : pick;
+    pick = leaner.ladder && leaner.rung < pick.rung ? leaner : pick;
+    const struct fc_pick failed[] = {before, led, {pick.rung ? pick.ladder : NULL, pick.rung - 1}};
+    /* A rival may have been chosen for doing without the API. */
+    for (size_t i = 0; i < FC_COUNT(failed); i++)
+        if (failed[i].ladder && (!rivalry.finalists || failed[i].ladder->traits->uses_api))
+            pick = fc_tighten_overflow(planner, failed[i], pick, last);
+    return pick;
 }
 
 static double allowance_of(const struct fc_finalist *finalist, const struct fc_service *part)
@@ -261,7 +279,9 @@ static struct fc_finalist *climb_until_confirmed(struct fc_planner *planner, str
         if ((part = part_at_fault(planner, rival, part)) < 0 || rival->judgement == FC_TOO_RARE)
             return NULL;
         close_rung(picks[part], rival->judgement);
-        picks[part] = fc_cheapest_of(planner, (struct fc_ladder_list){&picks[part].ladder, 1}, FC_SHORTLIST);
+        struct fc_pick larger =
+            fc_cheapest_of(planner, (struct fc_ladder_list){&picks[part].ladder, 1}, FC_SHORTLIST);
+        picks[part] = fc_tighten_overflow(planner, picks[part], larger, FC_SHORTLIST);
         if (!picks[part].ladder)
             return NULL;
         rival = fc_finalist_for(planner, picks, rival->part_count);

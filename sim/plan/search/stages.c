@@ -2,16 +2,17 @@
  * cheapest go on to more futures, and the last two to the most.
  *
  * A small sample of futures may be easier than a large one for every ladder alike, so those that were left
- * behind come back only if all that went on turn out to hold nowhere. Where runs differ by chance alone that
- * bias is small, and the stages are repeated, each ladder keeping its runs, until the cheapest stays the
- * same. A ladder that the user listed, and whose top rung failed in the first stage, is tried again in the
- * last. */
+ * behind come back only if all that went on turn out to be far dearer, or to hold nowhere. Where runs differ
+ * by chance alone that bias is small, and the stages are repeated, each ladder keeping its runs, until the
+ * cheapest stays the same. A ladder that the user listed, and whose top rung failed in the first stage, is
+ * tried again in the last. */
 #include "sim/plan/search/stages.h"
 
 #include <stdlib.h>
 
 /* A candidate that only the exact engine can play is judged on as many futures as hold this many requests. */
 #define EXACT_REQUESTS 20e6
+#define FAR_DEARER 1.1
 
 static const struct stage {
     int sampled, steady,
@@ -109,10 +110,14 @@ static bool search_stage(struct fc_planner *planner, struct entrant *entrants, s
 static size_t go_through_stages(struct fc_planner *planner, struct entrant *entrants, size_t count,
                                 enum fc_stage last, struct fc_pick *best)
 {
+    size_t all = count;
     for (enum fc_stage stage = 0; stage <= last; stage++) {
         if (stage)
             fc_order_futures(planner, *best, fc_stage_futures(best->ladder, stage));
         bool done = search_stage(planner, entrants, count, stage);
+        if (done && count < all && !isinf(entrants->cost) &&
+            fc_screened_cost(entrants->pick) > FAR_DEARER * fc_screened_cost(*best))
+            done = search_stage(planner, entrants, count = all, stage);
         if (isinf(entrants->cost)) {
             *best = done ? (struct fc_pick){0} : *best;
             return stage && done ? count : 0;
@@ -148,12 +153,28 @@ static void readmit(struct fc_planner *planner, struct entrant *entrants, size_t
     }
 }
 
-static struct fc_pick halve(struct fc_planner *planner, struct fc_ladder_list ladders, enum fc_stage last)
+static struct entrant *enter(struct fc_ladder_list ladders)
 {
     struct entrant *entrants = fc_alloc(ladders.count + 1, sizeof *entrants);
-    struct fc_pick best = {0};
     for (size_t i = 0; i < ladders.count; i++)
         entrants[i] = (struct entrant){{ladders.items[i]}, .order = i};
+    return entrants;
+}
+
+struct fc_pick fc_cheapest_at(struct fc_planner *planner, struct fc_ladder_list ladders, enum fc_stage stage)
+{
+    struct entrant *entrants = enter(ladders);
+    struct fc_pick best = {0};
+    if (search_stage(planner, entrants, ladders.count, stage) && !isinf(entrants->cost))
+        best = entrants->pick;
+    free(entrants);
+    return best;
+}
+
+static struct fc_pick halve(struct fc_planner *planner, struct fc_ladder_list ladders, enum fc_stage last)
+{
+    struct entrant *entrants = enter(ladders);
+    struct fc_pick best = {0};
     for (size_t first = 0, fallen = 1; fallen && first < ladders.count; first += fallen)
         fallen = go_through_stages(planner, entrants + first, ladders.count - first, last, &best);
     const struct fc_service *service = ladders.count ? ladders.items[0]->service : NULL;

@@ -16,6 +16,9 @@ struct fc_ladder_list {
 /* The cheapest rung of these that holds, by the stages up to `last`. */
 struct fc_pick fc_cheapest_of(struct fc_planner *planner, struct fc_ladder_list ladders, enum fc_stage last);
 
+/* The same, with all of them judged at one stage. */
+struct fc_pick fc_cheapest_at(struct fc_planner *planner, struct fc_ladder_list ladders, enum fc_stage stage);
+
 struct fc_ladder_filter {
     bool (*admits)(const struct fc_ladder *ladder,
                    const void *context); /* NULL admits all; it has its traits */

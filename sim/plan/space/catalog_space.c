@@ -152,6 +152,18 @@ static bool is_safer_for_free(struct fc_pick change, struct fc_pick pick)
     return worst > NEAR_THE_LIMIT && after < CLEARLY_SAFER * before;
 }
 
+/* A lone replica passes no request to another that lacks its prefix, and so can hold where two do not. A
+ * search from above would stop short of it. */
+static void start_at_size_of(struct descent *descent, struct fc_pick pick, const struct fc_design *designs,
+                             int count)
+{
+    for (int i = 0; pick.ladder && designs->policy == FC_PLAN_FIXED && i < count; i++) {
+        struct fc_ladder *ladder = fc_ladder_for(descent->planner, descent->service, designs[i]);
+        if (ladder)
+            ladder->plain.results.start = pick.rung;
+    }
+}
+
 /* `design` is the pick's, or is changed all the same where nothing holds yet. */
 static void make_move(struct descent *descent, struct fc_design *design, struct fc_pick *pick, fc_move *move)
 {
@@ -163,6 +175,8 @@ static void make_move(struct descent *descent, struct fc_design *design, struct 
         count = drop_unaffordable(descent, *pick, designs, count);
     if (!count || !goes_on(descent))
         return;
+    if (move == fc_move_looser_overflow)
+        start_at_size_of(descent, *pick, designs, count);
     struct fc_pick best = descent->best, found = size_designs(descent, *pick, designs, count);
     if (fc_screened_cost(found) < WORTH_A_CHANGE * fc_screened_cost(*pick) ||
         is_safer_for_free(found, *pick)) {

@@ -137,7 +137,7 @@ static const char *choose_scaling(const struct blueprint *blueprint, int rung,
     if (scaling->policy == FC_PLAN_FIXED)
         return fc_arena_printf(arena, "fixed %d", scaling->max = (int)value);
     const char *name = choose_schedule(blueprint, value, blueprint->limits, scaling, arena);
-    return fc_arena_printf(arena, "%s (mean %.3g)", name, blueprint->sizes[rung]);
+    return fc_arena_printf(arena, "%s (mean %.3g)", name, scaling->schedule.mean);
 }
 
 /* NULL where the limits ask for host memory, and the replica has too little. */
@@ -145,6 +145,14 @@ static const struct fc_node *tiers_of(const struct fc_design *design)
 {
     return design->kv_tiers && design->kv_tiers->kind == FC_SCALAR ? design->replica->config->host_tier
                                                                    : design->kv_tiers;
+}
+
+/* In requests; 0 for none. */
+static int overflow_limit(const struct fc_design *design)
+{
+    return design->overflow_at > 0
+               ? (int)fmax(round(design->overflow_at * design->replica->capacity.concurrency), 1)
+               : 0;
 }
 
 struct fc_deployment_choice fc_serving_of(const struct fc_service *service, const struct fc_design *design)
@@ -156,8 +164,7 @@ struct fc_deployment_choice fc_serving_of(const struct fc_service *service, cons
                                                        : NULL;
     choice.load_factor = design->load_factor;
     choice.kv_tiers = tiers_of(design);
-    if (design->overflow_at > 0)
-        choice.overflow_at = (int)fmax(round(design->overflow_at * design->replica->capacity.concurrency), 1);
+    choice.overflow_at = overflow_limit(design);
     return choice;
 }
 
@@ -370,7 +377,7 @@ static bool are_the_same(const struct fc_design *a, const struct fc_design *b)
            a->widening == b->widening && a->flattening == b->flattening && a->keeps_half == b->keeps_half &&
            a->has_low_base == b->has_low_base && a->closes == b->closes && a->hold == b->hold &&
            a->buffer == b->buffer && a->kv_tiers == b->kv_tiers && a->load_factor == b->load_factor &&
-           a->overflow_at == b->overflow_at;
+           overflow_limit(a) == overflow_limit(b);
 }
 
 static bool lay_out(struct blueprint *blueprint, struct fc_arena *arena)

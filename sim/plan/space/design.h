@@ -33,10 +33,10 @@ struct fc_design {
         overflow_at; /* a share of a replica's capacity, beyond which the limits' API is used; 0 for never */
 };
 
-/* `overflow_at` where prompts return. A request that a full replica refuses goes first to another, which
- * lacks its prefix, so a tight limit costs far more work than it sheds. */
+/* The loosest `overflow_at` to start from where prompts return. A request that a full replica refuses goes
+ * first to another, which lacks its prefix, so a tight limit can cost more work than it sheds. */
 #define FC_OVERFLOW_OF_CACHES 2.0
-/* Elsewhere, one that still keeps the SLA where steps turn out slower than predicted. */
+/* One that still keeps the SLA where steps turn out slower than predicted. */
 #define FC_EARLY_OVERFLOW 0.5
 
 /* Added to the service's, unless it is there already. NULL when the limits rule the design out, or it does

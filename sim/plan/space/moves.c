@@ -43,8 +43,8 @@ static int list_overflows(const struct fc_service *service, struct fc_design *de
            least_share = fc_break_even_rate(service, designs) / designs->replica->per_node / capacity->rate /
                          MOST_SPEEDUP;
     int count = 0;
-    designs[count++].overflow_at = 1;
-    designs[count++].overflow_at = 0.75;
+    designs[count++].overflow_at = service->load.prompts_return ? FC_OVERFLOW_OF_CACHES : 1;
+    designs[count++].overflow_at = service->load.prompts_return ? 1 : 0.75;
     designs[count++].overflow_at = FC_EARLY_OVERFLOW;
     for (int step = TIGHT_LIMITS - 1; step >= 0; step--) {
         double limit = round(pow(early, (double)step / TIGHT_LIMITS));
@@ -58,8 +58,7 @@ int fc_move_overflow(const struct fc_service *service, struct fc_design *designs
 {
     if (!service->input.limits.api)
         return 0;
-    designs->overflow_at = FC_OVERFLOW_OF_CACHES;
-    int count = service->load.prompts_return ? 1 : list_overflows(service, designs);
+    int count = list_overflows(service, designs);
     if (designs->policy != FC_PLAN_SCHEDULE || designs->closes)
         return count;
     for (int i = 0; i < count; i++) {
@@ -69,16 +68,37 @@ int fc_move_overflow(const struct fc_service *service, struct fc_design *designs
     return 2 * count;
 }
 
-/* The tight limits are far apart. */
+/* The tight limits are far apart, and so are all of them where prompts return. */
 int fc_move_looser_overflow(const struct fc_service *service, struct fc_design *designs)
 {
-    bool is_tight = designs->overflow_at > 0 && designs->overflow_at < FC_EARLY_OVERFLOW;
-    int limit = is_tight ? fc_serving_of(service, designs).overflow_at : 0;
-    for (int i = 0; is_tight && i < 2; i++) {
+    if (designs->overflow_at == 0 ||
+        (designs->overflow_at >= FC_EARLY_OVERFLOW && !service->load.prompts_return))
+        return 0;
+    int limit = fc_serving_of(service, designs).overflow_at;
+    for (int i = 0; i < 2; i++) {
         limit += FC_MAX(limit / 3, 1);
         designs[i].overflow_at = limit / designs->replica->capacity.concurrency;
     }
-    return is_tight ? 2 : 0;
+    return 2;
+}
+
+int fc_move_tighter_overflow(const struct fc_service *service, struct fc_design *designs)
+{
+    if (!service->input.limits.api || !designs->replica)
+        return 0;
+    double concurrency = designs->replica->capacity.concurrency,
+           limit = fc_serving_of(service, designs).overflow_at;
+    if (limit == 0) {
+        designs[0].overflow_at = 1;
+        designs[1].overflow_at = FC_EARLY_OVERFLOW;
+        return FC_TIGHTER_LIMITS;
+    }
+    int count = 0;
+    for (; count < FC_TIGHTER_LIMITS && limit > 1; count++) {
+        limit = fmin(round(0.75 * limit), limit - 1);
+        designs[count].overflow_at = limit / concurrency;
+    }
+    return count;
 }
 
 static int add_mitigation(struct fc_design *designs, enum fc_mitigation mitigation, bool helps)

@@ -230,9 +230,12 @@ struct fc_schedule_choice fc_schedule_of(struct fc_arena *arena, const struct fc
                                          fc_time lead)
 {
     int by_minute[WEEK_MINUTES] = {0}, early = (int)FC_MIN(fc_ceil_div(lead, FC_MINUTE), DAY_MINUTES);
-    for (int minute = 0; minute < WEEK_MINUTES; minute++)
+    double total = 0;
+    for (int minute = 0; minute < WEEK_MINUTES; minute++) {
         for (int slot = minute / SLOT_MINUTES; slot <= (minute + early) / SLOT_MINUTES; slot++)
             by_minute[minute] = FC_MAX(by_minute[minute], fleet->replicas[slot % FC_WEEK_SLOTS]);
+        total += by_minute[minute];
+    }
 
     struct fc_window_choice *windows = NULL;
     size_t count = 0, capacity = 0;
@@ -251,5 +254,6 @@ struct fc_schedule_choice fc_schedule_of(struct fc_arena *arena, const struct fc
             windows[count++] = (struct fc_window_choice){days, from, to, today[from]};
         }
     }
-    return (struct fc_schedule_choice){count ? fc_arena_adopt(arena, windows) : NULL, (int)count};
+    return (struct fc_schedule_choice){count ? fc_arena_adopt(arena, windows) : NULL, (int)count,
+                                       total / WEEK_MINUTES};
 }
