@@ -17,7 +17,7 @@ static const struct provider {
     {"modal/", "Modal's @app.function and @modal.concurrent", "min_containers", "max_containers",
      "max_inputs", "target_inputs", "scaledown_window", "buffer_containers", "cpu", "memory", ""},
     {"runpod-serverless/", "a RunPod endpoint, with concurrency_modifier in its handler", "workersMin",
-     "workersMax", "concurrency_modifier", NULL, "idleTimeout"},
+     "workersMax", "concurrency_modifier", "scalerType: REQUEST_COUNT\nscalerValue", "idleTimeout"},
     {"cloud-run/", "gcloud run deploy", "--min-instances", "--max-instances", "--concurrency",
      .cores = "--cpu", "--memory", "Mi"},
     {"baseten/", "a Baseten deployment's autoscaling", "min_replica", "max_replica", "predict_concurrency",
@@ -45,8 +45,10 @@ static const char *scaling_settings(struct fc_arena *arena, const struct fc_expo
                      : fc_key_is(self->scaling, "policy", "schedule") ? NULL
                                                                       : TEXT("%d", deployment->scaling.max)),
              setting(arena, provider->max_concurrency, TEXT("%d", deployment->pools->max_concurrency)));
+    /* Providers take a whole number, and a lower target is the safer. */
+    double whole_target = fmax(floor(deployment->scaling.concurrency_target), 1);
     if (fc_key_is(self->scaling, "policy", "serverless"))
-        text = TEXT("%s%s%s%s", text, setting(arena, provider->target, fc_node_text(self->scaling, "target")),
+        text = TEXT("%s%s%s%s", text, setting(arena, provider->target, TEXT("%.0f", whole_target)),
                     setting(arena, provider->idle_timeout,
                             TEXT("%.0f", fc_key_seconds(self->scaling, "idle_timeout"))),
                     setting(arena, provider->buffer, fc_node_text(self->scaling, "buffer")));
@@ -93,6 +95,12 @@ enum fc_platform fc_platform_of(const struct fc_export *self)
 {
     const struct provider *provider = provider_of(&self->deployment->pools->hardware.instance);
     return !provider ? FC_ON_KUBERNETES : provider->is_bare ? FC_ON_BARE_PODS : FC_ON_SERVERLESS;
+}
+
+bool fc_takes_target(const struct fc_export *self)
+{
+    const struct provider *provider = provider_of(&self->deployment->pools->hardware.instance);
+    return provider && provider->target;
 }
 
 bool fc_caps_requests(const struct fc_export *self)

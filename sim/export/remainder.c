@@ -60,7 +60,7 @@ static void add_scaling(struct lister *list)
     if (fc_constant_replicas(arena, self) < 0 &&
         (platform == FC_ON_KUBERNETES
              ? !fc_scaled_object(arena, self)
-             : platform == FC_ON_BARE_PODS || !fc_key_is(self->scaling, "policy", "serverless")))
+             : !fc_takes_target(self) || !fc_key_is(self->scaling, "policy", "serverless")))
         fc_notes_add(&list->remainder.words, arena, "an autoscaler");
     if (platform != FC_ON_SERVERLESS && !scaling->min && scaling->waking != FC_NEVER_WAKES)
         fc_notes_add(&list->remainder.words, arena, "holding requests while no replica is up");

@@ -300,6 +300,12 @@ def test_a_serverless_provider_gets_its_own_settings(fleetcast):
     assert expected | {"cpu: 3", "memory: 16384"} <= set(setting["file_text"].splitlines())
 
 
+def test_runpod_is_given_the_target_as_a_count_of_requests(fleetcast):
+    scaling = {"policy": "serverless", "target": 4.6, "idle_timeout": "3m", "min": 1, "max": 5}
+    (setting,) = deploy(fleetcast, chat("runpod-serverless/48gb-pro", scaling=scaling))
+    assert {"scalerType: REQUEST_COUNT", "scalerValue: 4"} <= set(setting["file_text"].splitlines())
+
+
 def test_only_its_own_files_are_replaced(fleetcast):
     scenario = servers("0.1/s", duration="2m", strategies={"only": {"scaling": ONE}}, plan=QUICK)
     deploy(fleetcast, scenario)
