@@ -181,8 +181,12 @@ def test_a_move_that_idles_what_is_held_names_the_fleet_that_is_cheaper_until_th
     scenario |= {"duration": "10m", "defaults": {}, "workloads": chat()["workloads"]}
     answer = plan(fleetcast, scenario)
     assert [each["unused_fees"] for each in answer["finalists"]] == approx([0.9 * 730, 0])
-    assert any("657.00 a month on top. Until they end, lab/old, fixed 1 costs less in all, at about 660" in line
+    assert any("657.00 a month on top. With nothing more signed, lab/old, fixed 1 costs about 660 in all" in line
                for line in answer["verdict"])
+    # A term that begins today is paid for whether or not the fleet moves.
+    scenario["plan"] |= {"longest_term": "1y", "quotes": [{"instance": "lab/new", "term": "1y", "price": "0.1/h"}]}
+    answer = plan(fleetcast, scenario)
+    assert bought(answer) and "may pay to move" not in " ".join(answer["verdict"])
 
 
 def test_a_run_says_that_it_does_not_bill_what_is_held(fleetcast):

@@ -64,6 +64,8 @@ void fc_choose_delivery(struct fc_plan *plan, const struct fc_finalist *finalist
                         struct fc_purchase_part *part, double rented_cost);
 /* At today's traffic, with what it holds and what it signs today as they then stand. */
 double fc_cost_in_month(const struct fc_finalist *finalist, int month);
+/* What the first month would cost with only what is held already. */
+double fc_cost_unsigned(struct fc_arena *arena, const struct fc_finalist *finalist);
 bool fc_starts_on_api(const struct fc_finalist *finalist);
 
 /* stress.c. It also gives a tie to the finalist with the least regret. */
@@ -74,6 +76,8 @@ const char *fc_name_step_stress(const struct fc_plan *plan, const struct fc_stre
 /* The share by which nine in ten of such a pool's step times have been found to err at most; 0 when stated.
  */
 double fc_step_time_error(const struct fc_pool *pool);
+/* The largest of its pools that have a profile; 0 where none has. */
+double fc_profile_error(const struct fc_candidate *candidate);
 /* The condition in which it has the most regret; -1 when none told the finalists apart. */
 int fc_worst_case(const struct fc_plan *plan, const struct fc_finalist *finalist);
 

@@ -52,6 +52,15 @@ double fc_cost_in_month(const struct fc_finalist *finalist, int month)
     return cost_in_month(finalist, finalist->purchases, finalist->commitments, month);
 }
 
+double fc_cost_unsigned(struct fc_arena *arena, const struct fc_finalist *finalist)
+{
+    struct fc_commitment_choice *held =
+        FC_NEW(arena, struct fc_commitment_choice, (size_t)finalist->part_count);
+    for (int i = 0; i < finalist->part_count; i++)
+        held[i].list = finalist->commitments[i].list;
+    return cost_in_month(finalist, NULL, held, 0);
+}
+
 bool fc_starts_on_api(const struct fc_finalist *finalist)
 {
     return fc_cost_in_month(finalist, 0) < cost_in_month(finalist, NULL, finalist->commitments, 0);

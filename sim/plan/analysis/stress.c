@@ -20,6 +20,14 @@ double fc_step_time_error(const struct fc_pool *pool)
     return pool->api || !pool->hardware.instance.accelerator ? 0 : pool->hardware.engine.step_time_error;
 }
 
+double fc_profile_error(const struct fc_candidate *candidate)
+{
+    double error = 0;
+    FC_EACH_POOL (at, candidate->scenario->strategies)
+        error = at.pool->hardware.profile ? fmax(error, at.pool->hardware.engine.step_time_error) : error;
+    return error;
+}
+
 static double error_on(const struct fc_finalist *finalist, const char *accelerator)
 {
     double error = 0;

@@ -172,27 +172,42 @@ const char *fc_tell_other_quotes(const struct fc_plan *plan)
     return text[0] ? text : NULL;
 }
 
+/* Staying spares only the winner's rent, since what it signs is paid for from its first month, used or not.
+ */
+static const char *tell_staying(const struct fc_plan *plan)
+{
+    const struct fc_finalist *winner = fc_winner_of(plan), *cheapest = NULL;
+    double first = fc_cost_in_month(winner, 0), least = first + fc_unused_fees(winner);
+    if (fabs(fc_cost_unsigned(plan->arena, winner) - first) > 1e-9 * first && !fc_starts_on_api(winner))
+        return "";
+    for (int i = 1; i < plan->finalists.count; i++) {
+        const struct fc_finalist *each = plan->finalists.items[i];
+        double cost = fc_cost_unsigned(plan->arena, each) + fc_unused_fees(each);
+        if (each->judgement == FC_CONFIRMED && fc_unused_fees(each) < fc_unused_fees(winner) &&
+            cost < least) {
+            cheapest = each;
+            least = cost;
+        }
+    }
+    return cheapest
+               ? FC_TEXT(
+                     " With nothing more signed, %s costs about %s in all, which is less, so it may pay to "
+                     "move only when they end%s.",
+                     cheapest->name, fc_show_about(plan->arena, least),
+                     fc_obligation_of(winner) > 0 ? " or the new term begins" : "")
+               : "";
+}
+
 const char *fc_tell_unused(const struct fc_plan *plan)
 {
-    const struct fc_finalist *winner = fc_winner_of(plan), *cheapest = winner;
+    double fees = fc_unused_fees(fc_winner_of(plan));
     const char *ending = plan->planner.whole.input.ending_held
                              ? " What you hold for less than half a month more is taken to have ended."
                              : "";
-    if (fc_unused_fees(winner) == 0)
-        return ending;
-    for (int i = 1; i < plan->finalists.count; i++) {
-        const struct fc_finalist *each = plan->finalists.items[i];
-        if (each->judgement == FC_CONFIRMED && fc_unused_fees(each) < fc_unused_fees(winner) &&
-            fc_outlay(each) < fc_outlay(cheapest))
-            cheapest = each;
-    }
-    return FC_TEXT(
-        "%s It has no use for commitments that you hold, which cost %s a month on top.%s", ending,
-        fc_show_cost(plan->arena, fc_unused_fees(winner), 0),
-        cheapest == winner
-            ? ""
-            : FC_TEXT(" Until they end, %s costs less in all, at about %s, so it may pay to move only then.",
-                      cheapest->name, fc_show_about(plan->arena, fc_outlay(cheapest))));
+    return fees == 0
+               ? ending
+               : FC_TEXT("%s It has no use for commitments that you hold, which cost %s a month on top.%s",
+                         ending, fc_show_cost(plan->arena, fees, 0), tell_staying(plan));
 }
 
 /* NULL unless the dearer paths may need more than the quota. */
