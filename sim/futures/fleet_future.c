@@ -116,8 +116,10 @@ static double draw_speed(struct fc_arena *arena, const struct fc_uncertainty *un
     const struct fc_stress *stress = &future->stress;
     double factor = 1;
     if (uncertainty->is_sampled && !(future->known & FC_DOUBT_SPEED)) {
-        factor = exp(fc_future_normal(future->seed, "step time", owner) *
-                     step_time_spread(uncertainty, engine->step_time_error));
+        double error = pool->hardware.profile && stress->profile_error > 0 ? stress->profile_error
+                                                                           : engine->step_time_error;
+        factor =
+            exp(fc_future_normal(future->seed, "step time", owner) * step_time_spread(uncertainty, error));
         fc_scale_kv_room(engine, exp(fc_future_normal(future->seed, "kv room", owner) *
                                      spread_of(uncertainty->kv_room, engine->kv_room_error)));
     }

@@ -39,6 +39,9 @@ struct fc_stress {
     fc_time ahead;                      /* along each workload's growth */
     double step_factor;
     const char *accelerator; /* whose step times change */
+    /* Of pools with a profile, in place of their own. Theirs depends on a replica's load at the stated
+     * traffic, which says nothing of a fleet that is sized for other traffic. */
+    double profile_error;
 };
 
 /* The share by which step times err at most in nine futures out of ten; `error` itself where they do not

@@ -66,7 +66,8 @@ static uint64_t key_of(const struct fc_evaluator *evaluator, const struct fc_tas
     const double facts[] = {future->seed.replication, future->known,       future->shares_speed,
                             stress->traffic,          stress->lengths,     stress->hostility,
                             (double)stress->ahead,    stress->step_factor, task->fidelity,
-                            task->with_series,        task->slice,         task->repeat};
+                            task->with_series,        task->slice,         task->repeat,
+                            stress->profile_error};
     uint64_t key = fc_hash(fc_hash(evaluator->program, task->identity), (uint64_t)future->seed.seed);
     for (size_t i = 0; i < FC_COUNT(facts); i++)
         key = hash_real(key, facts[i]);

@@ -1,5 +1,7 @@
 """The comparisons, settings and reasons that come with a plan's winner, against arithmetic and `run`."""
 
+import random
+
 import pytest
 from pytest import approx
 from rig import trace
@@ -250,6 +252,17 @@ def test_a_logs_spikes_leave_its_schedule_and_its_mean_rate_plain(fleetcast):
     assert any(risk.startswith("Spikes at other hours") for risk in answer["risks"])
     answer = plan(fleetcast, scenario | {"plan": {"policies": "fixed", "finalists": 1, "api": api}})
     assert f"100 times this traffic ({100 * len(usual + spikes) / 5 / 86400:.2} requests a" in str(answer["verdict"])
+
+
+def test_scale_to_zero_is_tried_for_a_log_of_bursts_and_silence(fleetcast):
+    """Two bursts a day keep a replica busy for five minutes each, which is 0.7% of the time."""
+    chance = random.Random(1)
+    bursts = [day * 86400 + chance.uniform(7, 20) * 3600 for day in range(7) for _ in range(2)]
+    scenario = servers(duration="7d", uncertainty={"step_time": 0}, plan={"finalists": 1, "stress": False})
+    rows = [(at, 1) for at in sorted(start + i / 10 for start in bursts for i in range(3000))]
+    scenario["defaults"]["engine"]["step_time"]["base"] = "100ms"
+    scenario["workloads"]["main"] = trace(fleetcast, rows, sla={"ttft": "10m"})
+    assert plan(fleetcast, scenario)["finalists"][0]["monthly_cost"] < 0.05 * 730
 
 
 def test_a_quick_start_is_tried_on_serverless_whatever_won_elsewhere(fleetcast):

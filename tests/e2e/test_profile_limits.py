@@ -5,6 +5,8 @@ import re
 import pytest
 import yaml
 from conftest import ROOT
+from test_futures import CERTAIN
+from test_plan import plan
 
 # Llama-3.1-8B on an H100, at 1,000 tokens in, 200 out, and 1 to 61 requests in a step. It decodes a step in 12 ms
 # alone, and in about 26 ms at 64. The replica has room for over 300 such requests.
@@ -131,3 +133,13 @@ def test_each_finalist_is_stressed_by_its_own_error(fleetcast):
     (slower,) = (each for each in answer["stress"] if each["condition"].endswith("slower"))
     assert slower["condition"] == f"h100-sxm steps {fitted}% to {catalog}% slower"
     assert (slower["finalists"][0]["name"], slower["finalists"][0]["meets_sla"]) == ("fitted", True)
+
+
+def test_a_fleet_for_other_traffic_is_as_well_measured_as_the_one_that_was_planned(fleetcast):
+    """At today's traffic a fleet of half the size would be beyond the measurements, and so need a wider margin."""
+    content = scenario(chat("300/s", sla={"ttft": "1s"})) | {"duration": "1h", "strategies": None}
+    content |= {"uncertainty": CERTAIN | {"step_time": None}, "plan": {"policies": "fixed", "finalists": 1},
+                "defaults": {"instance": FLEET["instance"], "engine": {"profile": PROFILE, "max_num_seqs": 256}}}
+    answer = plan(fleetcast, content)
+    (halved,) = (each["finalists"][0] for each in answer["stress"] if each["condition"] == "traffic halved")
+    assert halved["resized_monthly_cost"] == pytest.approx(answer["finalists"][0]["monthly_cost"] / 2, abs=3 * 730)

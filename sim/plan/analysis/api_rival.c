@@ -79,7 +79,9 @@ static struct size size_fleet(const struct rivalry *rivalry, struct fc_design de
         return (struct size){0};
     struct fc_sizing *sizing = &ladder->plain;
     struct fc_objective objective = fc_objective_of(own->service, FC_FEWEST_COST_FUTURES);
-    sizing->condition.stress.traffic = factor == 1 ? 0 : factor;
+    if (factor != 1)
+        sizing->condition.stress =
+            (struct fc_stress){factor, .profile_error = fc_profile_error(rivalry->fleet->candidate)};
     /* Sized for the horizon, a fleet that overflows would leave what is held today half idle. */
     struct fc_commitment_choice held = {ladder->offers};
     if (design.overflow_at > 0 && fc_held_fees(rivalry->fleet) > 0)

@@ -12,7 +12,7 @@
 #include "sim/plan/search/stages.h"
 #include "sim/plan/space/moves.h"
 
-enum { MOST_DESIGNS = 4 + FC_TIGHTER_LIMITS, RUNS_OF_COPIES = 16 };
+enum { MOST_DESIGNS = 3 + FC_TIGHTER_LIMITS + FC_FLOORS_FOR_SPIKES, RUNS_OF_COPIES = 16 };
 
 struct pair {
     const struct fc_resizing *resizing;
@@ -94,6 +94,8 @@ static void set_up(struct fc_planner *planner, const struct fc_resizing *resizin
 {
     struct fc_pick planned = resizing->finalist->parts[part];
     struct fc_condition condition = resizing->condition;
+    if (condition.stress.traffic > 0 || condition.stress.ahead)
+        condition.stress.profile_error = fc_profile_error(planned.ladder->rungs[planned.rung]);
     if (resizing->futures_of)
         condition.futures = resizing->futures_of(planner->arena, planned.ladder->service);
     double work = (resizing->work > 0 ? resizing->work : 1) *
@@ -135,22 +137,28 @@ static void add_substitute(struct fc_planner *planner, struct pair *pair, struct
     pair->designs[pair->design_count++] = sizing;
 }
 
+static void add_moved(struct fc_planner *planner, struct pair *pair, struct fc_design design, fc_move *move)
+{
+    struct fc_design designs[FC_MOST_ALTERNATIVES];
+    for (int i = 0; i < FC_MOST_ALTERNATIVES; i++)
+        designs[i] = design;
+    for (int i = 0, count = move(pair->planned.ladder->service, designs); i < count; i++)
+        add_substitute(planner, pair, designs[i]);
+}
+
 /* A tighter limit for overflow may spare a replica. And one that suits a lone replica can scatter the
  * prefixes of a larger fleet, which is then better off with none. */
 static void add_other_limits(struct fc_planner *planner, struct pair *pair, struct fc_design design)
 {
-    const struct fc_service *service = pair->planned.ladder->service;
-    struct fc_design tighter[FC_TIGHTER_LIMITS] = {design, design};
-    for (int i = 0, count = fc_move_tighter_overflow(service, tighter); i < count; i++)
-        add_substitute(planner, pair, tighter[i]);
+    add_moved(planner, pair, design, fc_move_tighter_overflow);
     design.overflow_at = 0;
-    if (service->load.prompts_return)
+    if (pair->planned.ladder->service->load.prompts_return)
         add_substitute(planner, pair, design);
 }
 
 /* An autoscaler's or a schedule's ladder can end before its floor covers a larger spike, and a schedule's
- * begins above a flat one. One that scales to zero moves either its idle timeout or its target, and may need
- * the other. */
+ * begins above a flat one. One that scales to zero may have been sized by its idle timeout or its cap, and
+ * now need another target. */
 static bool add_substitutes(struct fc_planner *planner, struct pair *pair)
 {
     const struct fc_ladder *planned = pair->planned.ladder;
@@ -162,6 +170,8 @@ static bool add_substitutes(struct fc_planner *planner, struct pair *pair)
         add_other_limits(planner, pair, *design);
     if (design->policy == FC_PLAN_FIXED)
         return pair->design_count > 1;
+    if (!design->floor && rung < 0)
+        add_moved(planner, pair, *design, fc_move_floor_for_spikes);
     bool would_be_flat = design->policy == FC_PLAN_SCHEDULE && rung == 0;
     if (design->policy == FC_PLAN_SCHEDULE && !design->keeps_half && !design->closes && pair->work > 1 &&
         fc_is_spiky(&planned->service->load)) {
@@ -172,8 +182,9 @@ static bool add_substitutes(struct fc_planner *planner, struct pair *pair)
     if (rung >= 0 && !would_be_flat &&
         (design->policy != FC_PLAN_SCALE_TO_ZERO || rung <= pair->planned.rung))
         return pair->design_count > 1;
-    if (design->policy == FC_PLAN_SCALE_TO_ZERO && !design->hold) {
+    if (design->policy == FC_PLAN_SCALE_TO_ZERO && (!design->hold || design->is_capped)) {
         struct fc_design by_target = *design;
+        by_target.is_capped = false;
         by_target.hold = planned->rungs[pair->planned.rung]->choice.deployments->scaling.hold;
         add_substitute(planner, pair, by_target);
     }
@@ -245,6 +256,7 @@ struct costs {
     double resized_rent, plain_rent;           /* with nothing signed */
     double resized, planned, plain;            /* the last is as planned, without the condition */
     double resized_as_signed, plain_as_signed; /* with just what the finalist signs today */
+    bool is_certain;                           /* the resized fleet costs the same in any future */
 };
 
 static double rent_of(const struct fc_sizing *sizing, int rung, const struct fc_objective *objective)
@@ -269,6 +281,9 @@ static void read_part(struct fc_plan *plan, struct fc_resizing *resizing, const 
     struct fc_strategy_row row = {0};
     if (rung >= 0 && !isnan(fc_rung_cost(&pair->changed.results, rung, pair->objectives))) {
         row = fc_rung_row(plan, &pair->changed, rung, NULL);
+        const struct fc_traits *traits = pair->changed.ladder->traits;
+        costs->is_certain = resizing->finalist->part_count == 1 && pair->is_replaced && traits->is_constant &&
+                            !traits->has_excess && !traits->uses_spot;
         costs->resized += fc_cost_today(&pair->changed, rung, pair->objectives);
         costs->resized_rent += rent_of(&pair->changed, rung, pair->objectives);
         costs->resized_as_signed += cost_as_signed(&pair->changed, rung, pair->objectives, choice);
@@ -302,7 +317,8 @@ static double resized_cost(const struct fc_plan *plan, const struct fc_resizing 
 {
     const struct fc_finalist *finalist = resizing->finalist;
     if (resizing->plays_as_planned)
-        return fc_cost_as_confirmed(plan, finalist, costs.resized, costs.plain, true);
+        return costs.is_certain ? costs.resized
+                                : fc_cost_as_confirmed(plan, finalist, costs.resized, costs.plain, true);
     /* If the search would sign more than the finalist does, that is no saving of the resizing's. */
     double less_signed = costs.plain > 0 ? fmax(costs.plain_as_signed / costs.plain, 1) : 1;
     double cost =

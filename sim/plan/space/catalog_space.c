@@ -299,7 +299,8 @@ static bool stands_for(const struct fc_design *carried, const struct fc_design *
     return carried->policy == plain->policy && !keeps_spares(carried) && !plain->closes &&
            !(is_small && carried->floor) &&
            (plain->policy != FC_PLAN_SCALE_TO_ZERO ||
-            (carried->hold == plain->hold && carried->mitigations == plain->mitigations));
+            (carried->hold == plain->hold && carried->is_capped == plain->is_capped &&
+             carried->mitigations == plain->mitigations));
 }
 
 /* Whole nodes, slow starts and billing rules can favour a policy on one instance and not on another. A named

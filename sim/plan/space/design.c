@@ -23,7 +23,7 @@ struct blueprint {
     double peak_need;
     struct fc_week_shape *week; /* NULL without a schedule */
     fc_time lead;
-    double values[MOST_RUNGS]; /* replicas, a schedule's headroom, a target, or seconds of hold */
+    double values[MOST_RUNGS]; /* replicas, a schedule's headroom, a target, a cap, or seconds of hold */
     double sizes[MOST_RUNGS];
     int count, start;
 };
@@ -102,7 +102,9 @@ static const char *choose_autoscaler(const struct blueprint *blueprint, double v
     double concurrency = design->replica->capacity.concurrency;
     bool to_zero = design->policy == FC_PLAN_SCALE_TO_ZERO;
     const char *floor = to_zero ? "" : choose_floor(blueprint, concurrency / value, scaling, arena);
-    scaling->target = design->hold ? value : round_target(fmax(concurrency / usual_headroom(service), 1));
+    scaling->target = design->hold && !design->is_capped
+                          ? value
+                          : round_target(fmax(concurrency / usual_headroom(service), 1));
     /* Modal refuses a target above the limit, and no load could reach one. */
     if (design->overflow_at > 0 && fc_is_serverless(&design->replica->config->instance))
         scaling->target = fmin(scaling->target, fc_serving_of(service, design).overflow_at);
@@ -110,7 +112,9 @@ static const char *choose_autoscaler(const struct blueprint *blueprint, double v
     scaling->buffer = design->buffer;
     double headroom = fmax(concurrency / scaling->target, 1);
     int peak = FC_MAX(scaling->max, fc_round_fleet(blueprint->limits, headroom * blueprint->peak_need));
-    scaling->max = fc_round_fleet(blueprint->limits, ROOM_TO_GROW * fmax(peak, 1) * wildness_of(service));
+    scaling->max = design->is_capped ? (int)value
+                                     : fc_round_fleet(blueprint->limits,
+                                                      ROOM_TO_GROW * fmax(peak, 1) * wildness_of(service));
     scaling->initial =
         FC_MAX(scaling->min,
                fc_round_fleet(blueprint->limits,
@@ -123,7 +127,8 @@ static const char *choose_autoscaler(const struct blueprint *blueprint, double v
         return fc_arena_printf(arena, "%s target %g%s, down after %s",
                                scales_as_serverless(design) ? "serverless" : "keda", scaling->target, floor,
                                hold);
-    return fc_arena_printf(arena, "scale-to-zero after %s, target %g%s", hold, scaling->target,
+    return fc_arena_printf(arena, "scale-to-zero after %s, target %g%s%s", hold, scaling->target,
+                           design->is_capped ? fc_arena_printf(arena, ", at most %d", scaling->max) : "",
                            design->buffer ? ", a spare" : "");
 }
 
@@ -376,8 +381,8 @@ static bool are_the_same(const struct fc_design *a, const struct fc_design *b)
            a->mitigations == b->mitigations && a->floor == b->floor && a->floor_share == b->floor_share &&
            a->widening == b->widening && a->flattening == b->flattening && a->keeps_half == b->keeps_half &&
            a->has_low_base == b->has_low_base && a->closes == b->closes && a->hold == b->hold &&
-           a->buffer == b->buffer && a->kv_tiers == b->kv_tiers && a->load_factor == b->load_factor &&
-           overflow_limit(a) == overflow_limit(b);
+           a->is_capped == b->is_capped && a->buffer == b->buffer && a->kv_tiers == b->kv_tiers &&
+           a->load_factor == b->load_factor && overflow_limit(a) == overflow_limit(b);
 }
 
 static bool lay_out(struct blueprint *blueprint, struct fc_arena *arena)
@@ -396,11 +401,11 @@ static bool lay_out(struct blueprint *blueprint, struct fc_arena *arena)
         return false;
     if (design->replica->decoders && design->overflow_at > 0)
         return false;
-    (design->replica->decoders            ? lay_out_splits
-     : design->policy == FC_PLAN_FIXED    ? lay_out_fixed
-     : design->policy == FC_PLAN_SCHEDULE ? lay_out_schedules
-     : design->hold                       ? lay_out_targets
-                                          : lay_out_holds)(blueprint);
+    (design->replica->decoders                              ? lay_out_splits
+     : design->policy == FC_PLAN_FIXED || design->is_capped ? lay_out_fixed
+     : design->policy == FC_PLAN_SCHEDULE                   ? lay_out_schedules
+     : design->hold                                         ? lay_out_targets
+                                                            : lay_out_holds)(blueprint);
     return blueprint->count;
 }
 

@@ -25,6 +25,7 @@ struct fc_design {
     bool keeps_half;     /* of that fleet at all hours */
     bool closes;         /* a schedule has no replica for stray requests, or where the API costs less */
     fc_time hold;        /* of replicas that are not needed; 0 for scale-to-zero leaves it to the ladder */
+    bool is_capped;      /* scale-to-zero leaves its most replicas to the ladder, and not its target */
     int buffer;          /* spare replicas, for scale-to-zero */
 
     const struct fc_node *kv_tiers; /* one of the limits'; NULL for the scenario's */

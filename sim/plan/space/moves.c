@@ -138,6 +138,20 @@ int fc_move_buffer(const struct fc_service *service, struct fc_design *designs)
     return designs->policy == FC_PLAN_SCALE_TO_ZERO;
 }
 
+/* Any share of a spiky service's mean load is less than a replica, so these are shares of its spikes. */
+int fc_move_floor_for_spikes(const struct fc_service *service, struct fc_design *designs)
+{
+    static const double shares[FC_FLOORS_FOR_SPIKES] = {0.15, 0.3};
+    const struct fc_usual_load *load = &service->load;
+    if (designs->policy != FC_PLAN_AUTOSCALED || !fc_is_spiky(load))
+        return 0;
+    for (int i = 0; i < FC_FLOORS_FOR_SPIKES; i++) {
+        designs[i].floor = FC_FLAT_FLOOR;
+        designs[i].floor_share = shares[i] * load->surge_factor * load->peak / load->mean;
+    }
+    return FC_FLOORS_FOR_SPIKES;
+}
+
 int fc_move_floor(const struct fc_service *service, struct fc_design *designs)
 {
     static const struct {
@@ -145,12 +159,13 @@ int fc_move_floor(const struct fc_service *service, struct fc_design *designs)
         double share;
     } floors[] = {
         {FC_SCHEDULED_FLOOR, 0.75}, {FC_SCHEDULED_FLOOR, 0.5}, {FC_FLAT_FLOOR, 0.4}, {FC_FLAT_FLOOR, 0.7}};
-    (void)service;
-    for (size_t i = 0; i < FC_COUNT(floors); i++) {
-        designs[i].floor = floors[i].floor;
-        designs[i].floor_share = floors[i].share;
+    int count = 0;
+    for (; count < (int)FC_COUNT(floors); count++) {
+        designs[count].floor = floors[count].floor;
+        designs[count].floor_share = floors[count].share;
     }
-    return designs->policy == FC_PLAN_AUTOSCALED ? FC_COUNT(floors) : 0;
+    count += fc_move_floor_for_spikes(service, designs + count);
+    return designs->policy == FC_PLAN_AUTOSCALED ? count : 0;
 }
 
 int fc_move_floor_share(const struct fc_service *service, struct fc_design *designs)

@@ -7,15 +7,18 @@ int fc_list_plain_designs(const struct fc_service *service, struct fc_design bas
 {
     const struct fc_usual_load *load = &service->load;
     bool has_choice = fc_plan_allows(service->input.limits.policies, "fixed"), idles = fc_is_often_idle(load);
-    double need =
-        fc_replicas_needed(service, base.replica, load->peak) * fmax(load->burst_factor, load->surge_factor);
+    double wildness = fmax(load->burst_factor, load->surge_factor),
+           need = fc_replicas_needed(service, base.replica, load->peak) * wildness;
     bool outgrows_one = need > ROOMY;
     /* A start that just fits the SLA lets a replica stop after each request, for a fraction of the cost. */
     bool may_wait = idles && load->patience >= QUICKEST_START;
+    /* The requests that queue behind it would then start far more replicas than it takes to serve them in
+     * time. */
+    bool overshoots = may_wait && load->peak * wildness * load->patience > base.replica->capacity.concurrency;
     const struct {
         enum fc_plan_policy policy;
         fc_time hold;
-        bool suits, closes;
+        bool suits, closes, is_capped;
         unsigned mitigations;
     } kinds[] = {
         {FC_PLAN_AUTOSCALED, 15 * FC_MINUTE,
@@ -27,12 +30,16 @@ int fc_list_plain_designs(const struct fc_service *service, struct fc_design bas
         {FC_PLAN_SCALE_TO_ZERO, 5 * FC_MINUTE, (idles || !has_choice) && outgrows_one},
         {FC_PLAN_SCALE_TO_ZERO, 0, may_wait && !service->input.pins.whole_warmup,
          .mitigations = 1U << FC_COMPILE_CACHE},
-        {FC_PLAN_SCALE_TO_ZERO, 0, may_wait && !service->input.pins.eager, .mitigations = 1U << FC_EAGER}};
+        {FC_PLAN_SCALE_TO_ZERO, 0, may_wait && !service->input.pins.eager, .mitigations = 1U << FC_EAGER},
+        {FC_PLAN_SCALE_TO_ZERO, 10 * FC_SECOND, overshoots, .is_capped = true},
+        {FC_PLAN_SCALE_TO_ZERO, 10 * FC_SECOND, overshoots && !service->input.pins.eager, .is_capped = true,
+         .mitigations = 1U << FC_EAGER}};
     int count = 0;
     for (size_t i = 0; i < FC_COUNT(kinds); i++) {
         designs[count] = base;
         designs[count].policy = kinds[i].policy;
         designs[count].hold = kinds[i].hold;
+        designs[count].is_capped = kinds[i].is_capped;
         designs[count].closes = kinds[i].closes;
         designs[count].mitigations |= kinds[i].mitigations;
         count += kinds[i].suits;

@@ -54,12 +54,20 @@ static void weigh(struct fc_usual_load *load, const struct tokens *slots, fc_tim
                          (slots[i].input / fmax(all.input, 1e-9) + slots[i].output / fmax(all.output, 1e-9)) /
                          2 / seconds;
         load->peak = fmax(load->peak, load->rates[i]);
-        load->idle_share += (slots[i].requests < FC_IDLE_RATE * seconds) / (double)load->slots;
     }
     load->input = all.input / fmax(all.requests, 1e-9);
     load->output = all.output / fmax(all.requests, 1e-9);
     load->mean = all.requests / fc_seconds(duration);
     load->requests = all.requests + load->clients * fc_seconds(duration) / SECONDS_A_CLIENT_TAKES;
+}
+
+static double idle_share(const struct fc_usual_load *load, const struct tokens *slots, fc_time duration)
+{
+    double idle = 0;
+    for (size_t i = 0; i < load->slots; i++)
+        idle += slots[i].requests <
+                FC_IDLE_RATE * fc_seconds(FC_MIN(load->slot, duration - (fc_time)i * load->slot));
+    return idle / (double)load->slots;
 }
 
 static void note_kind(struct fc_usual_load *load, const struct fc_workload *workload)
@@ -86,7 +94,8 @@ struct fc_usual_load fc_usual_load_of(struct fc_arena *arena, struct fc_flow_lib
                                  .patience = INFINITY};
     load.slots = (size_t)fc_ceil_div(scenario->duration, load.slot);
     load.rates = FC_NEW(arena, double, load.slots);
-    struct tokens *slots = FC_NEW(&scratch, struct tokens, load.slots);
+    struct tokens *slots = FC_NEW(&scratch, struct tokens, load.slots),
+                  *with_bursts = FC_NEW(&scratch, struct tokens, load.slots);
     const struct fc_future ordinary = {{scenario->seed}, .known = FC_ALL_DOUBTS};
     struct fc_scenario usual = fc_demand_in(&scratch, futures, &ordinary);
     for (int i = 0; i < scenario->workload_count; i++) {
@@ -97,6 +106,9 @@ struct fc_usual_load fc_usual_load_of(struct fc_arena *arena, struct fc_flow_lib
         load.surge_factor = fmax(load.surge_factor, fc_recorded_surge(futures, i));
         load.longest_request =
             FC_MAX(load.longest_request, (int32_t)fmin(2 * (summary->input + summary->output), 1e9));
+        if (scenario->workloads[i].traffic.process != FC_CLOSED)
+            add_workload(&load, fc_demand_start(summary, &usual, i, ordinary.seed), scenario->duration,
+                         with_bursts);
         /* Bursts come at random times, which no schedule could know. */
         ((struct fc_workload *)usual.workloads)[i].traffic.bursts = (struct fc_bursts){0};
         if (scenario->workloads[i].traffic.process == FC_CLUSTERED)
@@ -108,6 +120,9 @@ struct fc_usual_load fc_usual_load_of(struct fc_arena *arena, struct fc_flow_lib
                          slots);
     }
     weigh(&load, slots, scenario->duration);
+    /* Averaged over the days, bursts fill the silences between them. */
+    load.idle_share = fmax(idle_share(&load, slots, scenario->duration),
+                           idle_share(&load, with_bursts, scenario->duration));
     fc_arena_free(&scratch);
     return load;
 }
