@@ -44,20 +44,13 @@ static enum fc_finding finding_for(const struct fc_plan *plan)
     return fc_is_within_limits(plan, fc_winner_of(plan)) ? FC_FOUND : FC_OVER_BUDGET;
 }
 
-/* Their costs would make the winner look better than it is. */
-static void drop_oversized_rivals(struct fc_plan *plan)
+static void note_oversized_rivals(struct fc_plan *plan)
 {
-    struct fc_finalist_list *finalists = &plan->finalists;
-    int kept = 1;
-    for (int i = 1; i < finalists->count; i++) {
-        struct fc_finalist *rival = finalists->items[i];
-        bool is_sized = true;
+    for (int i = 1; i < plan->finalists.count; i++) {
+        struct fc_finalist *rival = plan->finalists.items[i];
         for (int part = 0; part < rival->part_count; part++)
-            is_sized &= !fc_may_be_oversized(plan, rival->parts[part]);
-        if (is_sized)
-            finalists->items[kept++] = rival;
+            rival->may_be_oversized |= fc_may_be_oversized(plan, rival->parts[part]);
     }
-    finalists->count = kept;
 }
 
 /* The API's price and the risks come before the comparisons, in case the budget runs out. */
@@ -68,7 +61,7 @@ static void build_on_winner(struct fc_plan *plan)
     if (fc_limits_of(plan)->listed_api)
         analyse(plan, "comparing with the API", fc_play_api);
     fc_add_rivals(planner, &plan->finalists);
-    drop_oversized_rivals(plan);
+    note_oversized_rivals(plan);
     analyse(plan, "planning the purchase", fc_plan_purchases);
     plan->answer->finding = finding_for(plan);
     bool tests = plan->answer->finding == FC_FOUND && fc_limits_of(plan)->stress;

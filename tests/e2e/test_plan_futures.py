@@ -189,7 +189,7 @@ def test_a_recording_longer_than_a_future_is_not_said_to_go_unused(fleetcast):
 
 
 @pytest.mark.parametrize("share", [0.55, 0.75])
-def test_a_budget_that_runs_out_leaves_no_rival_too_large(fleetcast, share):
+def test_a_budget_that_runs_out_marks_any_rival_that_is_too_large(fleetcast, share):
     """Three replicas keep up at any price, and a search passes 16, 8 and 4 on its way there."""
     strategies = {f"at-{price}": {"scaling": {"policy": "fixed", "replicas": 1}, "instance": {"price": f"{price}/h"}}
                   for price in (1, 2, 3)}
@@ -197,7 +197,8 @@ def test_a_budget_that_runs_out_leaves_no_rival_too_large(fleetcast, share):
     scenario = servers(strategies=strategies, sweep=sweep, plan={"stress": False})
     scenario["workloads"]["main"]["arrivals"]["process"] = "even"
     cut = plan(fleetcast, scenario, flags=["--runs", round(share * plan(fleetcast, scenario)["runs"])])
-    assert not cut["complete"] and all(each["name"].endswith("=3]") for each in cut["finalists"][1:])
+    too_large = [each["remark"] for each in cut["finalists"][1:] if not each["name"].endswith("=3]")]
+    assert not cut["complete"] and too_large and all("before a smaller size was tried" in each for each in too_large)
     assert not cut["always_on"] or cut["always_on"]["name"] == "always-on, fixed 3"
 
 

@@ -103,16 +103,19 @@ static const char *tell_gap(struct fc_arena *arena, const char *what, double val
     const char *measured = rint(range.min) == rint(range.max)
                                ? fc_arena_printf(arena, "from the %.0f", range.max)
                                : fc_arena_printf(arena, "outside the %.0f to %.0f", range.min, range.max);
-    return fc_arena_printf(arena, "%.0f %s is far %s that its profile was measured at", value, what,
-                           measured);
+    return fc_arena_printf(arena, "%s is far %s that its profile was measured at", what, measured);
 }
 
 static struct fc_notes list_gaps(struct fc_arena *arena, const struct fc_coverage *measured,
                                  struct fc_traffic_profile traffic)
 {
-    const char *gaps[] = {tell_gap(arena, "input tokens", traffic.input_tokens, measured->input_tokens),
-                          tell_gap(arena, "output tokens", traffic.output_tokens, measured->output_tokens),
-                          tell_gap(arena, "requests in a step", traffic.sequences, measured->sequences)};
+    /* The last has no figure, since every future has its own, and each would be a warning. */
+    const char *gaps[] = {
+        tell_gap(arena, fc_arena_printf(arena, "%.0f input tokens", traffic.input_tokens),
+                 traffic.input_tokens, measured->input_tokens),
+        tell_gap(arena, fc_arena_printf(arena, "%.0f output tokens", traffic.output_tokens),
+                 traffic.output_tokens, measured->output_tokens),
+        tell_gap(arena, "the number of requests in a step", traffic.sequences, measured->sequences)};
     struct fc_notes list = {0};
     for (size_t i = 0; i < FC_COUNT(gaps); i++)
         if (gaps[i])

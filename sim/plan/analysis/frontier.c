@@ -174,6 +174,10 @@ void fc_find_frontier(struct fc_plan *plan)
     const struct fc_service *service = plan->planner.parts;
     for (int i = 0; i < plan->finalists.count; i++)
         add_row(&list, fc_finalist_row(plan, plan->finalists.items[i]));
+    /* What fresh futures showed stands in place of the search's estimate. */
+    for (const struct fc_finalist *each = plan->planner.judged; each; each = each->next)
+        if (each->fresh.runs.count && each->candidate->choice.kind != FC_BASELINE)
+            add_row(&list, fc_finalist_row(plan, each));
     for (size_t i = 0; plan->planner.part_count == 1 && i < service->ladder_count; i++)
         add_sampled_rungs(plan, service->ladders[i], &list);
     if (list.count)

@@ -115,7 +115,8 @@ static void find_price(struct fc_plan *plan)
         return;
     for (int i = 1; i < plan->finalists.count; i++) {
         const struct fc_finalist *rival = plan->finalists.items[i];
-        if (instance_of(rival) && strcmp(instance_of(rival), instance_of(winner)) != 0)
+        if (!rival->may_be_oversized && instance_of(rival) &&
+            strcmp(instance_of(rival), instance_of(winner)) != 0)
             cut = lesser_cut(cut, (struct price_cut){fc_is_api_alone(rival) ? "the API" : instance_of(rival),
                                                      fc_undercutting_price(plan, rival)});
     }

@@ -162,7 +162,7 @@ static const char *tell_lost_tie(const struct fc_plan *plan, const struct fc_fin
                : "";
 }
 
-const char *fc_tell_standing(const struct fc_plan *plan, const struct fc_finalist *finalist)
+static const char *tell_standing(const struct fc_plan *plan, const struct fc_finalist *finalist)
 {
     const struct fc_finalist *winner = fc_winner_of(plan);
     const char *fault = fc_tell_shortcoming(plan, finalist);
@@ -199,4 +199,12 @@ const char *fc_tell_standing(const struct fc_plan *plan, const struct fc_finalis
                    plan->planner.whole.load.clients > 0 ? " for as many requests" : "",
                    fc_tell_obligation(plan, finalist),
                    fc_outlay(finalist) > fc_monthly_budget(plan) ? ", and is over the budget" : "");
+}
+
+const char *fc_tell_standing(const struct fc_plan *plan, const struct fc_finalist *finalist)
+{
+    return FC_TEXT("%s%s", tell_standing(plan, finalist),
+                   finalist != fc_winner_of(plan) && finalist->may_be_oversized
+                       ? ", though the budget ran out before a smaller size was tried"
+                       : "");
 }

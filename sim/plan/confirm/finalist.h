@@ -30,6 +30,7 @@ struct fc_finalist {
     int bound_workload;
 
     int month_in_force;        /* by which what it signs today has arrived; `fresh` is for such a month */
+    bool may_be_oversized;     /* the budget had stopped the search for a smaller size when it was chosen */
     bool is_ranked_by_horizon; /* it, or another finalist, signs, holds or owns anything within the horizon */
     double horizon_factor; /* its cost over the horizon is in proportion to this, times that of today; 0 if
                               not known */
