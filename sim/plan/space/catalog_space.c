@@ -214,6 +214,11 @@ static void improve(struct descent *descent, struct fc_design design, struct fc_
         return;
     for (size_t i = 0; i < FC_COUNT(moves); i++)
         make_move(descent, &design, &pick, moves[i]);
+    /* It was sized by its idle timeout, at a target that was only a guess. */
+    if (pick.ladder && design.policy == FC_PLAN_SCALE_TO_ZERO && !design.hold) {
+        design.hold = pick.ladder->rungs[pick.rung]->choice.deployments->scaling.hold;
+        make_move(descent, &design, &pick, fc_move_target);
+    }
 }
 
 static enum fc_buying plain_buying(const struct fc_service *service, const struct fc_replica *replica)

@@ -131,6 +131,14 @@ int fc_move_hold(const struct fc_service *service, struct fc_design *designs)
     return designs[2].policy >= FC_PLAN_AUTOSCALED && designs[2].hold ? 2 : 0;
 }
 
+/* A design that has a hold is sized by its target. A longer hold may allow a leaner one. */
+int fc_move_target(const struct fc_service *service, struct fc_design *designs)
+{
+    (void)service;
+    designs[1].hold += designs[1].hold / 2;
+    return 2;
+}
+
 int fc_move_buffer(const struct fc_service *service, struct fc_design *designs)
 {
     (void)service;

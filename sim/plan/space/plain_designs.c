@@ -1,7 +1,6 @@
 #include "sim/plan/space/plain_designs.h"
 
-#define QUICKEST_START 15.0 /* seconds */
-#define ROOMY 0.5           /* of a replica; a harder future may need a second */
+#define ROOMY 0.5 /* of a replica; a harder future may need a second */
 
 int fc_list_plain_designs(const struct fc_service *service, struct fc_design base, struct fc_design *designs)
 {
@@ -11,7 +10,7 @@ int fc_list_plain_designs(const struct fc_service *service, struct fc_design bas
            need = fc_replicas_needed(service, base.replica, load->peak) * wildness;
     bool outgrows_one = need > ROOMY;
     /* A start that just fits the SLA lets a replica stop after each request, for a fraction of the cost. */
-    bool may_wait = idles && load->patience >= QUICKEST_START;
+    bool may_wait = idles && load->patience >= FC_QUICKEST_START;
     /* The requests that queue behind it would then start far more replicas than it takes to serve them in
      * time. */
     bool overshoots = may_wait && load->peak * wildness * load->patience > base.replica->capacity.concurrency;

@@ -61,12 +61,12 @@ static void weigh(struct fc_usual_load *load, const struct tokens *slots, fc_tim
     load->requests = all.requests + load->clients * fc_seconds(duration) / SECONDS_A_CLIENT_TAKES;
 }
 
+/* Where requests can wait for a start, a replica can stop between ones that are far closer together. */
 static double idle_share(const struct fc_usual_load *load, const struct tokens *slots, fc_time duration)
 {
-    double idle = 0;
+    double idle = 0, rate = load->patience >= FC_QUICKEST_START ? 1 / (2 * FC_QUICKEST_START) : FC_IDLE_RATE;
     for (size_t i = 0; i < load->slots; i++)
-        idle += slots[i].requests <
-                FC_IDLE_RATE * fc_seconds(FC_MIN(load->slot, duration - (fc_time)i * load->slot));
+        idle += slots[i].requests < rate * fc_seconds(FC_MIN(load->slot, duration - (fc_time)i * load->slot));
     return idle / (double)load->slots;
 }
 
@@ -107,7 +107,7 @@ struct fc_usual_load fc_usual_load_of(struct fc_arena *arena, struct fc_flow_lib
         load.longest_request =
             FC_MAX(load.longest_request, (int32_t)fmin(2 * (summary->input + summary->output), 1e9));
         if (scenario->workloads[i].traffic.process != FC_CLOSED)
-            add_workload(&load, fc_demand_start(summary, &usual, i, ordinary.seed), scenario->duration,
+            add_workload(&load, fc_demand_start(summary, scenario, i, ordinary.seed), scenario->duration,
                          with_bursts);
         /* Bursts come at random times, which no schedule could know. */
         ((struct fc_workload *)usual.workloads)[i].traffic.bursts = (struct fc_bursts){0};

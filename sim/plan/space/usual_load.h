@@ -6,6 +6,7 @@
 #include "sim/futures/futures.h"
 
 #define FC_IDLE_RATE (1.0 / 300) /* below which the next request is minutes away */
+#define FC_QUICKEST_START 15.0   /* seconds */
 
 struct fc_usual_load {
     fc_time slot;
@@ -15,7 +16,7 @@ struct fc_usual_load {
     double input, output;          /* tokens in the mean request */
     double burst_factor;           /* by which random bursts, which are left out, can raise them */
     double surge_factor;           /* by which the recording has been above `peak` */
-    double idle_share;             /* of the time, below FC_IDLE_RATE */
+    double idle_share;             /* of the time, in which a replica could stop */
     double requests;               /* in a run; a guess for a closed loop */
     double clients;                /* of closed loops */
     double patience;               /* seconds that any request may wait */
