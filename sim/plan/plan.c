@@ -110,7 +110,8 @@ static void work_out(struct fc_plan *plan, const struct fc_scenario *scenario, b
     plan->answer->holds_in = service->holds_in > 0 ? service->holds_in : NAN;
     plan->answer->confidence = service->input.limits.confidence;
     struct fc_finalist *winner = fc_search_and_confirm(planner);
-    size_t most = (size_t)service->input.limits.finalists + 2; /* the API alone, and the best without it */
+    size_t most = (size_t)service->input.limits.finalists +
+                  2; /* the API alone or as overflow, and the best without it */
     for (const struct fc_named_instance *each = planner->named; each; each = each->next)
         most += 2; /* its best, and its best without the API */
     plan->finalists.items = FC_NEW(planner->arena, struct fc_finalist *, most);

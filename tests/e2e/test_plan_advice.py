@@ -265,6 +265,24 @@ def test_scale_to_zero_is_tried_for_a_log_of_bursts_and_silence(fleetcast):
     assert plan(fleetcast, scenario)["finalists"][0]["monthly_cost"] < 0.05 * 730
 
 
+def test_scale_to_zero_is_tried_between_requests_that_can_wait_for_a_start(fleetcast):
+    """A request comes every two minutes. A start, its second of work and the shortest idle timeout take 16 s."""
+    scenario = servers(ttft="1m", duration="1d", plan={"finalists": 1, "stress": False})
+    scenario["workloads"]["main"]["arrivals"] = {"process": "even", "rate": "30/h"}
+    scenario["defaults"]["cold_start"]["provision"] = "5s"
+    assert plan(fleetcast, scenario)["finalists"][0]["monthly_cost"] == approx(730 * 16 / 120, rel=0.1)
+
+
+def test_a_schedule_that_closes_still_does_at_far_more_traffic(fleetcast):
+    scenario = office_with_strays("95%")
+    scenario["workloads"]["main"]["arrivals"]["growth"] = "35%/month"
+    scenario["defaults"]["engine"]["step_time"]["base"] = "10s"
+    scenario["workloads"]["main"]["sla"]["ttft"] = "12s"
+    scenario["plan"]["stress"] = True
+    (grown,) = (each for each in plan(fleetcast, scenario)["stress"] if "growth" in each["condition"])
+    assert grown["finalists"][0]["resized_to"].startswith("schedule 0-")
+
+
 def test_a_quick_start_is_tried_on_serverless_whatever_won_elsewhere(fleetcast):
     """Office hours take a third of the week, so a replica that stays up for them costs over 300 anywhere."""
     hours = {"from": "08:00", "to": "18:00", "days": "mon-fri", "outside": "10%"}

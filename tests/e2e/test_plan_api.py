@@ -71,3 +71,9 @@ def test_prompts_beyond_the_context_are_why_no_fleet_will_do(fleetcast):
     answer = plan(fleetcast, scenario | {"duration": "2m"})
     told = answer["verdict"][answer["topics"].index("API")]
     assert told.startswith("No fleet of your own") and "longer than the 1,024 tokens that its max_model_len" in told
+
+
+def test_an_instance_that_is_held_is_answered_though_it_is_not_listed(fleetcast):
+    held = [{"instance": "aws/p5.48xlarge", "count": 1, "price": "1/h", "ends": "1month"}]
+    answer = plan(fleetcast, chat(providers=["aws"], held=held, finalists=1, stress=False) | {"duration": "2m"})
+    assert [each["instance"] for each in answer["considered"]] == ["aws/p5.48xlarge"]

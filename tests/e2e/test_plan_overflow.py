@@ -54,3 +54,10 @@ def test_conversations_get_a_limit_that_keeps_their_sla(fleetcast):
                                       "conversation": {"turns": 2, "pause": "5s"}}
     winner = plan(fleetcast, scenario)["finalists"][0]
     assert "API beyond" in winner["name"] and winner["monthly_cost"] < 0.95 * 4 * API_FOR_ONE_A_SECOND
+
+
+def test_a_fleet_that_overflows_uses_all_the_nodes_that_are_held(fleetcast):
+    scenario = batched()
+    scenario["workloads"]["main"]["arrivals"] = {"rate": "4/s", "cycles": [{"period": "1h", "factors": [1, 1, 1, 5]}]}
+    scenario["plan"] |= {"api": API | {"output_price": 0.2}, "held": [{"count": 3, "price": "1/h", "ends": "8month"}]}
+    assert plan(fleetcast, scenario)["winner"].startswith("fixed 3, API beyond")

@@ -214,6 +214,18 @@ static void note_unfit(struct lister *lister)
     listing->named_unfit = unfit;
 }
 
+static bool is_quoted_or_held(const struct fc_plan_limits *limits, const char *name)
+{
+    const struct fc_quote *quotes = limits->quotes.items;
+    const struct fc_held *held = limits->held.items;
+    bool is = false;
+    for (size_t i = 0; i < limits->quotes.count; i++)
+        is |= quotes[i].instance && strcasecmp(quotes[i].instance, name) == 0;
+    for (size_t i = 0; i < limits->held.count; i++)
+        is |= held[i].instance && strcasecmp(held[i].instance, name) == 0;
+    return is;
+}
+
 /* `name` is NULL for the instance in the scenario's defaults. */
 static void add_instance(struct lister *lister, const struct fc_model *model, const char *name)
 {
@@ -235,6 +247,7 @@ static void add_instance(struct lister *lister, const struct fc_model *model, co
     }
     /* A quote is an entry of the user's own, and so has no listing's date. */
     lister->is_named = name && (input->limits.instances || !lister->instance.origin.date ||
+                                is_quoted_or_held(&input->limits, name) ||
                                 fc_node_get(fc_node_get(input->source.resolved_catalog, "instances"), name));
     use_profile(lister, layer);
     bool fits = add_engine_choices(lister, model, layer, 0);

@@ -43,6 +43,14 @@ static struct fc_pick laid_out_anew(struct fc_planner *planner, struct fc_pick p
     return pick;
 }
 
+/* A lone replica that overflows passes no request to another that lacks its prefix, and so can hold where two
+ * do not. A search from above would stop short of it. */
+static bool starts_alone(struct fc_pick planned, const struct fc_design *design)
+{
+    return design && design->overflow_at > 0 && design->policy == FC_PLAN_FIXED && !planned.rung &&
+           planned.ladder->service->load.prompts_return;
+}
+
 static struct fc_sizing sizing_for(struct fc_planner *planner, const struct fc_resizing *resizing, int part,
                                    struct fc_condition condition, double work)
 {
@@ -58,6 +66,8 @@ static struct fc_sizing sizing_for(struct fc_planner *planner, const struct fc_r
         condition.commitment = &resizing->finalist->commitments[part];
     struct fc_sizing sizing = fc_new_sizing(planner, moved ? moved : planned.ladder, condition);
     sizing.results.start = anew.ladder ? anew.rung : fc_rung_for(planned, work > 0 ? work : 1);
+    if (starts_alone(planned, fc_design_of(planned.ladder)))
+        sizing.results.start = 0;
     sizing.results.futures = fc_stage_futures(planned.ladder, FC_SHORTLIST);
     if (planned.ladder->service->holds_in > 0)
         sizing.results.futures = FC_MIN(sizing.results.futures, resizing->futures);
@@ -134,6 +144,8 @@ static void add_substitute(struct fc_planner *planner, struct pair *pair, struct
     struct fc_sizing *sizing = FC_NEW(planner->arena, struct fc_sizing, 1);
     *sizing = fc_new_sizing(planner, ladder, pair->changed.condition);
     sizing->results.futures = pair->changed.results.futures;
+    if (starts_alone(pair->planned, &design))
+        sizing->results.start = 0;
     pair->designs[pair->design_count++] = sizing;
 }
 
@@ -172,6 +184,11 @@ static bool add_substitutes(struct fc_planner *planner, struct pair *pair)
         return pair->design_count > 1;
     if (!design->floor && rung < 0)
         add_moved(planner, pair, *design, fc_move_floor_for_spikes);
+    if (design->closes && rung < 0) {
+        struct fc_design open = *design;
+        open.closes = false;
+        add_substitute(planner, pair, open);
+    }
     bool would_be_flat = design->policy == FC_PLAN_SCHEDULE && rung == 0;
     if (design->policy == FC_PLAN_SCHEDULE && !design->keeps_half && !design->closes && pair->work > 1 &&
         fc_is_spiky(&planned->service->load)) {

@@ -101,7 +101,8 @@ static struct price_cut cut_for_named(struct fc_plan *plan, const struct fc_name
     struct fc_pick pick =
         fc_cheapest_in(&plan->planner, named->service,
                        (struct fc_ladder_filter){fc_is_on_instance, named->name}, FC_SHORTLIST);
-    if (!pick.ladder || pick.ladder->traits->has_excess || fc_limits_of(plan)->held.count)
+    if (!pick.ladder || pick.ladder->traits->has_excess || fc_limits_of(plan)->held.count ||
+        plan->planner.is_cut_short)
         return (struct price_cut){0};
     return (struct price_cut){named->name,
                               fc_screened_cost(*fc_winner_of(plan)->parts) / fc_screened_cost(pick)};

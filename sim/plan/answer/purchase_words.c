@@ -20,6 +20,12 @@ static const char *show_total(const struct fc_plan *plan, double amount)
                                                    : fc_show_cost(plan->arena, amount, fabs(amount) / 1000);
 }
 
+/* What is held is paid for either way. */
+static const char *name_renting(const struct fc_plan *plan)
+{
+    return fc_limits_of(plan)->held.count ? "on demand beside what you hold" : "on demand";
+}
+
 static const char *show_purchase(const struct fc_plan *plan, const struct fc_purchase_row *purchase)
 {
     const char *nodes = FC_TEXT(
@@ -283,7 +289,7 @@ static const char *tell_other_totals(const struct fc_plan *plan)
             totals[count++] =
                 FC_TEXT("%s on the API", show_total(plan, plan->finalists.items[i]->horizon->cost.p50));
     if (fabs(horizon->on_demand_cost.mean - horizon->cost.mean) > WORTH_TELLING * horizon->cost.mean)
-        totals[count++] = FC_TEXT("%s on demand", show_total(plan, horizon->on_demand_cost.p50));
+        totals[count++] = FC_TEXT("%s %s", show_total(plan, horizon->on_demand_cost.p50), name_renting(plan));
     if (horizon->hindsight_cost.mean < (1 - WORTH_TELLING) * horizon->cost.mean && horizon->paths > 1)
         totals[count++] = FC_TEXT("%s with hindsight%s", show_total(plan, horizon->hindsight_cost.p50),
                                   fc_limits_signing(plan) ? " and no limit on signing" : "");
@@ -375,7 +381,7 @@ const char *fc_tell_stranding(const struct fc_plan *plan)
     if (horizon->stranded_today.chance >= WORTH_TELLING)
         text = tell_waste(plan,
                           horizon->fees_in_vain > 0        ? "the commitments that it uses"
-                          : fc_limits_of(plan)->held.count ? "your commitments, old and new,"
+                          : fc_limits_of(plan)->held.count ? "the commitments that you hold or sign today"
                                                            : "today's commitments",
                           horizon->stranded_today);
     const struct fc_term_limit *frailest = NULL;
@@ -419,9 +425,9 @@ struct fc_notes fc_tell_purchase_in_full(const struct fc_plan *plan)
     if (has_fleet && plan->planner.whole.paths.level_varies && !horizon->size_count)
         SAY("The fleet was not sized for other traffic, and is taken to be in proportion to it.");
     if (horizon->paths > 1 && horizon->binds)
-        SAY("The mean of %d paths is %s, against %s on demand and %s with hindsight.", horizon->paths,
+        SAY("The mean of %d paths is %s, against %s %s and %s with hindsight.", horizon->paths,
             show_total(plan, horizon->cost.mean), show_total(plan, horizon->on_demand_cost.mean),
-            show_total(plan, horizon->hindsight_cost.mean));
+            name_renting(plan), show_total(plan, horizon->hindsight_cost.mean));
     if (horizon->stranded.chance >= WORTH_TELLING)
         SAY("%s.", tell_waste(plan, "With the later ones, commitments", horizon->stranded));
     if (horizon->owed_at_end.p50 > 0)

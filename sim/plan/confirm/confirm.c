@@ -38,7 +38,8 @@ struct rivalry {
         ANY_OTHER,
         ON_INSTANCE,
         ON_INSTANCE_WITHOUT_API,
-        API_ALONE
+        API_ALONE,
+        OVERFLOWS
     } kind;
     const char *instance;
 };
@@ -66,6 +67,8 @@ static bool is_rival(const struct fc_ladder *ladder, const void *context)
                (rivalry->kind == ON_INSTANCE || !traits->uses_api);
     if (rivalry->kind == API_ALONE)
         return is_api_alone(ladder);
+    if (rivalry->kind == OVERFLOWS)
+        return traits->uses_api && !is_api_alone(ladder);
     for (int i = 0; i < rivalry->finalists->count; i++) {
         const struct fc_ladder *picked = rivalry->finalists->items[i]->parts[rivalry->part].ladder;
         if (are_alike(ladder, picked) || (rivalry->kind == WITHOUT_API && traits->uses_api) ||
@@ -103,17 +106,16 @@ static bool would_win_if_smaller(const struct rivalry *rivalry, struct fc_pick p
 }
 
 /* Fresh futures that one ladder found hard are as hard for the others, so the search goes on where it left
- * off. A winner's does so only where that costs little more. It has no ladder where the search starts afresh.
- */
+ * off, unless that is far dearer. It has no ladder where the search must start afresh. */
 static struct fc_pick pick_after(struct fc_planner *planner, struct rivalry rivalry, struct fc_pick before)
 {
     struct fc_service *service = &planner->parts[rivalry.part];
+    struct fc_pick pick = {0};
     if (before.ladder && !before.ladder->is_ruled_out && rivalry.finalists)
-        return fc_cheapest_of(planner, (struct fc_ladder_list){&before.ladder, 1}, FC_SHORTLIST);
-    if (!before.ladder || service->holds_in == 0 || has_long_step(before))
-        return (struct fc_pick){0};
-    struct fc_pick pick = fc_cheapest_in(planner, service, (struct fc_ladder_filter){is_contender},
-                                         rivalry.finalists ? FC_SHORTLIST : FC_FINAL);
+        pick = fc_cheapest_of(planner, (struct fc_ladder_list){&before.ladder, 1}, FC_SHORTLIST);
+    else if (before.ladder && service->holds_in > 0 && !has_long_step(before))
+        pick = fc_cheapest_in(planner, service, (struct fc_ladder_filter){is_contender},
+                              rivalry.finalists ? FC_SHORTLIST : FC_FINAL);
     return fc_screened_cost(pick) > LONG_STEP * fc_screened_cost(before) ? (struct fc_pick){0} : pick;
 }
 
@@ -132,6 +134,7 @@ static struct fc_pick pick_for(struct fc_planner *planner, struct rivalry rivalr
                                 ? fc_cheapest_of(planner, (struct fc_ladder_list){&pick.ladder, 1}, FC_FINAL)
                                 : pick;
     pick = leaner.ladder && leaner.rung < pick.rung ? leaner : pick;
+    pick = pick.ladder ? fc_recall_set_aside(planner, pick, filter, last) : pick;
     const struct fc_pick failed[] = {before, led, {pick.rung ? pick.ladder : NULL, pick.rung - 1}};
     /* A rival may have been chosen for doing without the API. */
     for (size_t i = 0; i < FC_COUNT(failed); i++)
@@ -371,6 +374,22 @@ static void add_api(struct fc_planner *planner, struct fc_finalist_list *finalis
         finalists->items[finalists->count++] = rival;
 }
 
+/* The search keeps a fleet for the whole horizon. One that works held nodes until they end, and then gives
+ * way to the API, may beat the API alone. */
+static void add_overflow(struct fc_planner *planner, struct fc_finalist_list *finalists)
+{
+    struct rivalry rivalry = {finalists, .kind = OVERFLOWS};
+    if (!planner->whole.input.limits.held.count || planner->part_count > 1 ||
+        !is_api_alone(finalists->items[0]->parts->ladder))
+        return;
+    for (int i = 1; i < finalists->count; i++)
+        if (is_rival(finalists->items[i]->parts->ladder, &rivalry))
+            return;
+    struct fc_finalist *rival = confirm_cheapest(planner, rivalry);
+    if (rival)
+        finalists->items[finalists->count++] = rival;
+}
+
 /* Overflow that saves nothing is not worth setting up. */
 static bool undercuts(const struct fc_finalist_list *finalists, int index, double affordable)
 {
@@ -399,6 +418,7 @@ void fc_add_rivals(struct fc_planner *planner, struct fc_finalist_list *finalist
     }
     add_named_instances(planner, finalists);
     add_api(planner, finalists);
+    add_overflow(planner, finalists);
     fc_order_rivals(finalists);
     /* In a closed loop, one that is cheaper for each request may have the larger bill. */
     double affordable =

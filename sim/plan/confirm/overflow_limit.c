@@ -42,7 +42,7 @@ struct fc_pick fc_tighten_overflow(struct fc_planner *planner, struct fc_pick fa
     struct fc_pick found = fc_cheapest_at(planner, list, stage);
     if (!(fc_screened_cost(found) < WORTH_A_CHANGE * fc_screened_cost(best)))
         return best;
-    found.ladder->is_ruled_out = false;
+    found.ladder->is_ruled_out = found.ladder->is_set_aside = false;
     found.ladder->is_contender |= stage == FC_FINAL;
     return found;
 }

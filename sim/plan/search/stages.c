@@ -196,17 +196,51 @@ struct fc_pick fc_cheapest_of(struct fc_planner *planner, struct fc_ladder_list 
     return best;
 }
 
+static bool is_admitted(const struct fc_ladder *ladder, struct fc_ladder_filter filter)
+{
+    return !filter.admits || (ladder->traits && filter.admits(ladder, filter.context));
+}
+
 struct fc_pick fc_cheapest_in(struct fc_planner *planner, struct fc_service *service,
                               struct fc_ladder_filter filter, enum fc_stage last)
 {
     struct fc_ladder_list list = {fc_alloc(service->ladder_count + 1, sizeof *list.items)};
     for (size_t i = 0; i < service->ladder_count; i++) {
         struct fc_ladder *ladder = service->ladders[i];
-        if (!ladder->is_ruled_out &&
-            (!filter.admits || (ladder->traits && filter.admits(ladder, filter.context))))
+        if (!ladder->is_ruled_out && is_admitted(ladder, filter))
             list.items[list.count++] = ladder;
     }
     struct fc_pick best = fc_cheapest_of(planner, list, last);
     free(list.items);
     return best;
+}
+
+/* By the runs that it has had. */
+static struct fc_pick best_screened(struct fc_ladder *ladder)
+{
+    struct fc_objective objective = objective_at(ladder->service, FC_SCREENING);
+    struct fc_ladder_results results = ladder->plain.results;
+    results.futures = fc_stage_futures(ladder, FC_SCREENING);
+    int rung = fc_best_rung(&results, &objective);
+    return (struct fc_pick){rung < 0 ? NULL : ladder, rung};
+}
+
+struct fc_pick fc_recall_set_aside(struct fc_planner *planner, struct fc_pick pick,
+                                   struct fc_ladder_filter filter, enum fc_stage last)
+{
+    const struct fc_service *service = pick.ladder->service;
+    struct fc_ladder_list list = {fc_alloc(service->ladder_count + 1, sizeof *list.items)};
+    double worthwhile = fc_screened_cost(pick) / FAR_DEARER;
+    for (size_t i = 0; i < service->ladder_count; i++) {
+        struct fc_ladder *ladder = service->ladders[i];
+        if (ladder->is_set_aside && is_admitted(ladder, filter) &&
+            fc_screened_cost(best_screened(ladder)) < worthwhile)
+            list.items[list.count++] = ladder;
+    }
+    struct fc_pick found = fc_cheapest_of(planner, list, last);
+    free(list.items);
+    if (!(fc_screened_cost(found) < worthwhile))
+        return pick;
+    found.ladder->is_ruled_out = found.ladder->is_set_aside = false;
+    return found;
 }

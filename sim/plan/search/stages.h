@@ -29,5 +29,10 @@ struct fc_ladder_filter {
 struct fc_pick fc_cheapest_in(struct fc_planner *planner, struct fc_service *service,
                               struct fc_ladder_filter filter, enum fc_stage last);
 
+/* The same of those that were set aside, if that is far cheaper than `pick`; it is then set aside no longer.
+ * Otherwise `pick`. */
+struct fc_pick fc_recall_set_aside(struct fc_planner *planner, struct fc_pick pick,
+                                   struct fc_ladder_filter filter, enum fc_stage last);
+
 /* On the futures of the screening, which every ladder has in common; infinite for no pick. */
 double fc_screened_cost(struct fc_pick pick);

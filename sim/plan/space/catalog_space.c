@@ -185,7 +185,7 @@ static void make_move(struct descent *descent, struct fc_design *design, struct 
         *design = *fc_design_of(found.ladder);
     } else if (found.ladder && found.ladder != pick->ladder) {
         /* It is not worth the trouble of setting up, and must not win by a hair later. */
-        found.ladder->is_ruled_out = true;
+        found.ladder->is_ruled_out = found.ladder->is_set_aside = true;
         descent->best = best;
     }
     /* One that lost is the same fleet with more to set up, and so no runner-up to offer. Nor may a router win
@@ -195,7 +195,7 @@ static void make_move(struct descent *descent, struct fc_design *design, struct 
          i++) {
         struct fc_ladder *ladder = fc_ladder_for(descent->planner, descent->service, designs[i]);
         if (ladder && ladder != pick->ladder)
-            ladder->is_ruled_out = true;
+            ladder->is_ruled_out = ladder->is_set_aside = true;
     }
 }
 

@@ -375,6 +375,11 @@ static bool is_allowed(const struct fc_service *service, const struct fc_design 
            (design->overflow_at == 0 || limits->api);
 }
 
+static bool commits(const struct fc_design *design)
+{
+    return design->replica && (design->buying == FC_ALL_ON_DEMAND || design->buying == FC_SPOT_OVER_BASE);
+}
+
 static bool are_the_same(const struct fc_design *a, const struct fc_design *b)
 {
     return a->replica == b->replica && a->policy == b->policy && a->buying == b->buying &&
@@ -383,6 +388,19 @@ static bool are_the_same(const struct fc_design *a, const struct fc_design *b)
            a->has_low_base == b->has_low_base && a->closes == b->closes && a->hold == b->hold &&
            a->is_capped == b->is_capped && a->buffer == b->buffer && a->kv_tiers == b->kv_tiers &&
            a->load_factor == b->load_factor && overflow_limit(a) == overflow_limit(b);
+}
+
+/* Those that fit on the nodes which are held already. */
+static int replicas_held(struct fc_arena *arena, const struct fc_service *service,
+                         const struct fc_design *design)
+{
+    const struct fc_replica_config *config = design->replica->config;
+    const struct fc_offer_list *offers = fc_list_offers(arena, &service->input, config);
+    double nodes = 0;
+    for (int i = 0; commits(design) && i < offers->held_count; i++)
+        nodes += offers->held[i].offer->use == FC_COVERS_RENT ? offers->held[i].count : 0;
+    return design->replica->per_node *
+           (int)(nodes / (double)fc_ceil_div(config->gpus, config->instance.gpus) + 1e-9);
 }
 
 static bool lay_out(struct blueprint *blueprint, struct fc_arena *arena)
@@ -395,6 +413,10 @@ static bool lay_out(struct blueprint *blueprint, struct fc_arena *arena)
     }
     blueprint->limits =
         (struct fc_fleet_limits){design->replica->per_node, service->input.pins.min, service->input.pins.max};
+    /* Over a horizon a smaller fleet can seem the cheaper, but it would pay the API for work that held nodes
+     * do for nothing. */
+    if (design->overflow_at > 0 && design->policy != FC_PLAN_SCALE_TO_ZERO)
+        blueprint->limits.least = fc_round_fleet(blueprint->limits, replicas_held(arena, service, design));
     blueprint->peak_need = fc_replicas_needed(service, design->replica, service->load.peak);
     if ((design->policy == FC_PLAN_SCHEDULE || design->floor == FC_SCHEDULED_FLOOR) &&
         !fit_schedule(blueprint, arena))
@@ -417,8 +439,6 @@ static struct fc_ladder ladder_of(struct fc_arena *arena, struct fc_service *ser
     blueprint->service = service;
     if (!lay_out(blueprint, arena))
         return (struct fc_ladder){0};
-    bool commits =
-        design.replica && (design.buying == FC_ALL_ON_DEMAND || design.buying == FC_SPOT_OVER_BASE);
     return (struct fc_ladder){service,
                               blueprint->count,
                               blueprint->start,
@@ -427,7 +447,7 @@ static struct fc_ladder ladder_of(struct fc_arena *arena, struct fc_service *ser
                               blueprint,
                               design.policy < FC_PLAN_AUTOSCALED ? blueprint->sizes : NULL,
                               design.policy >= FC_PLAN_AUTOSCALED ? design.replica : NULL,
-                              commits ? design.replica->config : NULL};
+                              commits(&design) ? design.replica->config : NULL};
 }
 
 /* At lean targets a floor can be no more than the one node that the autoscaler keeps anyway. Such a rung is
@@ -481,6 +501,7 @@ struct fc_ladder *fc_ladder_aside(struct fc_planner *planner, const struct fc_se
     load->peak *= factor;
     load->requests *= factor;
     load->clients *= factor;
+    load->scaled_by = factor;
     struct fc_ladder ladder = ladder_of(planner->arena, scaled, design);
     return ladder.count ? fc_new_ladder(planner, ladder) : NULL;
 }

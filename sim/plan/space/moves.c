@@ -125,10 +125,12 @@ int fc_move_faster_starts(const struct fc_service *service, struct fc_design *de
 
 int fc_move_hold(const struct fc_service *service, struct fc_design *designs)
 {
-    (void)service;
     designs[0].hold = designs->policy == FC_PLAN_AUTOSCALED ? 5 * FC_MINUTE : FC_MINUTE;
     designs[1].hold = 40 * FC_MINUTE;
-    return designs[2].policy >= FC_PLAN_AUTOSCALED && designs[2].hold ? 2 : 0;
+    designs[2].hold = 10 * FC_SECOND;
+    if (designs[3].policy < FC_PLAN_AUTOSCALED || !designs[3].hold)
+        return 0;
+    return designs->policy == FC_PLAN_SCALE_TO_ZERO && service->load.patience >= FC_QUICKEST_START ? 3 : 2;
 }
 
 /* A design that has a hold is sized by its target. A longer hold may allow a leaner one. */

@@ -17,6 +17,7 @@ struct fc_usual_load {
     double burst_factor;           /* by which random bursts, which are left out, can raise them */
     double surge_factor;           /* by which the recording has been above `peak` */
     double idle_share;             /* of the time, in which a replica could stop */
+    double scaled_by;              /* from the service's own; 0 where it is not */
     double requests;               /* in a run; a guess for a closed loop */
     double clients;                /* of closed loops */
     double patience;               /* seconds that any request may wait */
