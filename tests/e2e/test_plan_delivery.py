@@ -195,12 +195,13 @@ def test_a_run_says_that_it_does_not_bill_what_is_held(fleetcast):
     assert "only `plan` and `verify` bill plan.held" in fleetcast("run", fleetcast.scenario(scenario)).stderr
 
 
-def test_a_fleet_that_uses_what_is_held_and_overflows_is_set_beside_the_api(fleetcast):
+def test_a_fleet_that_uses_what_is_held_and_overflows_beats_the_api_alone(fleetcast):
     # One held node serves a quarter of the requests for a fee that is owed anyway.
     held = {"count": 1, "price": "0.5/h", "ends": "1month"}
     answer = plan(fleetcast, four(held=[held], api=api(1200), stress=True, finalists=1, policies=["fixed"]))
-    told = answer["verdict"][answer["topics"].index("API")]
-    assert f"overflows to it would cost about {round(365 + 0.75 * 1200, -2):,.0f}, with what you hold" in told
+    assert answer["horizon_cost"]["p50"] == approx(365 + 0.75 * 1200 + 11 * 1200, rel=0.001)
+    looser = answer["other_targets"][0]
+    assert (looser["target"], looser["cheapest"]["monthly_cost"]) == approx((0.9, 365 + 0.75 * 1200), rel=0.001)
 
 
 @pytest.mark.parametrize("lead_time, months", [("2d", 1), ("2w", 1), ("6w", 2), ("62d", 2)])

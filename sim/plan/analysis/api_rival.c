@@ -281,9 +281,7 @@ static const char *compare(struct rivalry *rivalry, struct fc_strategy_row alone
     if (!(rivalry->sample.cost > 0))
         return text;
     text = FC_TEXT("%s%s%s", text, tell_crossing(rivalry, crossing), tell_once_signed(rivalry));
-    bool idles_held = fc_is_api_alone(fc_winner_of(plan)) && fc_held_fees(rivalry->fleet) > 0;
-    return fc_limits_of(plan)->listed_api || idles_held ? FC_TEXT("%s%s", text, tell_overflow(rivalry))
-                                                        : text;
+    return fc_limits_of(plan)->listed_api ? FC_TEXT("%s%s", text, tell_overflow(rivalry)) : text;
 }
 
 /* They cost the same whatever the traffic. */

@@ -50,6 +50,12 @@ static void try_searched_rungs(const struct fc_plan *plan, double allowance, str
     }
 }
 
+/* For commitments that it leaves unused, and the winner does not. */
+static double extra_fees(const struct fc_plan *plan, const struct fc_finalist *finalist)
+{
+    return fmax(fc_unused_fees(finalist) - fc_unused_fees(fc_winner_of(plan)), 0);
+}
+
 /* Drawn futures take many runs, so there the others are resized only if the winner's design cannot do it. */
 static bool price_target(struct fc_plan *plan, double allowance, struct fc_other_target *other)
 {
@@ -72,6 +78,7 @@ static bool price_target(struct fc_plan *plan, double allowance, struct fc_other
         /* What meets the stated target meets a looser one. */
         if (allowance > 1 && !(resizing.resized.monthly_cost < plan->finalists.items[i]->fresh.cost))
             resizing.resized = fc_finalist_row(plan, plan->finalists.items[i]);
+        resizing.resized.monthly_cost += extra_fees(plan, plan->finalists.items[i]);
         if (resizing.resized.name &&
             (!cheapest->name || resizing.resized.monthly_cost < cheapest->monthly_cost)) {
             *cheapest = resizing.resized;
@@ -80,10 +87,10 @@ static bool price_target(struct fc_plan *plan, double allowance, struct fc_other
     }
     for (int i = 1; i < plan->finalists.count && allowance < 1; i++) {
         const struct fc_finalist *each = plan->finalists.items[i];
-        double extra_fees = fc_unused_fees(each) - fc_unused_fees(fc_winner_of(plan));
-        if ((!cheapest->name || each->fresh.cost + extra_fees < cheapest->monthly_cost) &&
-            meets_stricter(plan, each, allowance)) {
+        double cost = each->fresh.cost + extra_fees(plan, each);
+        if ((!cheapest->name || cost < cheapest->monthly_cost) && meets_stricter(plan, each, allowance)) {
             *cheapest = fc_finalist_row(plan, each);
+            cheapest->monthly_cost = cost;
             other->is_winners = false;
         }
     }
