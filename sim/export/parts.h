@@ -108,7 +108,7 @@ enum fc_platform { FC_ON_KUBERNETES, FC_ON_SERVERLESS, FC_ON_BARE_PODS };
 enum fc_platform fc_platform_of(const struct fc_export *self);
 /* Whether the file limits the requests on a replica. */
 bool fc_caps_requests(const struct fc_export *self);
-/* Whether its provider's autoscaler can be given a target. */
+/* Whether its provider's autoscaler can be given its target, which must be a request or more. */
 bool fc_takes_target(const struct fc_export *self);
 
 /* remainder.c */

@@ -100,7 +100,7 @@ enum fc_platform fc_platform_of(const struct fc_export *self)
 bool fc_takes_target(const struct fc_export *self)
 {
     const struct provider *provider = provider_of(&self->deployment->pools->hardware.instance);
-    return provider && provider->target;
+    return provider && provider->target && self->deployment->scaling.concurrency_target >= 1;
 }
 
 bool fc_caps_requests(const struct fc_export *self)

@@ -241,6 +241,14 @@ def test_a_quote_that_loses_is_priced(fleetcast):
     assert told == f"high would cost about {round(4 * 0.25 * 8760, -2):,.0f} more over the horizon, for 4 of the nodes."
 
 
+def test_a_quote_that_would_save_beside_the_others_may_not_fit_the_budget(fleetcast):
+    quotes = [{"name": "big", "term": "1y", "price": "0.6/h", "min": 8, "max": 8},
+              {"name": "better", "term": "1y", "price": "0.55/h", "min": 8},
+              {"name": "small", "term": "1y", "price": "0.5/h", "max": 2}]
+    answer = plan(fleetcast, four(quotes=quotes, growth="20%/month", budget="3000/month"))
+    assert "big would not fit the budget" in answer["verdict"][answer["topics"].index("Not signed")]
+
+
 def test_a_small_quote_that_loses_is_priced_beside_the_others(fleetcast):
     quotes = [{"name": "low", "term": "1y", "price": "0.25/h"},
               {"name": "high", "term": "1y", "price": "0.5/h", "max": 1}]

@@ -67,7 +67,8 @@ static const struct fc_finalist *first_of_kind(const struct fc_plan *plan,
                                                bool (*is_of_kind)(const struct fc_traits *))
 {
     for (int i = 0; i < plan->finalists.count; i++)
-        if (is_of_kind(&plan->finalists.items[i]->candidate->traits))
+        if (!plan->finalists.items[i]->may_be_oversized &&
+            is_of_kind(&plan->finalists.items[i]->candidate->traits))
             return plan->finalists.items[i];
     return plan->always_on && is_of_kind(&plan->always_on->candidate->traits) ? plan->always_on : NULL;
 }

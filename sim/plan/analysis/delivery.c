@@ -214,7 +214,7 @@ static struct fc_solution solve_with_quote(struct fc_arena *arena, struct fc_pur
 }
 
 /* Each was tried without its rivals, but one that cannot cover the need would be signed beside them. If it
- * then comes out cheaper, it was passed over for saving too little. */
+ * then comes out cheaper and fits the budget, it was passed over for saving too little. */
 static void price_quotes_not_taken(struct options *options)
 {
     const struct fc_purchase_part *best = &options->best;
@@ -222,10 +222,13 @@ static void price_quotes_not_taken(struct options *options)
         struct fc_solution *known = &options->with_offer[i];
         if (best->problem.offers[i].is_standing || best->solution.policy.counts[i] > 0 || known->cost == 0)
             continue;
-        struct fc_solution with =
+        struct fc_purchase_part with = *best;
+        with.solution =
             solve_with_quote(options->plan->planner.arena, best->problem, i, known->policy.counts[i]);
-        if (with.discounted < known->discounted)
-            *known = with.discounted > best->solution.discounted ? with : (struct fc_solution){0};
+        bool saves = with.solution.discounted < best->solution.discounted &&
+                     fits_budget(options, &with, choice_in(options, &with));
+        if (with.solution.discounted < known->discounted)
+            *known = saves ? (struct fc_solution){0} : with.solution;
     }
 }
 

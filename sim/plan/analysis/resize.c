@@ -10,9 +10,9 @@
 
 #include "sim/flow/demand.h"
 #include "sim/plan/search/stages.h"
-#include "sim/plan/space/moves.h"
+#include "sim/plan/space/substitutes.h"
 
-enum { MOST_DESIGNS = 3 + FC_TIGHTER_LIMITS + FC_FLOORS_FOR_SPIKES, RUNS_OF_COPIES = 16 };
+enum { MOST_DESIGNS = 1 + FC_MOST_SUBSTITUTES, RUNS_OF_COPIES = 16 };
 
 struct pair {
     const struct fc_resizing *resizing;
@@ -149,67 +149,15 @@ static void add_substitute(struct fc_planner *planner, struct pair *pair, struct
     pair->designs[pair->design_count++] = sizing;
 }
 
-static void add_moved(struct fc_planner *planner, struct pair *pair, struct fc_design design, fc_move *move)
-{
-    struct fc_design designs[FC_MOST_ALTERNATIVES];
-    for (int i = 0; i < FC_MOST_ALTERNATIVES; i++)
-        designs[i] = design;
-    for (int i = 0, count = move(pair->planned.ladder->service, designs); i < count; i++)
-        add_substitute(planner, pair, designs[i]);
-}
-
-/* A tighter limit for overflow may spare a replica. And one that suits a lone replica can scatter the
- * prefixes of a larger fleet, which is then better off with none. */
-static void add_other_limits(struct fc_planner *planner, struct pair *pair, struct fc_design design)
-{
-    add_moved(planner, pair, design, fc_move_tighter_overflow);
-    design.overflow_at = 0;
-    if (pair->planned.ladder->service->load.prompts_return)
-        add_substitute(planner, pair, design);
-}
-
-/* An autoscaler's or a schedule's ladder can end before its floor covers a larger spike, and a schedule's
- * begins above a flat one. One that scales to zero may have been sized by its idle timeout or its cap, and
- * now need another target. */
 static bool add_substitutes(struct fc_planner *planner, struct pair *pair)
 {
-    const struct fc_ladder *planned = pair->planned.ladder;
-    const struct fc_design *design = fc_design_of(planned);
-    int rung = fc_best_rung(&pair->changed.results, pair->objectives);
-    if (!pair->resizing->keeps_purchases || !design || !design->replica)
-        return false;
-    if (design->overflow_at > 0 && (rung < 0 || rung > pair->planned.rung))
-        add_other_limits(planner, pair, *design);
-    if (design->policy == FC_PLAN_FIXED)
-        return pair->design_count > 1;
-    if (!design->floor && rung < 0)
-        add_moved(planner, pair, *design, fc_move_floor_for_spikes);
-    if (design->closes && rung < 0) {
-        struct fc_design open = *design;
-        open.closes = false;
-        add_substitute(planner, pair, open);
-    }
-    bool would_be_flat = design->policy == FC_PLAN_SCHEDULE && rung == 0;
-    if (design->policy == FC_PLAN_SCHEDULE && !design->keeps_half && !design->closes && pair->work > 1 &&
-        fc_is_spiky(&planned->service->load)) {
-        struct fc_design raised = *design;
-        raised.keeps_half = true;
-        add_substitute(planner, pair, raised);
-    }
-    if (rung >= 0 && !would_be_flat &&
-        (design->policy != FC_PLAN_SCALE_TO_ZERO || rung <= pair->planned.rung))
-        return pair->design_count > 1;
-    if (design->policy == FC_PLAN_SCALE_TO_ZERO && (!design->hold || design->is_capped)) {
-        struct fc_design by_target = *design;
-        by_target.is_capped = false;
-        by_target.hold = planned->rungs[pair->planned.rung]->choice.deployments->scaling.hold;
-        add_substitute(planner, pair, by_target);
-    }
-    if (would_be_flat || fc_plan_allows(planned->service->input.limits.policies, "fixed"))
-        add_substitute(planner, pair,
-                       (struct fc_design){design->replica, FC_PLAN_FIXED, design->buying,
-                                          .kv_tiers = design->kv_tiers, .load_factor = design->load_factor,
-                                          .overflow_at = design->overflow_at});
+    struct fc_design designs[FC_MOST_SUBSTITUTES];
+    int rung = fc_best_rung(&pair->changed.results, pair->objectives),
+        count = pair->resizing->keeps_purchases
+                    ? fc_list_substitutes(pair->planned, rung, pair->work, designs)
+                    : 0;
+    for (int i = 0; i < count; i++)
+        add_substitute(planner, pair, designs[i]);
     return pair->design_count > 1;
 }
 

@@ -201,10 +201,13 @@ static const char *tell_standing(const struct fc_plan *plan, const struct fc_fin
                    fc_outlay(finalist) > fc_monthly_budget(plan) ? ", and is over the budget" : "");
 }
 
+const char *fc_tell_if_oversized(const struct fc_finalist *finalist)
+{
+    return finalist->may_be_oversized ? ", though the budget ran out before a smaller size was tried" : "";
+}
+
 const char *fc_tell_standing(const struct fc_plan *plan, const struct fc_finalist *finalist)
 {
     return FC_TEXT("%s%s", tell_standing(plan, finalist),
-                   finalist != fc_winner_of(plan) && finalist->may_be_oversized
-                       ? ", though the budget ran out before a smaller size was tried"
-                       : "");
+                   finalist == fc_winner_of(plan) ? "" : fc_tell_if_oversized(finalist));
 }

@@ -28,6 +28,8 @@ const char *fc_tell_miss(const struct fc_plan *plan, const struct fc_scenario *s
 const char *fc_tell_shortcoming(const struct fc_plan *plan, const struct fc_finalist *finalist);
 /* Why it is not the winner; "" for the winner. */
 const char *fc_tell_standing(const struct fc_plan *plan, const struct fc_finalist *finalist);
+/* A clause to follow its cost, or "". */
+const char *fc_tell_if_oversized(const struct fc_finalist *finalist);
 /* Clauses to follow a cost, or "" where nothing is signed today. The second adds what that comes to. */
 const char *fc_tell_offers_taken(const struct fc_plan *plan, const struct fc_commitment_choice *choices,
                                  int count);

@@ -262,8 +262,8 @@ static bool is_listed(const struct fc_finalist_list *finalists, const struct fc_
     return false;
 }
 
-/* It, or else the next rung up that passes; NULL when none does. A rival was sized on fewer futures than a
- * winner is, so it may first come down. */
+/* It, or else the next rung up or tighter limit that passes; NULL when none does. A rival was sized on fewer
+ * futures than a winner is, so it may first come down. */
 static struct fc_finalist *climb_until_confirmed(struct fc_planner *planner, struct fc_finalist *rival)
 {
     struct fc_pick *picks = FC_NEW(planner->arena, struct fc_pick, (size_t)rival->part_count);
@@ -284,7 +284,9 @@ static struct fc_finalist *climb_until_confirmed(struct fc_planner *planner, str
         close_rung(picks[part], rival->judgement);
         struct fc_pick larger =
             fc_cheapest_of(planner, (struct fc_ladder_list){&picks[part].ladder, 1}, FC_SHORTLIST);
-        picks[part] = fc_tighten_overflow(planner, picks[part], larger, FC_SHORTLIST);
+        picks[part] = picks[part].ladder->traits->uses_api
+                          ? fc_tighten_overflow(planner, picks[part], larger, FC_SHORTLIST)
+                          : larger;
         if (!picks[part].ladder)
             return NULL;
         rival = fc_finalist_for(planner, picks, rival->part_count);

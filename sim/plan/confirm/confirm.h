@@ -19,7 +19,7 @@ void fc_add_rivals(struct fc_planner *planner, struct fc_finalist_list *finalist
 
 void fc_order_rivals(struct fc_finalist_list *finalists);
 
-/* Judges a rival as strictly as a winner. If it fails, the next rung up that passes takes its place in the
+/* Judges a rival as strictly as a winner. If it fails, the next safer size that passes takes its place in the
  * list. False when none does. */
 bool fc_confirm_strictly(struct fc_planner *planner, struct fc_finalist_list *finalists, int index);
 

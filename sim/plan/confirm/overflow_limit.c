@@ -9,11 +9,18 @@ static struct fc_ladder *ladder_beside(struct fc_planner *planner, struct fc_pic
                                        struct fc_design design)
 {
     struct fc_ladder *ladder = fc_ladder_for(planner, pick.ladder->service, design);
-    if (!ladder)
+    if (!ladder || (ladder->is_ruled_out && !ladder->is_set_aside))
         return NULL;
+    bool is_new = !ladder->traits;
     struct fc_candidate *first = fc_candidate_at(planner, (struct fc_pick){ladder, ladder->start});
     fc_read_candidate(first);
-    if (first->obstacle && !pick.ladder->needs_exact)
+    bool is_too_slow = first->obstacle && !pick.ladder->needs_exact;
+    /* No other search may take it up, unless it wins here. */
+    if (is_new) {
+        ladder->is_ruled_out = true;
+        ladder->is_set_aside = !is_too_slow;
+    }
+    if (is_too_slow)
         return NULL;
     if (!ladder->is_corrected)
         ladder->plain.results.allowance = pick.ladder->plain.results.allowance;

@@ -336,7 +336,7 @@ static void carry_to(struct descent *descent, const struct fc_replica *replica)
     if (!pick.ladder)
         make_move(descent, &fixed, &pick, fc_move_router);
     /* Its limit for overflow was another replica's. */
-    if (designs->overflow_at > 0 && !service->load.prompts_return)
+    if (designs->overflow_at > 0)
         make_move(descent, designs, &pick, fc_move_overflow);
     /* A tier that the first replica could do without may be what a smaller pool lacks. */
     struct fc_design own = pick.ladder ? *fc_design_of(pick.ladder) : fixed;

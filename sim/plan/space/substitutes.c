@@ -1,0 +1,69 @@
+#include "sim/plan/space/substitutes.h"
+
+#include <string.h>
+
+static int list_moved(const struct fc_service *service, struct fc_design design, fc_move *move,
+                      struct fc_design *designs)
+{
+    struct fc_design moved[FC_MOST_ALTERNATIVES];
+    for (int i = 0; i < FC_MOST_ALTERNATIVES; i++)
+        moved[i] = design;
+    int count = move(service, moved);
+    memcpy(designs, moved, (size_t)count * sizeof *designs);
+    return count;
+}
+
+/* A tighter limit for overflow may spare a replica. And one that suits a lone replica can scatter the
+ * prefixes of a larger fleet, which is then better off with none. */
+static int list_other_limits(const struct fc_service *service, struct fc_design design,
+                             struct fc_design *designs)
+{
+    int count = list_moved(service, design, fc_move_tighter_overflow, designs);
+    design.overflow_at = 0;
+    if (service->load.prompts_return)
+        designs[count++] = design;
+    return count;
+}
+
+/* An autoscaler's or a schedule's ladder can end before its floor covers a larger spike. */
+static int list_higher_floors(const struct fc_service *service, struct fc_design design, bool holds,
+                              double work, struct fc_design *designs)
+{
+    if (design.policy != FC_PLAN_SCHEDULE)
+        return holds || design.floor ? 0 : list_moved(service, design, fc_move_floor_for_spikes, designs);
+    *designs = design;
+    designs->closes = false;
+    designs->keeps_half |= !design.closes;
+    return design.closes ? !holds : !design.keeps_half && work > 1 && fc_is_spiky(&service->load);
+}
+
+int fc_list_substitutes(struct fc_pick planned, int rung, double work, struct fc_design *designs)
+{
+    const struct fc_service *service = planned.ladder->service;
+    const struct fc_design *design = fc_design_of(planned.ladder);
+    if (!design || !design->replica)
+        return 0;
+    bool grows = rung < 0 || rung > planned.rung;
+    int count = design->overflow_at > 0 && grows ? list_other_limits(service, *design, designs) : 0;
+    if (design->policy == FC_PLAN_FIXED)
+        return count;
+    count += list_higher_floors(service, *design, rung >= 0, work, designs + count);
+    /* A schedule's ladder begins above a flat fleet. */
+    bool would_be_flat = design->policy == FC_PLAN_SCHEDULE && rung == 0;
+    if (rung >= 0 && !would_be_flat && !(design->policy == FC_PLAN_SCALE_TO_ZERO && grows))
+        return count;
+    /* One that was sized by its idle timeout or its cap may now need another target. */
+    if (design->policy == FC_PLAN_SCALE_TO_ZERO && (!design->hold || design->is_capped)) {
+        designs[count] = *design;
+        designs[count].is_capped = false;
+        designs[count++].hold = planned.ladder->rungs[planned.rung]->choice.deployments->scaling.hold;
+    }
+    if (would_be_flat || fc_plan_allows(service->input.limits.policies, "fixed"))
+        designs[count++] = (struct fc_design){design->replica,
+                                              FC_PLAN_FIXED,
+                                              design->buying,
+                                              .kv_tiers = design->kv_tiers,
+                                              .load_factor = design->load_factor,
+                                              .overflow_at = design->overflow_at};
+    return count;
+}
