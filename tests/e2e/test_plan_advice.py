@@ -181,6 +181,12 @@ def test_a_schedule_closes_for_stray_requests_only_where_the_target_allows(fleet
     assert plan(fleetcast, office_with_strays("99%"))["finalists"][0]["monthly_cost"] == approx(730)
 
 
+def test_a_stricter_target_is_priced_with_the_nights_open(fleetcast):
+    answer = plan(fleetcast, office_with_strays("95%"))
+    stricter = {round(each["target"], 4): each["cheapest"] for each in answer["other_targets"]}[0.995]
+    assert stricter["monthly_cost"] == approx(730)
+
+
 def test_a_serverless_provider_is_given_its_own_autoscaler(fleetcast):
     scenario = chat(instances=["modal/l40s"], policies="autoscaled", stress=False, finalists=1)
     answer = plan(fleetcast, scenario | {"duration": "2m"}, flags=["--deploy", "out"])

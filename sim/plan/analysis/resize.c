@@ -152,10 +152,9 @@ static void add_substitute(struct fc_planner *planner, struct pair *pair, struct
 static bool add_substitutes(struct fc_planner *planner, struct pair *pair)
 {
     struct fc_design designs[FC_MOST_SUBSTITUTES];
+    bool may_change = pair->resizing->keeps_purchases || pair->objectives->allowance < 1;
     int rung = fc_best_rung(&pair->changed.results, pair->objectives),
-        count = pair->resizing->keeps_purchases
-                    ? fc_list_substitutes(pair->planned, rung, pair->work, designs)
-                    : 0;
+        count = may_change ? fc_list_substitutes(pair->planned, rung, pair->work, designs) : 0;
     for (int i = 0; i < count; i++)
         add_substitute(planner, pair, designs[i]);
     return pair->design_count > 1;
@@ -210,7 +209,7 @@ static int choose_rung(const struct pair *pair)
     const struct fc_resizing *resizing = pair->resizing;
     int rung = fc_best_rung(&pair->changed.results, pair->objectives),
         plain = fc_best_rung(&pair->plain.results, pair->objectives + 1);
-    if (rung < 0 || (resizing->must_grow && rung <= pair->planned.rung))
+    if (rung < 0 || (resizing->must_grow && !pair->is_replaced && rung <= pair->planned.rung))
         return -1;
     bool keeps_margin = plain >= 0 && pair->planned.ladder->service->holds_in > 0 && !resizing->must_grow;
     return keeps_margin ? with_margin(pair, rung, plain) : rung;

@@ -58,6 +58,8 @@ int fc_list_substitutes(struct fc_pick planned, int rung, double work, struct fc
         designs[count].is_capped = false;
         designs[count++].hold = planned.ladder->rungs[planned.rung]->choice.deployments->scaling.hold;
     }
+    if (!design->buffer)
+        count += list_moved(service, *design, fc_move_buffer, designs + count);
     if (would_be_flat || fc_plan_allows(service->input.limits.policies, "fixed"))
         designs[count++] = (struct fc_design){design->replica,
                                               FC_PLAN_FIXED,

@@ -1,4 +1,4 @@
-/* Other designs on the same replicas, for when a finalist's own no longer suits its traffic or its step
+/* Other designs on the same replicas, for when a finalist's own no longer suits its traffic, target or step
  * times. */
 #pragma once
 
