@@ -249,6 +249,15 @@ def test_a_quote_that_would_save_beside_the_others_may_not_fit_the_budget(fleetc
     assert "big would not fit the budget" in answer["verdict"][answer["topics"].index("Not signed")]
 
 
+def test_the_api_takes_over_once_traffic_has_fallen_though_it_is_dearer_today(fleetcast):
+    quote = {"term": "3month", "price": "0.5/h"}
+    limits = {"api": api(2000 * 3.9 / 0.9), "growth": "-25%/month", "longest_term": "3month"}
+    answer = plan(fleetcast, steady(1, quotes=[quote], **limits))
+    on_api = [2000 * 0.75 ** (month + 0.5) for month in range(12)]
+    assert bought(answer, "count") == [(1,)]
+    assert answer["horizon_cost"]["p50"] == approx(3 * 365 + sum(min(each, 730) for each in on_api[3:]), rel=0.01)
+
+
 def test_a_small_quote_that_loses_is_priced_beside_the_others(fleetcast):
     quotes = [{"name": "low", "term": "1y", "price": "0.25/h"},
               {"name": "high", "term": "1y", "price": "0.5/h", "max": 1}]

@@ -254,6 +254,16 @@ static void weigh_signing_nothing(struct fc_arena *arena, struct fc_purchase_par
     part->first_rented = first_month_rented(arena, &nothing.problem);
 }
 
+/* Rent is the cheaper today, but may not be once traffic has fallen. */
+static void rent_or_use_api(struct options *options, struct fc_purchase_part part)
+{
+    part.problem.withdrawn = ~0U;
+    part.problem.months_on_api = part.problem.months;
+    part.solution = fc_solve_purchase(options->plan->planner.arena, &part.problem, FC_IN_FULL);
+    if (!last_end(&part) && part.solution.discounted < (1 - 1e-9) * options->best.solution.discounted)
+        keep_if_better(options, part);
+}
+
 /* A quote's minimum can cost more than the rent of today's fleet. */
 static void sign_less(struct options *options, struct fc_purchase_part part)
 {
@@ -280,14 +290,17 @@ void fc_choose_delivery(struct fc_plan *plan, const struct fc_finalist *finalist
                         struct fc_purchase_part *part, double rented_cost)
 {
     const struct fc_finalist *api = api_alone(plan);
-    if (api && could_wait(&part->problem) && api->fresh.cost < rented_cost) {
+    bool has_api = api && could_wait(&part->problem),
+         is_api_cheaper = has_api && api->fresh.cost < rented_cost;
+    if (has_api && api != finalist) {
         double tokens = fmin(fc_spent_on(api, NULL), api->fresh.cost);
         part->problem.api_cost = tokens / plan->planner.whole.paths.run_level;
         part->problem.beside_api = api->fresh.cost - tokens;
         /* With an API the paths' prices matter, and a minimum order may be worth less. */
         part->solution = fc_solve_purchase(plan->planner.arena, &part->problem, FC_IN_FULL);
-        weigh_signing_nothing(plan->planner.arena, part);
     }
+    if (is_api_cheaper && api != finalist)
+        weigh_signing_nothing(plan->planner.arena, part);
     struct options options = {plan, finalist, *part};
     struct fc_commitment_choice first = choice_in(&options, part);
     options.judged_until = fc_month_in_force(&first);
@@ -295,7 +308,7 @@ void fc_choose_delivery(struct fc_plan *plan, const struct fc_finalist *finalist
     note_offers(&options, part);
     return_to_api(&options, *part);
     if (part->problem.api_cost > 0)
-        wait_on_api(&options, *part);
+        (is_api_cheaper ? wait_on_api : rent_or_use_api)(&options, *part);
     try_each_offer(&options, *part);
     struct fc_purchase_part prompt = *part;
     for (int i = 0; i < prompt.problem.offer_count; i++)
