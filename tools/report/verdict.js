@@ -59,7 +59,7 @@ function performanceCheck(subject) {
 function priceCheck() {
   if (report.price_sources === null) return ["warn", "This file does not record when its prices held."];
   const dates = report.price_sources.map(each => each.date).filter(Boolean).sort();
-  if (!dates.length && report.uses_list_prices) return ["warn", "Undated list prices. Check them against your own quote."];
+  if (!dates.length && report.uses_list_prices) return ["warn", "Undated list prices. Check them against your quote."];
   if (!dates.length) return ["info", "As the scenario states them."];
   const [first, last] = [dates[0], dates[dates.length - 1]];
   return ["info", `List prices of ${first === last ? first : `${first} to ${last}`}` +
