@@ -239,7 +239,7 @@ struct fc_pick fc_recall_set_aside(struct fc_planner *planner, struct fc_pick pi
     }
     struct fc_pick found = fc_cheapest_of(planner, list, last);
     free(list.items);
-    if (!(fc_screened_cost(found) < worthwhile))
+    if (!found.ladder || !(fc_screened_cost(found) < worthwhile))
         return pick;
     found.ladder->is_ruled_out = found.ladder->is_set_aside = false;
     return found;

@@ -155,7 +155,7 @@ static const struct fc_node *tiers_of(const struct fc_design *design)
 /* In requests; 0 for none. */
 static int overflow_limit(const struct fc_design *design)
 {
-    return design->overflow_at > 0
+    return design->replica && design->overflow_at > 0
                ? (int)fmax(round(design->overflow_at * design->replica->capacity.concurrency), 1)
                : 0;
 }
