@@ -301,7 +301,7 @@ static const char *instance_of(const struct fc_finalist *finalist)
 {
     const struct fc_strategy *strategy = finalist->candidate->scenario->strategies;
     return strategy->deployment_count == 1 && strategy->deployments->pool_count == 1
-               ? strategy->deployments->pools->hardware.instance.name
+               ? fc_instance_of(strategy->deployments)
                : NULL;
 }
 

@@ -243,13 +243,19 @@ static int first_month_rented(struct fc_arena *arena, const struct fc_purchase_p
     return 0;
 }
 
+/* Each month takes the cheaper of the API and rent. */
+static struct fc_purchase_part signing_nothing(struct fc_arena *arena, struct fc_purchase_part part)
+{
+    part.problem.withdrawn = ~0U;
+    part.problem.months_on_api = part.problem.months;
+    part.solution = fc_solve_purchase(arena, &part.problem, FC_IN_FULL);
+    return part;
+}
+
 /* What is held and of use would be the cheaper today, so that would not be the API alone. */
 static void weigh_signing_nothing(struct fc_arena *arena, struct fc_purchase_part *part)
 {
-    struct fc_purchase_part nothing = *part;
-    nothing.problem.withdrawn = ~0U;
-    nothing.problem.months_on_api = nothing.problem.months;
-    nothing.solution = fc_solve_purchase(arena, &nothing.problem, FC_IN_FULL);
+    struct fc_purchase_part nothing = signing_nothing(arena, *part);
     part->unsigned_on_api = last_end(&nothing) ? (struct fc_solution){0} : nothing.solution;
     part->first_rented = first_month_rented(arena, &nothing.problem);
 }
@@ -257,9 +263,7 @@ static void weigh_signing_nothing(struct fc_arena *arena, struct fc_purchase_par
 /* Rent is the cheaper today, but may not be once traffic has fallen. */
 static void rent_or_use_api(struct options *options, struct fc_purchase_part part)
 {
-    part.problem.withdrawn = ~0U;
-    part.problem.months_on_api = part.problem.months;
-    part.solution = fc_solve_purchase(options->plan->planner.arena, &part.problem, FC_IN_FULL);
+    part = signing_nothing(options->plan->planner.arena, part);
     if (!last_end(&part) && part.solution.discounted < (1 - 1e-9) * options->best.solution.discounted)
         keep_if_better(options, part);
 }

@@ -323,15 +323,22 @@ void fc_order_rivals(struct fc_finalist_list *finalists)
             finalists->items[0]);
 }
 
+static bool has_rival(const struct rivalry *rivalry)
+{
+    for (int i = 0; i < rivalry->finalists->count; i++)
+        if (is_rival(rivalry->finalists->items[i]->parts->ladder, rivalry))
+            return true;
+    return false;
+}
+
 /* Where terms are signed, only a finalist's cost over the horizon is known well enough to rule out a quote.
  */
 static void add_on_instance(struct fc_planner *planner, struct fc_finalist_list *finalists,
                             struct rivalry rivalry)
 {
     const struct fc_finalist *winner = finalists->items[0];
-    for (int i = 0; i < finalists->count; i++)
-        if (is_rival(finalists->items[i]->parts->ladder, &rivalry))
-            return;
+    if (has_rival(&rivalry))
+        return;
     struct fc_pick pick = pick_for(planner, rivalry, (struct fc_pick){0});
     if (fc_screened_cost(pick) > ERROR_OVER_THE_HORIZON * fc_screened_cost(*winner->parts) || !pick.ladder ||
         !(pick.ladder->plain.runs[pick.rung].purchase.saving != 0 ||
@@ -382,11 +389,8 @@ static void add_overflow(struct fc_planner *planner, struct fc_finalist_list *fi
 {
     struct rivalry rivalry = {finalists, .kind = OVERFLOWS};
     if (!planner->whole.input.limits.held.count || planner->part_count > 1 ||
-        !is_api_alone(finalists->items[0]->parts->ladder))
+        !is_api_alone(finalists->items[0]->parts->ladder) || has_rival(&rivalry))
         return;
-    for (int i = 1; i < finalists->count; i++)
-        if (is_rival(finalists->items[i]->parts->ladder, &rivalry))
-            return;
     struct fc_finalist *rival = confirm_cheapest(planner, rivalry);
     if (rival)
         finalists->items[finalists->count++] = rival;

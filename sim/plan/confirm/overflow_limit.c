@@ -2,8 +2,6 @@
 
 #include "sim/plan/space/moves.h"
 
-#define WORTH_A_CHANGE 0.99
-
 /* NULL where it would turn a search with the flow model into a far slower one with the exact engine. */
 static struct fc_ladder *ladder_beside(struct fc_planner *planner, struct fc_pick pick,
                                        struct fc_design design)
@@ -34,7 +32,7 @@ struct fc_pick fc_tighten_overflow(struct fc_planner *planner, struct fc_pick fa
 {
     const struct fc_design *design = fc_design_of(failed.ladder);
     if (!design || (design->overflow_at == 0 && design->policy >= FC_PLAN_AUTOSCALED) ||
-        fc_screened_cost(failed) >= WORTH_A_CHANGE * fc_screened_cost(best))
+        fc_screened_cost(failed) >= FC_WORTH_A_CHANGE * fc_screened_cost(best))
         return best;
     struct fc_design designs[FC_TIGHTER_LIMITS] = {*design, *design};
     struct fc_ladder *ladders[FC_TIGHTER_LIMITS + 1] = {best.ladder};
@@ -47,7 +45,7 @@ struct fc_pick fc_tighten_overflow(struct fc_planner *planner, struct fc_pick fa
     if (list.count == (best.ladder != NULL))
         return best;
     struct fc_pick found = fc_cheapest_at(planner, list, stage);
-    if (!(fc_screened_cost(found) < WORTH_A_CHANGE * fc_screened_cost(best)))
+    if (!(fc_screened_cost(found) < FC_WORTH_A_CHANGE * fc_screened_cost(best)))
         return best;
     found.ladder->is_ruled_out = found.ladder->is_set_aside = false;
     found.ladder->is_contender |= stage == FC_FINAL;

@@ -32,7 +32,6 @@
 
 enum { MOST_REPLICAS_TRIED = 6, ACCELERATORS_TRIED = 3, MOST_ON_SPOT = 2, SERVERLESS_TRIED = 2 };
 
-#define WORTH_A_CHANGE 0.99
 #define SAME_COST 1.0005
 /* In breaches over those allowed, and the last a share of them. */
 #define NEAR_THE_LIMIT 0.5
@@ -178,7 +177,7 @@ static void make_move(struct descent *descent, struct fc_design *design, struct 
     if (move == fc_move_looser_overflow)
         start_at_size_of(descent, *pick, designs, count);
     struct fc_pick best = descent->best, found = size_designs(descent, *pick, designs, count);
-    if (fc_screened_cost(found) < WORTH_A_CHANGE * fc_screened_cost(*pick) ||
+    if (fc_screened_cost(found) < FC_WORTH_A_CHANGE * fc_screened_cost(*pick) ||
         is_safer_for_free(found, *pick)) {
         descent->best = descent->best.ladder == pick->ladder ? found : descent->best;
         *pick = found;

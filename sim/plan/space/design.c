@@ -397,7 +397,7 @@ static int replicas_held(struct fc_arena *arena, const struct fc_service *servic
     const struct fc_replica_config *config = design->replica->config;
     const struct fc_offer_list *offers = fc_list_offers(arena, &service->input, config);
     double nodes = 0;
-    for (int i = 0; commits(design) && i < offers->held_count; i++)
+    for (int i = 0; i < offers->held_count; i++)
         nodes += offers->held[i].offer->use == FC_COVERS_RENT ? offers->held[i].count : 0;
     return design->replica->per_node *
            (int)(nodes / (double)fc_ceil_div(config->gpus, config->instance.gpus) + 1e-9);
@@ -415,7 +415,7 @@ static bool lay_out(struct blueprint *blueprint, struct fc_arena *arena)
         (struct fc_fleet_limits){design->replica->per_node, service->input.pins.min, service->input.pins.max};
     /* Over a horizon a smaller fleet can seem the cheaper, but it would pay the API for work that held nodes
      * do for nothing. */
-    if (design->overflow_at > 0 && design->policy != FC_PLAN_SCALE_TO_ZERO)
+    if (design->overflow_at > 0 && design->policy != FC_PLAN_SCALE_TO_ZERO && commits(design))
         blueprint->limits.least = fc_round_fleet(blueprint->limits, replicas_held(arena, service, design));
     blueprint->peak_need = fc_replicas_needed(service, design->replica, service->load.peak);
     if ((design->policy == FC_PLAN_SCHEDULE || design->floor == FC_SCHEDULED_FLOOR) &&

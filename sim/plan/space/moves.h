@@ -5,6 +5,9 @@
 
 enum { FC_MOST_ALTERNATIVES = 14, FC_TIGHTER_LIMITS = 2, FC_FLOORS_FOR_SPIKES = 2 };
 
+/* The cost of a changed design, over that of the one that it would replace. */
+#define FC_WORTH_A_CHANGE 0.99
+
 /* Fills in designs that begin as copies of the one to change, and returns how many. */
 typedef int fc_move(const struct fc_service *service, struct fc_design *designs);
 
