@@ -8,9 +8,7 @@
 /* Points past the peak of throughput are spaced by this factor. */
 #define PEAK_STEP 1.03
 
-/* A full fleet loses the cached contexts of the sessions that it sends away, so the more it is offered, the
- * less it may carry. */
-static bool may_collapse(const struct fc_load_setup *setup)
+bool fc_may_collapse(const struct fc_load_setup *setup)
 {
     return setup->max_queue != INT64_MAX && fc_reuses_prompts(setup);
 }
@@ -27,7 +25,7 @@ static struct fc_load_result beyond(const struct fc_load_setup *setup, const str
     point.variance = fmin(last->variance, point.in_flight);
     point.busy = flat_out->busy;
     point.kv_share = flat_out->kv_share;
-    for (int i = 0; i < setup->workload_count && !may_collapse(setup); i++) {
+    for (int i = 0; i < setup->workload_count && !fc_may_collapse(setup); i++) {
         struct fc_service_level *level = &point.levels[i];
         const struct fc_service_level *flat = &flat_out->levels[i];
         for (int q = 0; q < FC_QUANTILES; q++) {
@@ -81,7 +79,7 @@ void fc_assemble_curve(const struct fc_load_setup *setup, const struct fc_load_r
     for (int i = 0; i < load_count; i++) {
         struct fc_load_result point = measured[i];
         const struct fc_load_result *last = curve->count ? fc_flat_out(curve) : NULL;
-        if (last && may_collapse(setup) && is_past_peak(last, &point))
+        if (last && fc_may_collapse(setup) && is_past_peak(last, &point))
             last = place_past_peak(curve, &point);
         if (point.carried <= (last ? 1.002 * last->carried : 0))
             continue;

@@ -19,10 +19,11 @@
 
 const int fc_fleet_sizes[FC_FLEET_SIZES] = {1, 2, 4, 8, 20, 64};
 
-/* The last six are for a deployment that turns requests away. */
-static const double loads[FC_MOST_LOADS] = {0.02, 0.15, 0.3,  0.45, 0.58, 0.7,  0.8, 0.87,
-                                            0.93, 0.97, 1.05, 1.2,  1.45, 1.75, 2.2, 3};
-enum { TYPICAL_LOAD = 5 };
+/* Those past saturation are for a deployment that turns requests away. The last four matter only if it has
+ * caches: it then sees ever fewer turns of each session, and has ever more of their context to compute. */
+static const double loads[FC_MOST_LOADS] = {0.02, 0.15, 0.3,  0.45, 0.58, 0.7, 0.8, 0.87, 0.93, 0.97,
+                                            1.05, 1.2,  1.45, 1.75, 2.2,  3,   4.2, 6,    10,   25};
+enum { TYPICAL_LOAD = 5, LOADS_WITHOUT_COLLAPSE = 16 };
 
 enum { FEWEST_REQUESTS = 6000, MOST_REQUESTS = 60000, LIFETIMES = 50, LIFETIMES_PAST_THE_SLA = 8 };
 enum { BREACHES_TO_SEE = 30, FEWEST_OF_A_WORKLOAD = 1500, ENOUGH_IN_FLIGHT = 500 };
@@ -149,6 +150,8 @@ static struct fc_load plan_load(const struct fc_load_setup *setup, const struct 
     else
         load.requests = fmax(fewest_requests(setup), fmin(LIFETIMES * in_flight, MOST_REQUESTS));
     load.requests = fmax(load.requests, LIFETIMES_PAST_THE_SLA * in_flight);
+    /* Only those that it serves are judged. */
+    load.requests *= fmax(loads[index] / loads[LOADS_WITHOUT_COLLAPSE - 1], 1);
     return load;
 }
 
@@ -157,7 +160,7 @@ static struct fc_load plan_load(const struct fc_load_setup *setup, const struct 
 static int go_past_saturation(const struct fc_load_setup *setup, struct size_work *work, int replicas)
 {
     int count = FC_STABLE_LOADS;
-    for (double share = loads[count - 1]; count < FC_MOST_LOADS; count++) {
+    for (double share = loads[count - 1]; count < LOADS_WITHOUT_COLLAPSE; count++) {
         const struct fc_load_result *last = &work->measured[count - 1];
         if (last->carried == 0 || last->in_flight > NEARLY_FULL * work->flat_out.running)
             break;
@@ -176,7 +179,9 @@ const struct fc_load_curve *fc_response_curve(struct fc_response *response, cons
 {
     struct size_work *work = work_for(response, size_index), *single = NULL;
     int replicas = fc_fleet_sizes[size_index] * setup->groups.replicas;
-    int load_count = setup->max_queue == INT64_MAX ? FC_STABLE_LOADS : FC_MOST_LOADS;
+    int load_count = setup->max_queue == INT64_MAX ? FC_STABLE_LOADS
+                     : fc_may_collapse(setup)      ? FC_MOST_LOADS
+                                                   : LOADS_WITHOUT_COLLAPSE;
     if (size_index) {
         fc_response_curve(response, setup, 0);
         single = work_for(response, 0);

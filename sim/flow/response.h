@@ -5,7 +5,7 @@
 #include "sim/flow/load_run.h"
 
 /* The stable loads are those below saturation. Any that follow may rise by the step. */
-enum { FC_MOST_LOADS = 16, FC_STABLE_LOADS = 10, FC_FLEET_SIZES = 6 };
+enum { FC_MOST_LOADS = 20, FC_STABLE_LOADS = 10, FC_FLEET_SIZES = 6 };
 #define FC_STEP_PAST_SATURATION 1.12
 
 /* In groups of replicas. */
@@ -25,7 +25,9 @@ static inline const struct fc_load_result *fc_flat_out(const struct fc_load_curv
     return &curve->points[FC_MAX(curve->count - 1, 0)];
 }
 
-/* curve.c */
+/* curve.c. A full fleet loses the cached contexts of the sessions that it sends away, so the more it is
+ * offered, the less it may carry. */
+bool fc_may_collapse(const struct fc_load_setup *setup);
 void fc_assemble_curve(const struct fc_load_setup *setup, const struct fc_load_result *measured,
                        int load_count, const struct fc_load_result *flat_out, struct fc_load_curve *curve);
 

@@ -185,6 +185,29 @@ TEST(a_full_fleet_that_loses_its_caches_overflows_as_in_the_exact_engine)
     close_trial(&trial);
 }
 
+/* One replica carries about 0.5 requests a second. The fewer of a session's turns it sees, the more context
+ * each has to have computed, and that holds up the others' tokens. */
+TEST(a_replica_that_is_offered_many_times_its_load_slows_as_in_the_exact_engine)
+{
+    struct trial trial = {0};
+    open_trial(
+        &trial,
+        "duration: 8h\nburn_in: 2h\n"
+        "workloads: {w: {arrivals: {rate: 12/s}, input_tokens: 1300, output_tokens: 440, sla: {tpot: 90ms},\n"
+        "  conversation: {turns: 25, pause: 15s, first_input_tokens: 8000}}}\n"
+        "strategies: {s: {router: overflow, deployments: [\n"
+        "  {name: own, instance: {gpus: 1, price: 2/h}, scaling: {policy: fixed, replicas: 1},\n"
+        "   max_concurrency: 10, engine: {kv_cache_tokens: 5000000, max_num_batched_tokens: 2048,\n"
+        "   step_time: {base: 10ms, per_token: 135us, per_context_token: 30ns}}},\n"
+        "  {name: api, api: {input_price: 0.6, output_price: 3, ttft: 1s, tpot: 20ms}}]}}\n");
+    const double *flow = play_flow(&trial, 0), *exact = play_exactly(&trial, 0);
+    double flows = trial.flow->figures[FC_BY_DEPLOYMENT][0].summary[FC_VAR_COMPLETED],
+           exacts = trial.exact->figures[FC_BY_DEPLOYMENT][0].summary[FC_VAR_COMPLETED];
+    assert_close(flows / exacts, 1, 0.15);
+    assert_close((1 - flow[FC_VAR_ATTAINMENT]) / (1 - exact[FC_VAR_ATTAINMENT]), 1, 0.3);
+    close_trial(&trial);
+}
+
 TEST(held_nodes_and_cut_off_requests_fare_as_in_the_exact_engine)
 {
     struct trial trial = {0};
@@ -316,6 +339,7 @@ int main(void)
         cmocka_unit_test(the_number_of_sessions_varies_by_chance),
         cmocka_unit_test(sessions_send_all_their_turns_and_no_more),
         cmocka_unit_test(a_full_fleet_that_loses_its_caches_overflows_as_in_the_exact_engine),
+        cmocka_unit_test(a_replica_that_is_offered_many_times_its_load_slows_as_in_the_exact_engine),
         cmocka_unit_test(held_nodes_and_cut_off_requests_fare_as_in_the_exact_engine),
         cmocka_unit_test(separate_prefill_fares_as_in_the_exact_engine),
         cmocka_unit_test(an_apis_cached_input_is_billed_by_the_share_that_it_gets),
