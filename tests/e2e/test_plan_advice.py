@@ -187,6 +187,17 @@ def test_a_stricter_target_is_priced_with_the_nights_open(fleetcast):
     assert stricter["monthly_cost"] == approx(730)
 
 
+def test_a_stricter_target_keeps_only_the_hours_open_that_it_needs(fleetcast):
+    """Of 801 requests a day, 16 come in the evening and one at night. A target of 99.5% can forgo only that one."""
+    scenario = office_with_strays("95%")
+    cycle = {"period": "24h", "factors": [0.125, 98, 2]}
+    scenario["workloads"]["main"]["arrivals"] = {"process": "even", "rate": "1/h", "cycles": [cycle]}
+    answer = plan(fleetcast, scenario)
+    stricter = {round(each["target"], 4): each["cheapest"] for each in answer["other_targets"]}[0.995]
+    assert answer["finalists"][0]["monthly_cost"] == approx(730 / 3, rel=0.01)
+    assert stricter["monthly_cost"] == approx(2 * 730 / 3, rel=0.01)
+
+
 def test_a_serverless_provider_is_given_its_own_autoscaler(fleetcast):
     scenario = chat(instances=["modal/l40s"], policies="autoscaled", stress=False, finalists=1)
     answer = plan(fleetcast, scenario | {"duration": "2m"}, flags=["--deploy", "out"])

@@ -154,7 +154,11 @@ static bool add_substitutes(struct fc_planner *planner, struct pair *pair)
     struct fc_design designs[FC_MOST_SUBSTITUTES];
     bool may_change = pair->resizing->keeps_purchases || pair->objectives->allowance < 1;
     int rung = fc_best_rung(&pair->changed.results, pair->objectives),
-        count = may_change ? fc_list_substitutes(pair->planned, rung, pair->work, designs) : 0;
+        count = may_change
+                    ? fc_list_substitutes(pair->planned, rung,
+                                          (struct fc_new_demands){pair->work, pair->objectives->allowance},
+                                          designs)
+                    : 0;
     for (int i = 0; i < count; i++)
         add_substitute(planner, pair, designs[i]);
     return pair->design_count > 1;

@@ -190,7 +190,7 @@ int fc_move_floor_share(const struct fc_service *service, struct fc_design *desi
  */
 int fc_move_flattening(const struct fc_service *service, struct fc_design *designs)
 {
-    int count = designs->closes ? 2 : 4;
+    int count = designs->closes ? FC_FLATTENINGS / 2 : FC_FLATTENINGS;
     for (int i = 0; i < count; i++) {
         designs[i].flattening = i % 2 ? 4 : 2;
         designs[i].keeps_half = i >= 2;

@@ -3,7 +3,7 @@
 
 #include "sim/plan/space/design.h"
 
-enum { FC_MOST_ALTERNATIVES = 14, FC_TIGHTER_LIMITS = 2, FC_FLOORS_FOR_SPIKES = 2 };
+enum { FC_MOST_ALTERNATIVES = 14, FC_TIGHTER_LIMITS = 2, FC_FLOORS_FOR_SPIKES = 2, FC_FLATTENINGS = 4 };
 
 /* The cost of a changed design, over that of the one that it would replace. */
 #define FC_WORTH_A_CHANGE 0.99

@@ -55,6 +55,7 @@ struct fc_week_style fc_style_of_schedule(const struct fc_service *service, cons
     for (int i = 0; i < scenario->workload_count; i++)
         if (scenario->workloads[i].kind == FC_INTERACTIVE)
             style.forgone = fmin(style.forgone, STRAYS_SHARE * (1 - scenario->workloads[i].sla.target));
+    style.forgone /= fmax(design->strictness, 1);
     return style;
 }
 

@@ -37,7 +37,20 @@ static int list_higher_floors(const struct fc_service *service, struct fc_design
     return design.closes ? !holds : !design.keeps_half && work > 1 && fc_is_spiky(&service->load);
 }
 
-int fc_list_substitutes(struct fc_pick planned, int rung, double work, struct fc_design *designs)
+/* The requests that fail while it is closed must leave room under the stricter target, and so must the spikes
+ * of its quieter hours. */
+static int list_stricter_schedules(const struct fc_service *service, struct fc_design design,
+                                   double allowance, struct fc_design *designs)
+{
+    int count = 0;
+    design.strictness = 1 / allowance;
+    if (design.closes && design.overflow_at == 0)
+        designs[count++] = design;
+    return count + list_moved(service, design, fc_move_flattening, designs + count);
+}
+
+int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands demands,
+                        struct fc_design *designs)
 {
     const struct fc_service *service = planned.ladder->service;
     const struct fc_design *design = fc_design_of(planned.ladder);
@@ -47,7 +60,9 @@ int fc_list_substitutes(struct fc_pick planned, int rung, double work, struct fc
     int count = design->overflow_at > 0 && grows ? list_other_limits(service, *design, designs) : 0;
     if (design->policy == FC_PLAN_FIXED)
         return count;
-    count += list_higher_floors(service, *design, rung >= 0, work, designs + count);
+    count += list_higher_floors(service, *design, rung >= 0, demands.work, designs + count);
+    if (design->policy == FC_PLAN_SCHEDULE && demands.allowance < 1)
+        count += list_stricter_schedules(service, *design, demands.allowance, designs + count);
     /* A schedule's ladder begins above a flat fleet. */
     bool would_be_flat = design->policy == FC_PLAN_SCHEDULE && rung == 0;
     if (rung >= 0 && !would_be_flat && !(design->policy == FC_PLAN_SCALE_TO_ZERO && grows))

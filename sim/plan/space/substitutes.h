@@ -4,8 +4,13 @@
 
 #include "sim/plan/space/moves.h"
 
-enum { FC_MOST_SUBSTITUTES = 2 + FC_TIGHTER_LIMITS + FC_FLOORS_FOR_SPIKES };
+enum { FC_MOST_SUBSTITUTES = 3 + FC_TIGHTER_LIMITS + FC_FLOORS_FOR_SPIKES + FC_FLATTENINGS };
 
-/* `rung` is where the planned ladder now holds, or -1, and `work` the factor on the fleet that is expected.
- * Returns how many designs it filled in. */
-int fc_list_substitutes(struct fc_pick planned, int rung, double work, struct fc_design *designs);
+/* Factors on the fleet that is expected, and on the breaches that are allowed. */
+struct fc_new_demands {
+    double work, allowance;
+};
+
+/* `rung` is where the planned ladder now holds, or -1. Returns how many designs it filled in. */
+int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands demands,
+                        struct fc_design *designs);
