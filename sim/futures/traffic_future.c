@@ -78,11 +78,14 @@ static void draw_days(struct drawing *drawing, const struct fc_workload_futures 
         *day =
             (struct day){week * (varies ? level : 1), varies ? FC_MINUTE * llround(shift / FC_MINUTE) : 0,
                          own->history.has_weekend && fc_is_weekend(drawing->first_day + (fc_time)i * FC_DAY)};
-        if (varies && own->resamples) {
-            int recorded = pick_day(&own->history, day->is_weekend, chance);
+        int recorded = varies && own->history.days ? pick_day(&own->history, day->is_weekend, chance) : -1;
+        /* A stated spread takes the place of the recording's surges and dips, but is no model of its spikes.
+         */
+        if (recorded >= 0)
+            day->spikes = &own->history.spike_rates[recorded * own->history.slots];
+        if (recorded >= 0 && own->resamples) {
             double factor = own->history.day_factors[recorded];
             day->departures = &own->history.departures[recorded * own->history.slots];
-            day->spikes = &own->history.spike_rates[recorded * own->history.slots];
             if (drawing->scenario->uncertainty.traffic.daily < 0 && log(factor) > OUTLIER * own->spread.daily)
                 day->level = week * (level = fmax(level, factor));
         }
@@ -136,9 +139,11 @@ static double recorded_shape(const struct drawing *drawing, const struct day *da
     double level = history->levels[day->is_weekend];
     *until = FC_MIN(*until, at + history->slot - shifted % history->slot);
     /* A usual day has no spikes, but as many requests as if it had. */
-    if (!day->departures)
+    if (!day->spikes)
         return (level + history->spike_levels[day->is_weekend]) * history->shapes[day->is_weekend][slot];
-    return level * departed_shape(drawing, day, slot) / fmax(day->mean_shape, 1) +
+    double shape =
+        day->departures ? departed_shape(drawing, day, slot) : history->shapes[day->is_weekend][slot];
+    return level * shape / fmax(day->mean_shape, 1) +
            (drawing->traffic->process == FC_TRACE ? 0 : day->spikes[slot]);
 }
 
@@ -172,7 +177,7 @@ static double factor_on_recording(const struct drawing *drawing, const struct da
     fc_time opens = position - position % slot;
     double recorded = fc_recorded_rate(traffic, opens, opens + slot);
     *until = FC_MIN(*until, at + opens + slot - position);
-    if (day->departures) {
+    if (day->spikes) {
         fc_time lasts;
         double on_spike = factor_on_spike(drawing, position, &lasts);
         *until = FC_MIN(*until, at + lasts);
@@ -259,8 +264,7 @@ void fc_draw_traffic(struct fc_arena *arena, const struct fc_futures *futures, i
                               start - fc_modulo(start - day_begins, FC_DAY) - FC_DAY,
                               FC_NEW(&scratch, struct day, days + 1),
                               FC_NEW(&scratch, double, 24 * days + 1)};
-    if (traffic->process == FC_TRACE && own->history.spikes.count && own->resamples &&
-        !(future->known & FC_DOUBT_SHAPE))
+    if (traffic->process == FC_TRACE && own->history.spikes.count && !(future->known & FC_DOUBT_SHAPE))
         draw_week(future, scenario->duration, &traffic->replay.window);
     draw_days(&drawing, own, future, days, draws);
     const double *growth = fc_draw_daily_growth(&scratch, scenario, workload, future->seed,
