@@ -183,6 +183,14 @@ def test_what_the_manifests_say_is_not_overridden(fleetcast):
     assert resolved["pools"][0]["engine"]["tensor_parallel"] == 4 and resolved["router"]["policy"] == "random"
 
 
+def test_candidates_keep_the_engine_version_of_the_manifest(fleetcast):
+    container = {"name": "vllm", "image": "vllm/vllm-openai:v0.11.0"}
+    fleetcast.write("chat.yaml", {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "chat"},
+                                  "spec": {"replicas": 3, "template": {"spec": {"containers": [container]}}}})
+    _, scenario = imported(fleetcast, steady() | cluster(), "--manifest", "chat.yaml")
+    assert scenario["defaults"]["engine"]["version"] == "0.11.0"
+
+
 def test_nodes_that_others_use_are_not_laid_to_this_deployment(fleetcast):
     other = named("kube_pod_container_resource_requests", namespace="ml", pod="x", node="a", resource="nvidia_com_gpu")
     report, _ = imported(fleetcast, steady() | cluster() | {other: samples(1)})

@@ -165,6 +165,8 @@ static void put_plan(struct fc_importer *importer, const struct fc_scenario *sce
     fc_node_printf(arena, plan, "spot", importer->production.uses_spot ? "true" : "false");
     struct fc_node *inherited = fc_node_section(arena, defaults, "engine");
     fc_node_printf(arena, inherited, "name", "%s", importer->selection.engine);
+    if (importer->engine_version)
+        fc_node_printf(arena, inherited, "version", "%s", importer->engine_version);
     fc_node_printf(arena, inherited, "precision", "%s", fc_precision_names[hardware->sharding.precision]);
     if (hardware->sharding.kv_precision == FC_KV_FP8 || fc_node_get(engine, "kv_precision"))
         fc_node_printf(arena, inherited, "kv_precision",

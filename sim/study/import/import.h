@@ -41,6 +41,7 @@ struct fc_importer {
     double *curve;                              /* the requests to be expected in each step */
     struct fc_node *root, *workload, *strategy; /* the scenario, and parts of it */
     double fitted_target;                       /* of an autoscaler that was made up; else 0 */
+    const char *engine_version;                 /* as the manifest or the user states it; else NULL */
 };
 
 #define FC_FOUND_OUT(importer, ...)                                                                          \

@@ -113,6 +113,8 @@ static void put_engine(struct fc_importer *importer, const struct fc_node *manif
     struct fc_arena *arena = importer->reader->arena;
     const struct fc_production *production = &importer->production;
     struct fc_node *engine = fc_node_section(arena, importer->strategy, "engine");
+    importer->engine_version =
+        fc_node_text(fc_node_get(engine, "version") ? engine : fc_node_get(manifest, "engine"), "version");
     if (!is_stated(importer, manifest, "engine", "name"))
         fc_node_printf(arena, engine, "name", "%s", importer->selection.engine);
     if (!is_stated(importer, manifest, "engine", "tensor_parallel") &&
