@@ -118,6 +118,7 @@ function finalistsSection() {
             plan.near_misses.length > 0 && ", and then cheaper ones that miss the SLA", ". ",
             plan.finalists.length > 1 && "A gap in cost is measured on the same runs, so it is known more closely " +
                                          "than either cost. ",
+            "A p99 is the median run's. ",
             element("span.screen", "Tick a finalist to add it to the charts.")),
     finalistsTable(),
     rangeBars(),

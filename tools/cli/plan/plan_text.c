@@ -11,9 +11,8 @@
 
 enum { WIDTH = 110, SCREEN_LINES = 30, TOPIC_WIDTH = 12, MOST_FRONTIER_ROWS = 10 };
 
-/* Returns the lines that it takes, of which there are at most `most`. With no `stream` it only counts them.
- */
-static int wrap(FILE *stream, const char *bullet, const char *text, int most)
+/* Returns the lines that it takes. With no `stream` it only counts them. */
+static int wrap(FILE *stream, const char *bullet, const char *text)
 {
     int margin = (int)strlen(bullet), column = margin, lines = 1;
     if (stream)
@@ -21,8 +20,6 @@ static int wrap(FILE *stream, const char *bullet, const char *text, int most)
     for (; *text; text += strspn(text, " \n")) {
         int length = (int)strcspn(text, " \n");
         bool breaks = column > margin && column + 1 + length > WIDTH;
-        if (breaks && lines == most)
-            break;
         if (stream)
             fprintf(stream, "%s%*s%.*s", breaks ? "\n" : "", breaks ? margin : column > margin, "", length,
                     text);
@@ -31,8 +28,22 @@ static int wrap(FILE *stream, const char *bullet, const char *text, int most)
         text += length;
     }
     if (stream)
-        fputs(*text ? " ...\n" : "\n", stream);
+        putc('\n', stream);
     return lines;
+}
+
+/* Half a sentence could give a figure without its condition, so the first is kept however long it is. */
+static const char *cut_to_lines(struct fc_arena *arena, const char *bullet, const char *text, int most)
+{
+    if (wrap(NULL, bullet, text) <= most)
+        return text;
+    const char *kept = text;
+    for (const char *end = strstr(text, ". "); end; end = strstr(end + 1, ". ")) {
+        const char *longer = TEXT("%.*s. ...", (int)(end - text), text);
+        if (kept == text || wrap(NULL, bullet, longer) <= most)
+            kept = longer;
+    }
+    return kept;
 }
 
 /* An error that is quoted may run over several lines. */
@@ -46,7 +57,7 @@ static const char *on_one_line(struct fc_arena *arena, const char *text)
 
 static void print_item(struct fc_arena *arena, const char *bullet, const char *text)
 {
-    wrap(stdout, bullet, on_one_line(arena, text), INT_MAX);
+    wrap(stdout, bullet, on_one_line(arena, text));
 }
 
 static int print_verdict(struct fc_arena *arena, FILE *stream, const struct fc_statement *statement,
@@ -56,8 +67,9 @@ static int print_verdict(struct fc_arena *arena, FILE *stream, const struct fc_s
     for (; statement; statement = statement->next) {
         if (statement->spare > most_spare)
             continue;
-        lines += wrap(stream, statement->topic ? TEXT("%-*s", TOPIC_WIDTH, statement->topic) : "",
-                      on_one_line(arena, statement->text), most_each);
+        const char *bullet = statement->topic ? TEXT("%-*s", TOPIC_WIDTH, statement->topic) : "";
+        lines +=
+            wrap(stream, bullet, cut_to_lines(arena, bullet, on_one_line(arena, statement->text), most_each));
         if (!statement->topic && statement->next && statement->next->topic) {
             lines++;
             if (stream)
@@ -108,7 +120,10 @@ static void print_contenders(struct fc_arena *arena, const struct fc_answer *ans
         fc_table_add(&table, TEXT("%d", i + 1));
         add_row(&table, rows[i]);
     }
-    printf("\n%s\n", answer->finding == FC_FOUND ? "Runners-up" : "Nearest");
+    printf("\n%s%s\n", answer->finding == FC_FOUND ? "Runners-up" : "Nearest",
+           answer->near_misses.count
+               ? "; one that misses may be far slower than these latencies, so run it to see"
+               : "");
     fc_table_print(&table);
     for (int i = 0; i < count; i++)
         if (rows[i]->remark[0])
