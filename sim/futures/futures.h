@@ -19,6 +19,10 @@ int fc_days_of_history(const struct fc_futures *futures, int workload);
 /* The highest rate in a workload's history over its usual peak; 0 when it has no history. */
 double fc_recorded_surge(const struct fc_futures *futures, int workload);
 
+/* weekly_spikes.c. Adds the requests a second of the spikes that come at the same time of most weeks. `rates`
+ * has equal slots from Monday's midnight, by the wall clock, and as many in each day. */
+void fc_add_weekly_spikes(const struct fc_futures *futures, int workload, double *rates, int slots);
+
 /* The parts of a future, as bits. */
 enum fc_doubt {
     FC_DOUBT_LEVEL = 1,   /* of each week's traffic */

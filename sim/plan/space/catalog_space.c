@@ -513,8 +513,8 @@ static void carry_again(struct descent *descent)
         design.replica = &descent->replicas.items[i];
         design.buying = plain_buying(descent->service, design.replica);
         struct fc_pick own = best_on_instance(descent, design.replica);
-        if (design.replica != best && own.ladder && own.ladder == descent->picks[i].ladder)
-            size_designs(descent, own, &design, 1);
+        if (design.replica != best && descent->is_tried[i] && own.ladder == descent->picks[i].ladder)
+            size_designs(descent, own.ladder ? own : descent->best, &design, 1);
     }
 }
 

@@ -2,8 +2,9 @@
  *   1. Fold the usual load onto one week by the wall clock.
  *   2. Pool days that are alike. A recording's weekdays are pooled, and its weekend days, since each day has
  * accidents of its own that no schedule could know of.
- *   3. If it may close, give up the quietest of the slots that are too quiet for a replica.
- *   4. Cut each day into a few stretches, each as high as its busiest slot, so that the area under them is
+ *   3. Add the spikes that recur each week, unless it is flattened to meet spikes at any time.
+ *   4. If it may close, give up the quietest of the slots that are too quiet for a replica.
+ *   5. Cut each day into a few stretches, each as high as its busiest slot, so that the area under them is
  * least. Dynamic programming finds the cuts. */
 #include "sim/plan/space/schedule_fit.h"
 
@@ -191,6 +192,9 @@ bool fc_fit_week(const struct fc_scenario *scenario, const struct fc_usual_load 
     fill_unseen(week, load->peak);
     if (load->is_replayed)
         drop_leaks(week);
+    for (int slot = 0; style.flattening == 0 && slot < FC_WEEK_SLOTS; slot++)
+        week[slot] =
+            fmax(week[slot], load->weekly_spikes[slot] * (load->scaled_by > 0 ? load->scaled_by : 1));
     if (style.forgone > 0 && !close_when_quiet(week, style))
         return false;
     widen(week, (int)(style.widening / SLOT));

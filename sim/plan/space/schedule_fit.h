@@ -4,8 +4,6 @@
 #include "sim/input/plan/choice.h"
 #include "sim/plan/space/usual_load.h"
 
-enum { FC_DAY_SLOTS = 96, FC_WEEK_SLOTS = 7 * FC_DAY_SLOTS };
-
 /* Requests a second to provide for, in each quarter of an hour from Monday's midnight by the scenario's
  * clock. */
 struct fc_week_shape {
