@@ -31,7 +31,8 @@ const struct fc_param fc_quote_params[] = {
      .help =
          "The least that `price` must come to after any ramp, such as 50000/month. It sets the fewest nodes"},
     {.name = "ramp",
-     .help = "A list: the share of the nodes that is delivered and paid for in each of the first months"},
+     .help = "A list: the share of the nodes that is delivered and paid for in each of the first months, "
+             "rounded up"},
     {QUOTE(lead_time, DURATION), .max = LONGEST_TERM,
      .help = "From signing until the term begins, rounded up to whole months"},
     {QUOTE(standing, BOOL), .fallback = "false",

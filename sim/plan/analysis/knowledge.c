@@ -100,7 +100,8 @@ void fc_value_knowledge(struct fc_plan *plan)
         struct fc_resizing resizing;
     } questions[] = {
         {{"calibration",
-          errs_on_production ? "calibrating until `verify` agrees with production" : "calibrating",
+          errs_on_production ? "calibrating at the winner's load, with `verify` agreeing too,"
+                             : "calibrating",
           .can_be_had = true},
          can_calibrate(plan),
          {.condition = {.futures_name = "calibrated"}, .futures_of = once_calibrated}},
@@ -131,8 +132,13 @@ void fc_value_knowledge(struct fc_plan *plan)
         return;
     for (size_t i = 0; i < count; i++) {
         double cost = fmin(resizings[i].resized.monthly_cost, winner->fresh.cost);
-        if (resizings[i].futures_of == once_calibrated && rival)
+        if (resizings[i].futures_of == once_calibrated && rival) {
+            double staying = cost;
             cost = with_choice_of_hardware(plan, rival, cost);
+            if (staying - cost > winner->fresh.cost - staying &&
+                cost < (1 - LEAST_WORTH) * winner->fresh.cost)
+                worths[i].text = "calibrating both, and then taking the cheaper,";
+        }
         worths[i].saving = cost < (1 - LEAST_WORTH) * winner->fresh.cost ? winner->fresh.cost - cost : 0;
     }
     qsort(worths, count, sizeof *worths, greater_first);

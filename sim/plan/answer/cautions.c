@@ -193,8 +193,8 @@ static void warn_of_pool(const struct fc_plan *plan, const struct fc_pool *pool,
     if (pool->purchase == FC_SPOT && pool->spot.zones->recorded)
         SAY("Every future replays the same spot recording, so the result is for that recording alone.");
     if (fc_step_time_error(pool) > 0 && pool->hardware.engine.basis == FC_ESTIMATED)
-        SAY("Step times on %s are estimates that no measurement has checked%s.", instance->accelerator->name,
-            pool->hardware.profile ? " under this load" : "");
+        SAY("Step times on %s are estimates that no measurement has checked %s.", instance->accelerator->name,
+            pool->hardware.profile ? "under this load" : "for this model and traffic");
     if (pool->nodes_per_replica > 1)
         SAY("Each replica spans %d nodes, which must be started and networked together. "
             "plan.nodes_per_replica can rule that out.",
