@@ -63,10 +63,14 @@ static void build_on_winner(struct fc_plan *plan)
     fc_add_rivals(planner, &plan->finalists);
     note_oversized_rivals(plan);
     analyse(plan, "planning the purchase", fc_plan_purchases);
+    analyse(plan, "planning the purchase", fc_use_paid_nodes);
     plan->answer->finding = finding_for(plan);
     bool tests = plan->answer->finding == FC_FOUND && fc_limits_of(plan)->stress;
     if (tests) {
+        const struct fc_finalist *cheapest = fc_winner_of(plan);
         analyse(plan, "testing the decision", fc_stress_finalists);
+        if (fc_winner_of(plan) != cheapest)
+            analyse(plan, "planning the purchase", fc_use_paid_nodes);
         analyse(plan, "testing the decision", fc_find_triggers);
     } else if (plan->answer->finding == FC_FOUND) {
         FC_LEFT_OUT(planner, "Other traffic, spot markets and step times, since plan.stress is false.");

@@ -3,8 +3,10 @@
 import random
 
 import pytest
+import yaml
 from pytest import approx
 from rig import trace
+from test_futures import CERTAIN
 from test_plan import fixed, plan, servers
 from test_plan_combined import overflowing
 from test_plan_command import L40S, chat
@@ -348,3 +350,38 @@ def test_the_base_under_spot_need_only_carry_the_peak(fleetcast):
     scenario["defaults"]["spot"] = {"outages": {"every": "2h", "lasting": "10m"}}
     scenario["defaults"]["cold_start"]["provision"] = "5m"
     assert plan(fleetcast, scenario)["winner"].endswith("spot over 3")
+
+
+def with_a_weekly_class(fleetcast, starts):
+    """Two weeks of a request every ten minutes, and for half an hour from each start one every 10 s, of 25 s each."""
+    rows = [(at, 1) for at in range(0, 14 * 86400, 600)] + [(14 * 86400 - 1, 1)]
+    rows += [(start + 10 * i, 1) for start in starts for i in range(180)]
+    scenario = servers(duration="7d", uncertainty=CERTAIN, plan={"finalists": 1, "stress": False})
+    scenario["defaults"]["engine"]["step_time"]["base"] = "25s"
+    scenario["defaults"]["cold_start"]["provision"] = "10m"
+    scenario["workloads"]["main"] = trace(fleetcast, sorted(rows), sla={"ttft": "60s", "target": "98%"})
+    return scenario
+
+
+def test_a_schedule_provides_for_a_spike_that_comes_at_the_same_time_each_week(fleetcast):
+    answer = plan(fleetcast, with_a_weekly_class(fleetcast, [33 * 3600, (33 + 168) * 3600]))
+    assert answer["winner"].startswith("schedule 1-") and answer["finalists"][0]["monthly_cost"] < 1.05 * 730
+    looser = {round(each["target"], 4): each["cheapest"] for each in answer["other_targets"]}[0.8]
+    assert looser["monthly_cost"] <= 730.01
+
+
+def test_a_schedule_does_not_trace_spikes_that_came_at_different_times(fleetcast):
+    """They stay in the futures, though the scenario states its own spread of surges."""
+    scenario = with_a_weekly_class(fleetcast, [33 * 3600, (63 + 168) * 3600])
+    assert plan(fleetcast, scenario)["finalists"][0]["monthly_cost"] > 1.5 * 730
+
+
+def test_replicas_run_on_every_node_that_is_signed_for(fleetcast):
+    """The peak needs more than the four nodes, and the night one."""
+    quote = {"term": "1y", "price": "0.1/h", "min": 4, "max": 4}
+    scenario = working_day("1.5/s", plan={"policies": "autoscaled", "finalists": 1, "stress": False, "quotes": [quote]})
+    answer = plan(fleetcast, scenario, flags=["-o", "winner.yaml"])
+    (strategy,) = yaml.safe_load((fleetcast.directory / "winner.yaml").read_text())["strategies"].values()
+    assert strategy["deployments"][0]["scaling"]["min"] == 4 == answer["purchases"][0]["count"]
+    ran = fleetcast.json("run", "winner.yaml")["strategies"][0]
+    assert ran["monthly_cost"] == approx(answer["finalists"][0]["monthly_cost"], rel=0.03)

@@ -59,6 +59,9 @@ double fc_outlay(const struct fc_finalist *finalist);
 /* The budget, and the limit on the p90. */
 bool fc_is_within_limits(const struct fc_plan *plan, const struct fc_finalist *finalist);
 
+/* paid_floor.c. The winner's purchase must have been planned. */
+void fc_use_paid_nodes(struct fc_plan *plan);
+
 /* delivery.c. `part` is the finalist's only one, solved; `rented_cost` is a month's with no commitments. */
 void fc_choose_delivery(struct fc_plan *plan, const struct fc_finalist *finalist,
                         struct fc_purchase_part *part, double rented_cost);

@@ -49,6 +49,8 @@ static double cost_in_month(const struct fc_finalist *finalist, const struct fc_
 
 double fc_cost_in_month(const struct fc_finalist *finalist, int month)
 {
+    if (finalist->unraised && month < finalist->month_in_force)
+        finalist = finalist->unraised;
     return cost_in_month(finalist, finalist->purchases, finalist->commitments, month);
 }
 
@@ -58,11 +60,12 @@ double fc_cost_unsigned(struct fc_arena *arena, const struct fc_finalist *finali
         FC_NEW(arena, struct fc_commitment_choice, (size_t)finalist->part_count);
     for (int i = 0; i < finalist->part_count; i++)
         held[i].list = finalist->commitments[i].list;
-    return cost_in_month(finalist, NULL, held, 0);
+    return cost_in_month(finalist->unraised ? finalist->unraised : finalist, NULL, held, 0);
 }
 
 bool fc_starts_on_api(const struct fc_finalist *finalist)
 {
+    finalist = finalist->unraised ? finalist->unraised : finalist;
     return fc_cost_in_month(finalist, 0) < cost_in_month(finalist, NULL, finalist->commitments, 0);
 }
 

@@ -152,7 +152,7 @@ static void add_substitute(struct fc_planner *planner, struct pair *pair, struct
 static bool add_substitutes(struct fc_planner *planner, struct pair *pair)
 {
     struct fc_design designs[FC_MOST_SUBSTITUTES];
-    bool may_change = pair->resizing->keeps_purchases || pair->objectives->allowance < 1;
+    bool may_change = pair->resizing->keeps_purchases || pair->objectives->allowance != 1;
     int rung = fc_best_rung(&pair->changed.results, pair->objectives),
         count = may_change
                     ? fc_list_substitutes(pair->planned, rung,
@@ -373,9 +373,14 @@ bool fc_resize(struct fc_plan *plan, struct fc_resizing *resizings, size_t count
     struct batch batch = {&plan->planner, FC_NEW(arena, struct pair, most), 0,
                           FC_NEW(arena, struct fc_rung_order, 2 * most),
                           FC_NEW(arena, struct fc_search_job, 2 * most)};
-    for (const struct fc_resizing *each = resizings; each < resizings + count; each++)
+    for (struct fc_resizing *each = resizings; each < resizings + count; each++) {
+        /* A fleet that may sign for less is not held to a floor of what was signed. */
+        if (each->finalist->unraised && !each->keeps_purchases &&
+            !(each->allowance > 0 && each->allowance < 1))
+            each->finalist = each->finalist->unraised;
         for (int part = 0; part < each->finalist->part_count; part++)
             set_up(&plan->planner, each, part, &batch.pairs[batch.count++]);
+    }
     if (!play_as_planned(&batch) || !find_sizes(&batch) || !bill_sizes(&batch))
         return false;
     const struct pair *pair = batch.pairs;

@@ -135,7 +135,9 @@ static void tell_cost(struct writer *writer)
                        "costs %s%s%s.",
                        text, winner->month_in_force,
                        fc_show_cost(plan->arena, fc_cost_in_month(winner, 0), error),
-                       fc_starts_on_api(winner) ? ", on the API" : "",
+                       fc_starts_on_api(winner) ? ", on the API"
+                       : winner->unraised       ? ", if its floor waits for those nodes"
+                                                : "",
                        dearest && dearest < winner->month_in_force
                            ? FC_TEXT(", and month %d costs %s", dearest,
                                      fc_show_cost(plan->arena, fc_cost_in_month(winner, dearest), error))

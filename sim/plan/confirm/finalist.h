@@ -37,6 +37,10 @@ struct fc_finalist {
     const struct fc_purchase_part *purchases; /* by part; NULL until they are planned, */
     struct fc_horizon *horizon;               /* as is this */
 
+    /* The same before its least replicas were raised to the nodes that it pays for; NULL where they were not.
+     */
+    const struct fc_finalist *unraised;
+
     struct fc_stress_result *stresses; /* by the answer's conditions */
     struct fc_finalist *next;
 };

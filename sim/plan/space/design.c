@@ -23,6 +23,7 @@ struct blueprint {
     double peak_need;
     struct fc_week_shape *week; /* NULL without a schedule */
     fc_time lead;
+    bool is_raised;            /* its least replicas are those that are paid for anyway */
     double values[MOST_RUNGS]; /* replicas, a schedule's headroom, a target, a cap, or seconds of hold */
     double sizes[MOST_RUNGS];
     int count, start;
@@ -78,12 +79,13 @@ static const char *choose_floor(const struct blueprint *blueprint, double headro
         return fc_arena_printf(
             arena, " over %s",
             choose_schedule(blueprint, design->floor_share * headroom, limits, scaling, arena));
-    if (design->floor == FC_NO_FLOOR)
-        return "";
-    scaling->min = fc_round_fleet(
-        limits, design->floor_share * headroom *
-                    fc_replicas_needed(blueprint->service, design->replica, blueprint->service->load.mean));
-    return fc_arena_printf(arena, " over %d", scaling->min);
+    if (design->floor == FC_FLAT_FLOOR)
+        scaling->min = fc_round_fleet(limits, design->floor_share * headroom *
+                                                  fc_replicas_needed(blueprint->service, design->replica,
+                                                                     blueprint->service->load.mean));
+    return design->floor == FC_FLAT_FLOOR || blueprint->is_raised
+               ? fc_arena_printf(arena, " over %d", scaling->min)
+               : "";
 }
 
 /* A serverless provider has no KEDA. An autoscaled design there is its own autoscaler, kept above a floor. */
@@ -142,6 +144,10 @@ static const char *choose_scaling(const struct blueprint *blueprint, int rung,
     if (scaling->policy == FC_PLAN_FIXED)
         return fc_arena_printf(arena, "fixed %d", scaling->max = (int)value);
     const char *name = choose_schedule(blueprint, value, blueprint->limits, scaling, arena);
+    if (scaling->min == scaling->max) {
+        *scaling = (struct fc_scaling_choice){FC_PLAN_FIXED, .max = scaling->max};
+        return fc_arena_printf(arena, "fixed %s", name);
+    }
     return fc_arena_printf(arena, "%s (mean %.3g)", name, scaling->schedule.mean);
 }
 
@@ -390,17 +396,22 @@ static bool are_the_same(const struct fc_design *a, const struct fc_design *b)
            a->load_factor == b->load_factor && overflow_limit(a) == overflow_limit(b);
 }
 
+static int replicas_on(const struct fc_design *design, double nodes)
+{
+    const struct fc_replica_config *config = design->replica->config;
+    return design->replica->per_node *
+           (int)(nodes / (double)fc_ceil_div(config->gpus, config->instance.gpus) + 1e-9);
+}
+
 /* Those that fit on the nodes which are held already. */
 static int replicas_held(struct fc_arena *arena, const struct fc_service *service,
                          const struct fc_design *design)
 {
-    const struct fc_replica_config *config = design->replica->config;
-    const struct fc_offer_list *offers = fc_list_offers(arena, &service->input, config);
+    const struct fc_offer_list *offers = fc_list_offers(arena, &service->input, design->replica->config);
     double nodes = 0;
     for (int i = 0; i < offers->held_count; i++)
         nodes += offers->held[i].offer->use == FC_COVERS_RENT ? offers->held[i].count : 0;
-    return design->replica->per_node *
-           (int)(nodes / (double)fc_ceil_div(config->gpus, config->instance.gpus) + 1e-9);
+    return replicas_on(design, nodes);
 }
 
 static bool lay_out(struct blueprint *blueprint, struct fc_arena *arena)
@@ -506,19 +517,46 @@ struct fc_ladder *fc_ladder_aside(struct fc_planner *planner, const struct fc_se
     return ladder.count ? fc_new_ladder(planner, ladder) : NULL;
 }
 
+/* With the same rungs. The caller changes its blueprint before any is read. */
+static struct fc_ladder *copy_ladder(struct fc_planner *planner, const struct fc_ladder *ladder,
+                                     struct blueprint **blueprint)
+{
+    struct fc_ladder copy = *ladder;
+    *blueprint = FC_NEW(planner->arena, struct blueprint, 1);
+    **blueprint = *(const struct blueprint *)ladder->design;
+    copy.design = *blueprint;
+    struct fc_ladder *kept = fc_new_ladder(planner, copy);
+    kept->plain.results.allowance = ladder->plain.results.allowance;
+    return kept;
+}
+
 struct fc_ladder *fc_with_scaled_floor(struct fc_planner *planner, const struct fc_ladder *ladder,
                                        double factor)
 {
     const struct fc_design *design = fc_design_of(ladder);
     if (!design || design->floor == FC_NO_FLOOR)
         return NULL;
-    struct fc_ladder scaled = *ladder;
-    struct blueprint *blueprint = FC_NEW(planner->arena, struct blueprint, 1);
-    *blueprint = *(const struct blueprint *)ladder->design;
+    struct blueprint *blueprint;
+    struct fc_ladder *scaled = copy_ladder(planner, ladder, &blueprint);
     blueprint->design.floor_share *= factor;
     blueprint->peak_need *= factor;
-    scaled.design = blueprint;
-    struct fc_ladder *kept = fc_new_ladder(planner, scaled);
-    kept->plain.results.allowance = ladder->plain.results.allowance;
-    return kept;
+    return scaled;
+}
+
+struct fc_ladder *fc_with_nodes_kept(struct fc_planner *planner, struct fc_pick pick, double nodes)
+{
+    const struct fc_design *design = fc_design_of(pick.ladder);
+    if (!design || !commits(design) ||
+        (design->policy != FC_PLAN_SCHEDULE && design->policy != FC_PLAN_AUTOSCALED))
+        return NULL;
+    const struct fc_deployment_choice *choice = pick.ladder->rungs[pick.rung]->choice.deployments;
+    int least = FC_MIN(replicas_on(design, nodes), pick.ladder->service->input.pins.max);
+    least = design->buying == FC_SPOT_OVER_BASE ? FC_MIN(least, choice->base) : least;
+    if (least <= choice->scaling.min)
+        return NULL;
+    struct blueprint *blueprint;
+    struct fc_ladder *raised = copy_ladder(planner, pick.ladder, &blueprint);
+    blueprint->limits.least = least;
+    blueprint->is_raised = true;
+    return raised;
 }

@@ -56,6 +56,10 @@ struct fc_ladder *fc_ladder_aside(struct fc_planner *planner, const struct fc_se
 struct fc_ladder *fc_with_scaled_floor(struct fc_planner *planner, const struct fc_ladder *ladder,
                                        double factor);
 
+/* The same rungs, with never fewer replicas than fit on so many nodes rented on demand. It is not among the
+ * service's. NULL where that would not change the pick, which must have been read. */
+struct fc_ladder *fc_with_nodes_kept(struct fc_planner *planner, struct fc_pick pick, double nodes);
+
 /* Its replica, buying, router and tiers, with no scaling chosen yet. */
 struct fc_deployment_choice fc_serving_of(const struct fc_service *service, const struct fc_design *design);
 
