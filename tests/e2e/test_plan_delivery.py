@@ -332,3 +332,9 @@ def test_what_ends_tomorrow_does_not_put_off_its_renewal(fleetcast):
     answer = plan(fleetcast, steady(4, held=[{"count": 4, "price": "0.9/h", "ends": "1d"}]))
     assert bought(answer) == [(0, 4, 12)] and answer["finalists"][0]["monthly_cost"] == approx(4 * 0.6 * 730)
     assert "is taken to have ended" in " ".join(answer["verdict"])
+
+
+def test_an_answer_that_is_too_long_for_a_screen_is_cut_between_sentences(fleetcast):
+    scenario = four(quotes=[LATE | {"name": " ".join(400 * ["vendor"])}, LATE | {"name": "other", "price": "0.3/h"}])
+    printed = " ".join(fleetcast("plan", fleetcast.scenario(scenario), "--results", "plan.h5").stdout.split())
+    assert printed.count(" ...") == printed.count(". ...") > 0
