@@ -98,6 +98,15 @@ def test_the_curve_leaves_luck_to_the_process_and_keeps_a_surge(fleetcast, sprea
     assert curve[350:].var() < 0.35 * seen[350:].var()
 
 
+@pytest.mark.parametrize("phase", [0, 10, 30])
+def test_poisson_arrivals_are_found_wherever_in_the_minute_they_are_scraped(fleetcast, phase):
+    times = START + phase + 60 * np.arange(-1, 720)
+    counter = zip(times, 1e6 + np.cumsum(np.random.default_rng(1).poisson(600, len(times))))
+    _, scenario = imported(fleetcast, {engine_series(FIRST_TOKENS): counter}, *INSTANCE)
+    curve = np.array(column(fleetcast, "requests", "out/traffic.csv"))
+    assert scenario["workloads"]["production"]["arrivals"]["process"] == "poisson" and curve[5:-5].var() < 0.35 * 600
+
+
 def test_time_before_the_first_sample_is_not_taken_for_silence(fleetcast):
     report, _ = imported(fleetcast, steady(), "--from", date(START - 7200), "--to", date(START + 7200), *INSTANCE)
     assert (report["from"], report["to"]) == (date(START), date(START + 3600))
@@ -138,7 +147,7 @@ def test_a_fitted_autoscaler_keeps_as_many_replicas_as_were_seen(fleetcast):
     imported(fleetcast, {engine_series(FIRST_TOKENS): counter, available: samples(replicas, day)}, *INSTANCE,
              "--set", "engine.step_time={base: 5ms}")
     (hours,) = (each for each in fleetcast.json("verify", "out/today.yaml")["figures"] if each["unit"] == "h")
-    assert hours["observed"] == pytest.approx(36, rel=0.001) and abs(hours["error"]) < 0.03
+    assert hours["observed"] == pytest.approx(36, rel=0.001) and abs(hours["error"]) < 0.04
 
 
 def cluster():

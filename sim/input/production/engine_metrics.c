@@ -129,6 +129,18 @@ static bool restarted_between(const struct engine *engine, double from, double t
     return false;
 }
 
+/* A gap in the scrapes is no sample of how the usual ones fall. */
+static void note_interpolation(struct fc_collection *collection, double from, double to, double gain)
+{
+    const struct fc_grid *steps = &collection->steps;
+    if (round(to - from) > steps->step)
+        return;
+    double edge = steps->from + ceil((from - steps->from) / steps->step) * steps->step,
+           before = fmin((edge - from) / (to - from), 1);
+    collection->production->scraped_requests += gain;
+    collection->production->split_variance += gain * before * (1 - before);
+}
+
 static void advance(struct fc_collection *collection, struct fc_counter *counter,
                     struct fc_metric_sample next)
 {
@@ -144,6 +156,7 @@ static void advance(struct fc_collection *collection, struct fc_counter *counter
     if (counter != engine->first_tokens)
         return;
     engine->served += gain;
+    note_interpolation(collection, last.at, next.at, gain);
     if (restarted) {
         engine->restarts =
             fc_reserve(engine->restarts, &engine->restart_capacity, ++engine->restart_count, sizeof(double));

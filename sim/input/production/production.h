@@ -7,6 +7,9 @@
 /* A text that is not known is NULL, and a number 0. */
 struct fc_production {
     struct fc_observed observed;
+    /* Where a step ends between two scrapes, their requests are split in proportion. The second of these is
+     * the variance that the true splits of the first would have had, summed over the steps. */
+    double scraped_requests, split_variance;
     double scrape_interval;   /* seconds */
     int restarts;             /* of the engines' counters */
     fc_time gaps;             /* in which no engine was scraped, though one was running */

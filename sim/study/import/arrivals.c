@@ -73,6 +73,7 @@ static double put_process(struct fc_importer *importer, struct fc_node *arrivals
     }
     fc_node_printf(arena, arrivals, "process", "clustered");
     fc_node_printf(arena, arrivals, "dispersion", "%.2f", dispersion);
+    FC_FOUND_OUT(importer, "Arrivals: in clumps, with a dispersion of %.1f.", dispersion);
     return 1 + (dispersion - 1) * shown;
 }
 
@@ -81,7 +82,8 @@ static double *remove_noise(struct fc_importer *importer, struct fc_node *arriva
     const struct fc_observed *observed = &importer->production.observed;
     const double *counts = observed->fleet[FC_SEEN_REQUESTS];
     /* Counts were interpolated between scrapes, which smooths away this much of the factor. */
-    double left = 1 - importer->production.scrape_interval / (2 * fc_seconds(observed->step)),
+    double left =
+               1 - 3 * importer->production.split_variance / fmax(importer->production.scraped_requests, 1),
            supplied = put_process(importer, arrivals, usual_factor(counts, observed->steps) / left),
            *curve = FC_NEW(importer->reader->arena, double, (size_t)observed->steps), before = 0, after = 0;
     for (int i = 0; i < observed->steps; i++) {

@@ -161,7 +161,8 @@ static void suspect_fleet(struct search *search)
     struct fc_pair paid = {gpus.observed / replicas.observed, gpus.simulated / replicas.simulated};
     if (search->least_replica_error > HOURS_NOISE)
         name(search, "scaling", search->least_replica_error,
-             "%s No other input accounts for it, so check its target and limits.",
+             "%s No other input accounts for it, so check its target and limits, and how bursty the arrivals "
+             "are.",
              contrast(search, "The autoscaler: the replica-hours were", FC_FIGURE_REPLICA_HOURS, replicas));
     else if (!search->verification->cause_count && distance(figures[FC_FIGURE_TTFT_P99]) > TAIL_NOISE)
         name(search, "router", LATENCY_WEIGHT * distance(figures[FC_FIGURE_TTFT_P99]),
