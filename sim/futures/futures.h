@@ -19,9 +19,19 @@ int fc_days_of_history(const struct fc_futures *futures, int workload);
 /* The highest rate in a workload's history over its usual peak; 0 when it has no history. */
 double fc_recorded_surge(const struct fc_futures *futures, int workload);
 
-/* weekly_spikes.c. Adds the requests a second of the spikes that come at the same time of most weeks. `rates`
- * has equal slots from Monday's midnight, by the wall clock, and as many in each day. */
-void fc_add_weekly_spikes(const struct fc_futures *futures, int workload, double *rates, int slots);
+/* Quarters of an hour, from Monday's midnight by the wall clock. */
+enum { FC_DAY_SLOTS = 96, FC_WEEK_SLOTS = 7 * FC_DAY_SLOTS };
+
+/* Of a recording's last weeks. Rates are in requests a second. */
+struct fc_spike_times {
+    double requests[FC_WEEK_SLOTS]; /* in all its spikes */
+    double weekly[FC_WEEK_SLOTS];   /* the rate of one that comes then in most weeks; else 0 */
+    double highest;
+    int count;
+};
+
+/* spike_times.c */
+void fc_add_spike_times(const struct fc_futures *futures, int workload, struct fc_spike_times *times);
 
 /* The parts of a future, as bits. */
 enum fc_doubt {

@@ -390,10 +390,11 @@ static bool are_the_same(const struct fc_design *a, const struct fc_design *b)
 {
     return a->replica == b->replica && a->policy == b->policy && a->buying == b->buying &&
            a->mitigations == b->mitigations && a->floor == b->floor && a->floor_share == b->floor_share &&
-           a->widening == b->widening && a->flattening == b->flattening && a->keeps_half == b->keeps_half &&
-           a->has_low_base == b->has_low_base && a->closes == b->closes && a->hold == b->hold &&
-           a->is_capped == b->is_capped && a->buffer == b->buffer && a->kv_tiers == b->kv_tiers &&
-           a->load_factor == b->load_factor && overflow_limit(a) == overflow_limit(b);
+           a->widening == b->widening && a->spikes.share == b->spikes.share &&
+           a->spikes.quiet_days == b->spikes.quiet_days && a->has_low_base == b->has_low_base &&
+           a->closes == b->closes && a->hold == b->hold && a->is_capped == b->is_capped &&
+           a->buffer == b->buffer && a->kv_tiers == b->kv_tiers && a->load_factor == b->load_factor &&
+           overflow_limit(a) == overflow_limit(b);
 }
 
 static int replicas_on(const struct fc_design *design, double nodes)

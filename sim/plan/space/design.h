@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/plan/space/screen.h"
+#include "sim/plan/space/spike_hours.h"
 
 enum fc_floor { FC_NO_FLOOR, FC_FLAT_FLOOR, FC_SCHEDULED_FLOOR };
 
@@ -21,9 +22,8 @@ struct fc_design {
     enum fc_floor floor; /* under an autoscaler */
     double floor_share;  /* of the fleet that its target gives the usual load: at the mean, or at each time */
     fc_time widening;    /* of a schedule's busy times */
-    double flattening;   /* its peak's fleet runs wherever the load is within this factor of the peak; or 0 */
-    bool keeps_half;     /* of that fleet at all hours */
-    bool closes;         /* a schedule has no replica for stray requests, or where the API costs less */
+    struct fc_spike_cover spikes; /* of a schedule */
+    bool closes; /* a schedule has no replica for stray requests, or where the API costs less */
     double
         strictness; /* it is fitted to this many times fewer breaches than the SLA allows; 0 stands for 1 */
     fc_time hold;   /* of replicas that are not needed; 0 for scale-to-zero leaves it to the ladder */

@@ -186,16 +186,23 @@ int fc_move_floor_share(const struct fc_service *service, struct fc_design *desi
     return designs->floor == FC_NO_FLOOR ? 0 : 2;
 }
 
-/* Where spikes set a fleet's size, it needs as much in any hour that has them, however quiet that usually is.
- */
-int fc_move_flattening(const struct fc_service *service, struct fc_design *designs)
+int fc_move_quiet_days(const struct fc_service *service, struct fc_design *designs)
 {
-    int count = designs->closes ? FC_FLATTENINGS / 2 : FC_FLATTENINGS;
-    for (int i = 0; i < count; i++) {
-        designs[i].flattening = i % 2 ? 4 : 2;
-        designs[i].keeps_half = i >= 2;
-    }
-    return designs->policy == FC_PLAN_SCHEDULE && fc_is_spiky(&service->load) ? count : 0;
+    static const double factors[] = {0.75, 0.5, 0.25, 0};
+    (void)service;
+    for (size_t i = 0; i < FC_COUNT(factors); i++)
+        designs[i].spikes.quiet_days = factors[i];
+    return designs->spikes.share > 0 ? FC_COUNT(factors) : 0;
+}
+
+int fc_move_spike_hours(const struct fc_service *service, struct fc_design *designs)
+{
+    static const double shares[] = {0.97, 0.9, 0.75};
+    (void)service;
+    int count = designs->spikes.share > 0 ? FC_COUNT(shares) : 0;
+    for (int i = 0; i < count; i++)
+        designs[i].spikes.share = shares[i];
+    return count;
 }
 
 int fc_move_widening(const struct fc_service *service, struct fc_design *designs)

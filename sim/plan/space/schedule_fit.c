@@ -2,8 +2,8 @@
  *   1. Fold the usual load onto one week by the wall clock.
  *   2. Pool days that are alike. A recording's weekdays are pooled, and its weekend days, since each day has
  * accidents of its own that no schedule could know of.
- *   3. Add the spikes that recur each week, unless it is flattened to meet spikes at any time.
- *   4. If it may close, give up the quietest of the slots that are too quiet for a replica.
+ *   3. If it may close, give up the quietest of the slots that are too quiet for a replica.
+ *   4. Add the hours in which spikes come, or else just the spikes that recur each week.
  *   5. Cut each day into a few stretches, each as high as its busiest slot, so that the area under them is
  * least. Dynamic programming finds the cuts. */
 #include "sim/plan/space/schedule_fit.h"
@@ -93,6 +93,17 @@ static bool close_when_quiet(double *week, struct fc_week_style style)
         week[slot] = week[slot] < kept ? 0 : week[slot];
     }
     return closed > WORTH_CLOSING * FC_WEEK_SLOTS;
+}
+
+static bool add_spikes(const struct fc_usual_load *load, struct fc_spike_cover cover, double *week)
+{
+    double covered[FC_WEEK_SLOTS];
+    if (cover.share > 0 && !fc_cover_spikes(&load->spikes, cover, covered))
+        return false;
+    const double *rates = cover.share > 0 ? covered : load->spikes.weekly;
+    for (int slot = 0; slot < FC_WEEK_SLOTS; slot++)
+        week[slot] = fmax(week[slot], rates[slot] * (load->scaled_by > 0 ? load->scaled_by : 1));
+    return true;
 }
 
 static void widen(double *week, int reach)
@@ -192,15 +203,10 @@ bool fc_fit_week(const struct fc_scenario *scenario, const struct fc_usual_load 
     fill_unseen(week, load->peak);
     if (load->is_replayed)
         drop_leaks(week);
-    for (int slot = 0; style.flattening == 0 && slot < FC_WEEK_SLOTS; slot++)
-        week[slot] =
-            fmax(week[slot], load->weekly_spikes[slot] * (load->scaled_by > 0 ? load->scaled_by : 1));
-    if (style.forgone > 0 && !close_when_quiet(week, style))
+    if ((style.forgone > 0 && !close_when_quiet(week, style)) || !add_spikes(load, style.spikes, week))
         return false;
     widen(week, (int)(style.widening / SLOT));
     double peak = highest(week, 0, FC_WEEK_SLOTS);
-    for (int slot = 0; slot < FC_WEEK_SLOTS; slot++)
-        week[slot] = fmax(fmin(week[slot] * fmax(style.flattening, 1), peak), style.least * peak);
     pool_alike(week, peak);
     for (int day = 0; day < 7; day++)
         cut_open_hours(&week[day * FC_DAY_SLOTS], FC_MIN(style.levels, MOST_LEVELS));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/input/plan/choice.h"
+#include "sim/plan/space/spike_hours.h"
 #include "sim/plan/space/usual_load.h"
 
 /* Requests a second to provide for, in each quarter of an hour from Monday's midnight by the scenario's
@@ -15,8 +16,7 @@ struct fc_week_style {
     fc_time widening;    /* each busy time begins and ends so far beyond the usual */
     double forgone;      /* the share of the requests that may come while it is closed */
     double closes_below; /* requests a second */
-    double flattening;   /* every load is raised by this factor, up to the peak; 0 for none */
-    double least;        /* a share of the peak */
+    struct fc_spike_cover spikes;
 };
 
 /* False when the traffic is too flat or too short for a schedule, or forgoing requests would gain little. */

@@ -42,12 +42,9 @@ struct fc_week_style fc_style_of_schedule(const struct fc_service *service, cons
 {
     const struct fc_scenario *scenario = service->scenario;
     /* Strays are the same share of more traffic, so it closes for the same hours. */
-    struct fc_week_style style = {fc_is_sampled(service) ? SIMPLE_LEVELS : EXACT_LEVELS,
-                                  design->widening,
-                                  design->closes,
-                                  FC_IDLE_RATE * fmax(service->load.scaled_by, 1),
-                                  design->flattening,
-                                  design->keeps_half ? 0.5 : 0};
+    struct fc_week_style style = {fc_is_sampled(service) ? SIMPLE_LEVELS : EXACT_LEVELS, design->widening,
+                                  design->closes, FC_IDLE_RATE * fmax(service->load.scaled_by, 1),
+                                  design->spikes};
     if (design->closes && design->overflow_at > 0) {
         style.closes_below = fc_break_even_rate(service, design);
         return style;

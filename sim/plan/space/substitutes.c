@@ -25,28 +25,25 @@ static int list_other_limits(const struct fc_service *service, struct fc_design 
     return count;
 }
 
-/* An autoscaler's or a schedule's ladder can end before its floor covers a larger spike. */
-static int list_higher_floors(const struct fc_service *service, struct fc_design design, bool holds,
-                              double work, struct fc_design *designs)
-{
-    if (design.policy != FC_PLAN_SCHEDULE)
-        return holds || design.floor ? 0 : list_moved(service, design, fc_move_floor_for_spikes, designs);
-    *designs = design;
-    designs->closes = false;
-    designs->keeps_half |= !design.closes;
-    return design.closes ? !holds : !design.keeps_half && work > 1 && fc_is_spiky(&service->load);
-}
-
-/* The requests that fail while it is closed must leave room under the stricter target, and so must the spikes
- * of its quieter hours. */
-static int list_stricter_schedules(const struct fc_service *service, struct fc_design design,
-                                   double allowance, struct fc_design *designs)
+/* The requests that fail while it is closed must leave room under a stricter target. And a spike that its
+ * quieter hours could absorb may be too much for them at more traffic, or under that target. */
+static int list_other_schedules(const struct fc_service *service, struct fc_design design, bool holds,
+                                struct fc_new_demands demands, struct fc_design *designs)
 {
     int count = 0;
-    design.strictness = 1 / allowance;
-    if (design.closes && design.overflow_at == 0)
+    design.strictness = 1 / demands.allowance;
+    if (design.closes && design.overflow_at == 0 && demands.allowance < 1)
         designs[count++] = design;
-    return count + list_moved(service, design, fc_move_flattening, designs + count);
+    if ((demands.work > 1 || demands.allowance < 1 || !holds) && fc_is_spiky(&service->load) &&
+        design.spikes.share * design.spikes.quiet_days < 1) {
+        design.spikes = FC_ALL_SPIKES;
+        designs[count++] = design;
+    }
+    if (design.closes && !holds) {
+        design.closes = false;
+        designs[count++] = design;
+    }
+    return count;
 }
 
 int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands demands,
@@ -60,9 +57,11 @@ int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands 
     int count = design->overflow_at > 0 && grows ? list_other_limits(service, *design, designs) : 0;
     if (design->policy == FC_PLAN_FIXED)
         return count;
-    count += list_higher_floors(service, *design, rung >= 0, demands.work, designs + count);
-    if (design->policy == FC_PLAN_SCHEDULE && demands.allowance < 1)
-        count += list_stricter_schedules(service, *design, demands.allowance, designs + count);
+    if (design->policy == FC_PLAN_SCHEDULE)
+        count += list_other_schedules(service, *design, rung >= 0, demands, designs + count);
+    /* An autoscaler's ladder can end before it covers a larger spike. */
+    else if (rung < 0 && !design->floor)
+        count += list_moved(service, *design, fc_move_floor_for_spikes, designs + count);
     /* A schedule's ladder begins above a flat fleet. */
     bool would_be_flat = design->policy == FC_PLAN_SCHEDULE && rung == 0;
     if (rung >= 0 && !would_be_flat && !(design->policy == FC_PLAN_SCALE_TO_ZERO && grows))

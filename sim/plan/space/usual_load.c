@@ -104,7 +104,7 @@ struct fc_usual_load fc_usual_load_of(struct fc_arena *arena, struct fc_flow_lib
         const struct fc_demand_summary *summary = fc_demand_summary(library, scenario, i);
         note_kind(&load, &scenario->workloads[i]);
         load.surge_factor = fmax(load.surge_factor, fc_recorded_surge(futures, i));
-        fc_add_weekly_spikes(futures, i, load.weekly_spikes, FC_WEEK_SLOTS);
+        fc_add_spike_times(futures, i, &load.spikes);
         load.longest_request =
             FC_MAX(load.longest_request, (int32_t)fmin(2 * (summary->input + summary->output), 1e9));
         if (scenario->workloads[i].traffic.process != FC_CLOSED)

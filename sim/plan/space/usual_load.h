@@ -8,24 +8,22 @@
 #define FC_IDLE_RATE (1.0 / 300) /* below which the next request is minutes away */
 #define FC_QUICKEST_START 15.0   /* seconds */
 
-enum { FC_DAY_SLOTS = 96, FC_WEEK_SLOTS = 7 * FC_DAY_SLOTS };
-
 struct fc_usual_load {
     fc_time slot;
     size_t slots;
-    double *rates;     /* requests a second, where one of twice the mean length counts as two */
-    double mean, peak; /* of those */
-    double weekly_spikes[FC_WEEK_SLOTS]; /* rates from Monday, before `scaled_by`; 0 for none */
-    double input, output;                /* tokens in the mean request */
-    double burst_factor;                 /* by which random bursts, which are left out, can raise them */
-    double surge_factor;                 /* by which the recording has been above `peak` */
-    double idle_share;                   /* of the time, in which a replica could stop */
-    double scaled_by;                    /* from the service's own; 0 where it is not */
-    double requests;                     /* in a run; a guess for a closed loop */
-    double clients;                      /* of closed loops */
-    double patience;                     /* seconds that any request may wait */
-    int32_t longest_request;             /* tokens; a guess */
-    bool is_recorded, is_replayed;       /* any of it is a curve or a trace; a trace */
+    double *rates;                 /* requests a second, where one of twice the mean length counts as two */
+    double mean, peak;             /* of those */
+    struct fc_spike_times spikes;  /* before `scaled_by` */
+    double input, output;          /* tokens in the mean request */
+    double burst_factor;           /* by which random bursts, which are left out, can raise them */
+    double surge_factor;           /* by which the recording has been above `peak` */
+    double idle_share;             /* of the time, in which a replica could stop */
+    double scaled_by;              /* from the service's own; 0 where it is not */
+    double requests;               /* in a run; a guess for a closed loop */
+    double clients;                /* of closed loops */
+    double patience;               /* seconds that any request may wait */
+    int32_t longest_request;       /* tokens; a guess */
+    bool is_recorded, is_replayed; /* any of it is a curve or a trace; a trace */
     bool shares_prefixes;
     bool prompts_return; /* many different ones, each after a while, so that a cache's size matters */
 };
