@@ -385,3 +385,29 @@ def test_replicas_run_on_every_node_that_is_signed_for(fleetcast):
     assert strategy["deployments"][0]["scaling"]["min"] == 4 == answer["purchases"][0]["count"]
     ran = fleetcast.json("run", "winner.yaml")["strategies"][0]
     assert ran["monthly_cost"] == approx(answer["finalists"][0]["monthly_cost"], rel=0.03)
+
+
+def test_a_floor_on_held_nodes_is_to_be_lowered_when_they_end(fleetcast):
+    held = [{"count": 4, "price": "0.1/h", "ends": "5month"}]
+    scenario = working_day("1.5/s", plan={"policies": "autoscaled", "finalists": 1, "stress": False, "held": held})
+    answer = plan(fleetcast, scenario)
+    assert " over 4" in answer["winner"] and "In month 5, lower its floor" in str(answer["verdict"])
+
+
+def test_a_schedule_stands_ready_in_the_hours_of_spikes_and_not_at_night(fleetcast):
+    """Spikes begin between 10:00 and 13:00 on weekdays and need three replicas. Two more for six hours of those
+    days are 0.36 on average."""
+    dice = random.Random(1)
+    starts = [86400 * day + dice.uniform(10, 13) * 3600 for day in range(14) if day % 7 < 5]
+    winner = plan(fleetcast, with_a_weekly_class(fleetcast, starts))["finalists"][0]
+    assert winner["name"].startswith("schedule 1-3") and winner["monthly_cost"] < 1.36 * 730
+
+
+def test_sizes_that_lost_are_billed_with_the_winners_commitments(fleetcast):
+    scenario = working_day("3/s", uncertainty={"step_time": 0.1}, plan={"policies": "fixed", "stress": False})
+    scenario["defaults"]["instance"]["reserved_1y_price"] = "0.6/h"
+    answer = plan(fleetcast, scenario)
+    signed = answer["purchases"][0]["count"]
+    assert len(answer["frontier"]) > 1
+    for row in answer["frontier"]:
+        assert row["monthly_cost"] == approx(730 * (0.6 * signed + max(int(row["name"].split()[1]) - signed, 0)))

@@ -122,6 +122,9 @@ void fc_compare_with_today(struct fc_plan *plan)
                        (fc_fees_in_vain(&planner->whole.input, NULL, month) - unused) * FC_MONTH / FC_HOUR);
     double never_used = rent * share_spared(runs, share_never_used(&plan->today.verification),
                                             fees > 0 ? (fees + plan->today.discount) / rent : 0);
+    /* The hours that are left out would have had some of the discount. */
+    if (fees > 0)
+        plan->today.discount -= rent * share_never_used(&plan->today.verification) - never_used;
     row->monthly_cost =
         fmax(cost - saving - never_used, fmin(fees, cost - saving)) + unused * FC_MONTH / FC_HOUR;
     plan->answer->saving_on_today = 1 - (winner->fresh.cost + unused_in_force(winner)) / row->monthly_cost;

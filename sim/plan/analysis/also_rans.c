@@ -45,7 +45,7 @@ static struct fc_strategy_row explain_rung(struct fc_plan *plan, struct fc_pick 
             &(struct fc_rung_order){sizing, pick.rung, FC_MIN(sizing->results.futures, FUTURES_OF_A_MISS)},
             1))
         return (struct fc_strategy_row){0};
-    struct fc_strategy_row row = fc_rung_row(plan, sizing, pick.rung, &estimate);
+    struct fc_strategy_row row = fc_losing_rung_row(plan, pick, &estimate);
     if (!row.name || (holds_in > 0 ? estimate.holds >= holds_in : estimate.ratio <= 1))
         return (struct fc_strategy_row){0};
     row.remark = fc_tell_miss(plan, pick.ladder->rungs[pick.rung]->scenario, &estimate);
@@ -81,8 +81,7 @@ static void add_failing_rungs(struct fc_plan *plan, const struct fc_service *ser
     for (size_t i = 0; i < service->ladder_count; i++) {
         struct fc_pick pick = nearest_failing(service->ladders[i]);
         struct fc_estimate estimate;
-        if (pick.ladder && fc_rung_row(plan, &pick.ladder->plain, pick.rung, &estimate).name &&
-            estimate.cost < ceiling_of(plan))
+        if (pick.ladder && fc_losing_rung_row(plan, pick, &estimate).name && estimate.cost < ceiling_of(plan))
             misses[count++] = (struct miss){pick, estimate.ratio, i};
     }
     qsort(misses, count, sizeof *misses, nearer_first);
@@ -99,7 +98,7 @@ void fc_find_near_misses(struct fc_plan *plan)
         if (each->judgement <= FC_CONFIRMED || each->candidate->choice.kind == FC_BASELINE ||
             (!each->fresh.runs.count && each->judgement != FC_TOO_RARE))
             continue;
-        struct fc_strategy_row row = fc_finalist_row(plan, each);
+        struct fc_strategy_row row = fc_losing_row(plan, each);
         row.remark = fc_tell_shortcoming(plan, each);
         add_miss(plan, row);
     }

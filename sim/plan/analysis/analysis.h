@@ -10,6 +10,11 @@ struct fc_strategy_row fc_finalist_row(const struct fc_plan *plan, const struct 
  * none. */
 struct fc_strategy_row fc_rung_row(const struct fc_plan *plan, const struct fc_sizing *sizing, int rung,
                                    struct fc_estimate *estimate);
+/* For those that lost before a purchase was planned for them. On the winner's instance they are billed with
+ * its commitments, or the gap to it would be that of a rougher guess at what to sign. */
+struct fc_strategy_row fc_losing_rung_row(const struct fc_plan *plan, struct fc_pick pick,
+                                          struct fc_estimate *estimate);
+struct fc_strategy_row fc_losing_row(const struct fc_plan *plan, const struct fc_finalist *finalist);
 /* Of a rung that the search found to hold. Where its first few futures would say otherwise, it plays the
  * rest. */
 struct fc_strategy_row fc_holding_row(struct fc_plan *plan, struct fc_pick pick);

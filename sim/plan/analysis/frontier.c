@@ -166,13 +166,12 @@ static void add_row(struct row_list *list, struct fc_strategy_row row)
 }
 
 /* A rung that was played only in its hardest futures would look worse than it is. */
-static void add_sampled_rungs(const struct fc_plan *plan, const struct fc_ladder *ladder,
-                              struct row_list *list)
+static void add_sampled_rungs(const struct fc_plan *plan, struct fc_ladder *ladder, struct row_list *list)
 {
     struct fc_objective objective = fc_objective_of(ladder->service, FC_FEWEST_COST_FUTURES);
     for (int rung = 0; rung < ladder->count && ladder->traits && !ladder->traits->is_bound; rung++)
         if (!isnan(fc_rung_cost(&ladder->plain.results, rung, &objective)))
-            add_row(list, fc_rung_row(plan, &ladder->plain, rung, NULL));
+            add_row(list, fc_losing_rung_row(plan, (struct fc_pick){ladder, rung}, &(struct fc_estimate){0}));
 }
 
 void fc_find_frontier(struct fc_plan *plan)
@@ -184,7 +183,7 @@ void fc_find_frontier(struct fc_plan *plan)
     /* What fresh futures showed stands in place of the search's estimate. */
     for (const struct fc_finalist *each = plan->planner.judged; each; each = each->next)
         if (each->fresh.runs.count && each->candidate->choice.kind != FC_BASELINE)
-            add_row(&list, fc_finalist_row(plan, each));
+            add_row(&list, fc_losing_row(plan, each));
     for (size_t i = 0; plan->planner.part_count == 1 && i < service->ladder_count; i++)
         add_sampled_rungs(plan, service->ladders[i], &list);
     if (list.count)

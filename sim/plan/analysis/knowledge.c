@@ -100,8 +100,7 @@ void fc_value_knowledge(struct fc_plan *plan)
         struct fc_resizing resizing;
     } questions[] = {
         {{"calibration",
-          errs_on_production ? "calibrating at the winner's load, with `verify` agreeing too,"
-                             : "calibrating",
+          errs_on_production ? "calibrating at the winner's load until `verify` also agrees" : "calibrating",
           .can_be_had = true},
          can_calibrate(plan),
          {.condition = {.futures_name = "calibrated"}, .futures_of = once_calibrated}},
@@ -137,7 +136,7 @@ void fc_value_knowledge(struct fc_plan *plan)
             cost = with_choice_of_hardware(plan, rival, cost);
             if (staying - cost > winner->fresh.cost - staying &&
                 cost < (1 - LEAST_WORTH) * winner->fresh.cost)
-                worths[i].text = "calibrating both, and then taking the cheaper,";
+                worths[i].text = "calibrating both and taking the cheaper";
         }
         worths[i].saving = cost < (1 - LEAST_WORTH) * winner->fresh.cost ? winner->fresh.cost - cost : 0;
     }

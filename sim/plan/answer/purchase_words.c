@@ -120,11 +120,29 @@ static const char *tell_rounded_leads(const struct fc_plan *plan)
     return are_whole ? "" : " Lead times are rounded up to whole months.";
 }
 
+/* The cost over the horizon is that of the fleet without the floor. */
+static const char *tell_floor(const struct fc_plan *plan)
+{
+    const struct fc_finalist *winner = fc_winner_of(plan);
+    int end = plan->answer->horizon->months;
+    for (int part = 0; winner->unraised && part < winner->part_count; part++) {
+        const struct fc_commitment_choice *choice = &winner->commitments[part];
+        for (int i = 0; i < fc_contracts_of(choice); i++) {
+            struct fc_contract contract = fc_contract_in(choice, i, fc_month_in_force(choice));
+            end = contract.count > 0 ? FC_MIN(end, contract.offer->lead_time + contract.offer->term) : end;
+        }
+    }
+    return end < plan->answer->horizon->months
+               ? FC_TEXT(" In month %d, lower its floor to the nodes that are still paid for.", end)
+               : "";
+}
+
 const char *fc_tell_signing(const struct fc_plan *plan)
 {
     const struct fc_horizon *horizon = plan->answer->horizon;
-    return horizon && horizon->has_offers
-               ? FC_TEXT("%s%s%s", tell_today(plan), tell_later(plan), tell_rounded_leads(plan))
+    return horizon && (horizon->has_offers || tell_floor(plan)[0])
+               ? FC_TEXT("%s%s%s%s", tell_today(plan), tell_floor(plan), tell_later(plan),
+                         tell_rounded_leads(plan))
                : NULL;
 }
 
@@ -152,14 +170,18 @@ static const char *tell_quotes_not_taken(const struct fc_plan *plan)
         double extra = part->with_offer[i].cost - part->solution.cost;
         if (offer->is_standing || part->solution.policy.counts[i] > 0 || tell_limit_on(plan, offer))
             continue;
-        text = FC_TEXT("%s%s%s %s.", text, text[0] ? " " : "", offer->name,
-                       part->with_offer[i].cost == 0 ? "would save too little"
-                       : extra > 0
-                           ? FC_TEXT("would cost about %s more over the horizon, for %.0f of the nodes",
-                                     fc_show_about(plan->arena, extra), part->with_offer[i].policy.counts[i])
-                       : part->with_offer[i].discounted < part->solution.discounted
-                           ? "would not fit the budget"
-                           : "would cost more, counting interest");
+        text = FC_TEXT(
+            "%s%s%s %s.", text, text[0] ? " " : "", offer->name,
+            part->with_offer[i].cost == 0
+                ? FC_TEXT("would save too little%s",
+                          offer->least > 1 ? FC_TEXT(", or nothing, on its least order of %.0f nodes",
+                                                     (double)offer->least)
+                                           : "")
+            : extra > 0 ? FC_TEXT("would cost about %s more over the horizon, for %.0f of the nodes",
+                                  fc_show_about(plan->arena, extra), part->with_offer[i].policy.counts[i])
+            : part->with_offer[i].discounted < part->solution.discounted
+                ? "would not fit the budget"
+                : "would cost more, counting interest");
     }
     return text;
 }

@@ -121,9 +121,8 @@ static void print_contenders(struct fc_arena *arena, const struct fc_answer *ans
         add_row(&table, rows[i]);
     }
     printf("\n%s%s\n", answer->finding == FC_FOUND ? "Runners-up" : "Nearest",
-           answer->near_misses.count
-               ? "; one that misses may be far slower than these latencies, so run it to see"
-               : "");
+           answer->near_misses.count ? "; one that misses is an estimate, and may do far worse when it is run"
+                                     : "");
     fc_table_print(&table);
     for (int i = 0; i < count; i++)
         if (rows[i]->remark[0])
@@ -155,7 +154,9 @@ static void print_frontier(struct fc_arena *arena, const struct fc_answer *answe
     printf("\nFrontier of cost against attainment and TTFT%s%s; the search's estimates, not "
            "confirmed\n",
            shown < count ? TEXT(", %d of %d", shown, count) : "",
-           answer->horizon && !answer->horizon->has_offers ? "" : ", with any commitments");
+           answer->horizon && !answer->horizon->has_offers
+               ? ""
+               : ", with commitments, the winner's on its instance");
     fc_table_print(&table);
 }
 

@@ -162,6 +162,16 @@ static bool print_unproven(const struct fc_view *view, int cheapest)
     return true;
 }
 
+static bool has_close_miss(const struct fc_view *view)
+{
+    bool has = false;
+    for (int row = 0; row < view->rows.count; row++) {
+        const struct fc_verdict *verdict = &view->of->verdicts[fc_row_strategy(view, row)];
+        has |= verdict->sla_in_doubt && !verdict->is_bound;
+    }
+    return has;
+}
+
 static void print_answer(const struct fc_view *view, int demand)
 {
     int cheapest = view->of->cheapest[demand];
@@ -172,7 +182,11 @@ static void print_answer(const struct fc_view *view, int demand)
     }
     if (cheapest < 0) {
         if (!print_unproven(view, cheapest))
-            printf("No strategy that can be deployed meets the SLA%s.\n", among);
+            printf(
+                has_close_miss(view)
+                    ? "No strategy was shown to meet the SLA%s, but one with a ? may. Raise `replications`.\n"
+                    : "No strategy that can be deployed meets the SLA%s.\n",
+                among);
         return;
     }
     printf("Cheapest that meets the SLA%s: %s, at %s.\n", among, name_of(view, cheapest),
