@@ -79,6 +79,14 @@ def test_a_fleet_that_spreads_its_load_stays_calibrated(fleetcast, scaling, trus
     assert is_calibrated(fleetcast, scenario(clients(600)) | {"defaults": FLEET | {"scaling": scaling}}) == trusted
 
 
+@pytest.mark.parametrize("opens, trusted", [("12:00", True), ("13:00", False)])
+def test_a_schedule_is_judged_by_the_replicas_that_it_has_at_each_hour(fleetcast, opens, trusted):
+    """The morning's 2 requests a second suit one replica, and the afternoon's 98 suit ten."""
+    content = scenario(chat(arrivals={"rate": "2/s", "cycles": [{"period": "24h", "factors": [1, 49]}]}))
+    scaling = {"policy": "schedule", "min": 1, "windows": [{"from": opens, "to": "24:00", "replicas": 10}]}
+    assert is_calibrated(fleetcast, content | {"duration": "1d", "defaults": FLEET | {"scaling": scaling}}) == trusted
+
+
 @pytest.mark.parametrize("tokens, rate, trusted", [(1000, 1, True), (9000, 1, False), (1000, 100, False)])
 def test_a_log_is_judged_by_its_rows(fleetcast, tokens, rate, trusted):
     rows = "".join(f"{i / rate},{tokens},200\n" for i in range(120 * rate))

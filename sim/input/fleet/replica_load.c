@@ -2,8 +2,8 @@
  * requests do not hide a few long ones that are much of the work.
  *
  * Requests in a step are known only after a run, so they are bounded: by what the replica has room for, by
- * the SLA's TPOT, by what the peak of the traffic would keep on each replica of the smallest fleet, and by an
- * autoscaler's concurrency target. */
+ * the SLA's TPOT, by the most that the traffic would keep on each replica of the smallest fleet at that hour,
+ * and by an autoscaler's concurrency target. */
 #include "sim/input/fleet/replica_load.h"
 
 #include "models/serving/request_estimate.h"
@@ -62,20 +62,49 @@ static struct lengths mean_lengths(const struct fc_traffic *traffic)
     return (struct lengths){mean.input + traffic->shared_prefix.tokens, mean.output};
 }
 
-/* Requests a second, or a closed loop's clients. */
-static double peak_of(const struct fc_traffic *traffic, fc_time duration)
+static bool goes_by_clock(const struct fc_scaling *scaling)
+{
+    return scaling->type->ignores_traffic && !scaling->type->state_size;
+}
+
+static bool is_scheduled(const struct fc_scaling *scaling)
+{
+    return scaling->floor.count || (goes_by_clock(scaling) && !scaling->is_constant);
+}
+
+/* While a schedule is closed, no replica has any load. `until` is shortened to its next change. */
+static double share_of_each(const struct fc_scaling *scaling, fc_time at, fc_time *until)
+{
+    if (!scaling)
+        return 1;
+    fc_time changes;
+    int floor = fc_steps_at(&scaling->floor, at, &changes);
+    struct fc_decision own =
+        goes_by_clock(scaling)
+            ? scaling->type->decide(scaling->params, NULL,
+                                    &(struct fc_scaler_view){.now = at, .min = scaling->min})
+            : fc_decide(FC_MAX(scaling->min, 1), FC_NEVER);
+    *until = FC_MIN(*until, FC_MIN(changes, own.next));
+    return FC_MAX(floor, own.wanted) ? 1.0 / FC_MAX(floor, own.wanted) : 0;
+}
+
+/* Requests a second, or a closed loop's clients; for each scheduled replica unless `scaling` is NULL. */
+static double peak_of(const struct fc_traffic *traffic, fc_time duration, const struct fc_scaling *scaling)
 {
     double most = 0, before = 0;
     if (traffic->process != FC_TRACE) {
-        for (fc_time at = 0, until; at < duration; at = until)
-            most = fmax(most, fc_traffic_factor(traffic, at, &until));
+        for (fc_time at = 0, until; at < duration; at = until) {
+            double factor = fc_traffic_factor(traffic, at, &until);
+            most = fmax(most, factor * share_of_each(scaling, at, &until));
+        }
         return most * (traffic->process == FC_CLOSED ? traffic->clients : traffic->rate) *
                fmax(traffic->bursts.factor, 1);
     }
     fc_time window = FC_MAX(duration / TRACE_WINDOWS, FC_MIN(duration, FC_MINUTE));
     for (fc_time at = 0; at < duration; at += window) {
         double sent = fc_traffic_expected(traffic, FC_MIN(at + window, duration));
-        most = fmax(most, (sent - before) / fc_seconds(window));
+        most = fmax(most, (sent - before) / fc_seconds(window) *
+                              share_of_each(scaling, at + window / 2, &(fc_time){0}));
         before = sent;
     }
     return most;
@@ -84,6 +113,7 @@ static double peak_of(const struct fc_traffic *traffic, fc_time duration)
 /* The workloads of one deployment together. Tokens are those of a second, at the mean rate. */
 struct mix {
     double rate, peak_rate, clients;
+    double scheduled_peak; /* the most requests a second for each replica of a schedule */
     struct lengths tokens, squares;
     double shared_tokens;
     fc_time tpot;
@@ -95,7 +125,7 @@ static int32_t whole(double tokens)
 }
 
 static void add_workload(struct mix *mix, const struct fc_workload *workload, fc_time duration,
-                         const struct fc_engine *engine)
+                         const struct fc_engine *engine, const struct fc_scaling *scaling)
 {
     const struct fc_traffic *traffic = &workload->traffic;
     struct lengths mean = mean_lengths(traffic);
@@ -103,12 +133,13 @@ static void add_workload(struct mix *mix, const struct fc_workload *workload, fc
     if (workload->kind != FC_INTERACTIVE) {
         mix->clients = (double)workload->job.requests;
     } else if (traffic->process == FC_CLOSED) {
-        double clients = peak_of(traffic, duration),
+        double clients = peak_of(traffic, duration, NULL),
                stay = fc_estimate_work(engine, 1, whole(mean.input), fmax(mean.output, 1)) / FC_SECOND;
         mix->clients += clients;
         rate = clients / stay;
     } else {
-        mix->peak_rate += peak_of(traffic, duration);
+        mix->peak_rate += peak_of(traffic, duration, NULL);
+        mix->scheduled_peak += is_scheduled(scaling) ? peak_of(traffic, duration, scaling) : 0;
         rate = fc_traffic_expected(traffic, duration) / fc_seconds(duration);
     }
     if (!(rate > 0))
@@ -125,7 +156,7 @@ static void add_workload(struct mix *mix, const struct fc_workload *workload, fc
 
 /* Cache hits may spare any prefill, so with them only decoding counts against the TPOT. */
 static double most_sequences(const struct mix *mix, const struct fc_pool *pool, bool only_decodes,
-                             int replicas)
+                             double replicas)
 {
     const struct fc_engine *engine = &pool->hardware.engine;
     int32_t input = whole(mix->tokens.input / mix->rate);
@@ -136,7 +167,7 @@ static double most_sequences(const struct mix *mix, const struct fc_pool *pool, 
     for (; batch < most; batch++) {
         double decoding = batch * fc_estimate_decode_work(engine, batch, input, output),
                stay = only_decodes ? decoding : batch * fc_estimate_work(engine, batch, input, output);
-        if ((double)batch * FC_MAX(replicas, 1) >= mix->clients + mix->peak_rate * stay / FC_SECOND ||
+        if (batch * fmax(replicas, 1) >= mix->clients + mix->peak_rate * stay / FC_SECOND ||
             (engine->caches_prefixes ? decoding : stay) > (double)mix->tpot * output)
             break;
     }
@@ -151,7 +182,11 @@ static double sequences_in(const struct mix *mix, const struct fc_deployment *de
     int fewest = scaling->is_constant
                      ? scaling->type->decide(scaling->params, NULL, &(struct fc_scaler_view){0}).wanted
                      : scaling->min;
-    double most = most_sequences(mix, pool, only_decodes, FC_MAX(fewest, scaling->min));
+    /* A schedule is like the fixed fleet whose replicas would have as much at the peak. */
+    double most =
+        most_sequences(mix, pool, only_decodes,
+                       mix->scheduled_peak > 0 && mix->clients == 0 ? mix->peak_rate / mix->scheduled_peak
+                                                                    : FC_MAX(fewest, scaling->min));
     if (scaling->concurrency_target == 0)
         return most;
     /* At its `max` the fleet takes whatever comes. */
@@ -165,7 +200,8 @@ struct fc_traffic_profile fc_foresee_load(const struct fc_scenario *scenario,
     struct mix mix = {.tpot = FC_NEVER};
     for (int i = 0; i < scenario->workload_count; i++)
         if (fc_entry_of(deployment)->serves[i] && !scenario->workloads[i].job.work)
-            add_workload(&mix, &scenario->workloads[i], scenario->duration, &pool->hardware.engine);
+            add_workload(&mix, &scenario->workloads[i], scenario->duration, &pool->hardware.engine,
+                         &deployment->scaling);
     if (mix.rate == 0)
         return (struct fc_traffic_profile){NAN, NAN, NAN};
     double input = mix.squares.input / mix.tokens.input;
