@@ -75,8 +75,9 @@ static void admit(struct fc_flow *flow, struct fc_stream_of_requests *stream, st
     fc_count_completed(stream, cohort.count);
     fc_count_breaches(flow, stream, cohort.count * late, stream->waits_for,
                       sla->ttft <= sla->e2e ? FC_LIMIT_TTFT : FC_LIMIT_E2E);
-    fc_count_breaches(flow, stream, cohort.count * (1 - late) * point->breached[w], level->cause,
-                      level->limit);
+    struct fc_breach_reason reason = fc_reason_at(level, flow->latency_factor);
+    fc_count_breaches(flow, stream, cohort.count * (1 - late) * point->breached[w], reason.cause,
+                      reason.limit);
     fc_record_wait(flow, stream, cohort.count, fmax((first + last) / 2, 0));
 }
 

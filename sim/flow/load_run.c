@@ -22,6 +22,10 @@ struct samples {
     size_t count, capacity;
 };
 
+struct reasons {
+    double by_limit[FC_LIMITS], slow;
+};
+
 struct observer {
     const struct fc_load_setup *setup;
     const struct fc_load *load;
@@ -36,7 +40,7 @@ struct observer {
     struct workload_samples {
         struct samples headroom, latencies[FC_LATENCIES];
         double within, slack, slack_squares;
-        double by_limit[FC_LIMITS], slow;
+        struct reasons as_measured, if_slower;
     } workloads[FC_FLOW_WORKLOADS];
 };
 
@@ -59,6 +63,29 @@ static double headroom_under(fc_time limit, double taken)
     return limit == FC_NEVER || taken <= 0 ? AMPLE_HEADROOM : fmin((double)limit / taken, AMPLE_HEADROOM);
 }
 
+/* Those nearest to their limit tell what will bind, even where none has breached yet. */
+static void add_reason(struct reasons *reasons, const struct fc_request_record *record, enum fc_limit limit,
+                       double headroom)
+{
+    double weight = headroom < 1 ? 1 : 1e-3 / (headroom * headroom * headroom * headroom);
+    reasons->by_limit[limit] += weight;
+    if (limit == FC_LIMIT_TPOT || record->cause == FC_CAUSE_SLOW_BATCH)
+        reasons->slow += weight;
+}
+
+static struct fc_breach_reason main_reason(const struct reasons *reasons)
+{
+    enum fc_limit most = 0;
+    double weight = 0;
+    for (int limit = 0; limit < FC_LIMITS; limit++) {
+        weight += reasons->by_limit[limit];
+        most = reasons->by_limit[limit] > reasons->by_limit[most] ? (enum fc_limit)limit : most;
+    }
+    return (struct fc_breach_reason){most, most == FC_LIMIT_COMPLETION  ? FC_CAUSE_REJECTION
+                                           : reasons->slow > weight / 2 ? FC_CAUSE_SLOW_BATCH
+                                                                        : FC_CAUSE_QUEUEING};
+}
+
 static void judge(struct observer *observer, const struct fc_request_record *record)
 {
     const struct fc_workload *workload =
@@ -76,11 +103,8 @@ static void judge(struct observer *observer, const struct fc_request_record *rec
     for (int i = FC_LIMIT_TTFT; i < FC_LIMITS; i++)
         limit = under[i] < under[limit] ? (enum fc_limit)i : limit;
     add_sample(&own->headroom, under[limit]);
-    /* Those nearest to their limit tell what will bind, even where none has breached yet. */
-    double weight = under[limit] < 1 ? 1 : 1e-3 / (under[limit] * under[limit] * under[limit] * under[limit]);
-    own->by_limit[limit] += weight;
-    if (limit == FC_LIMIT_TPOT || record->cause == FC_CAUSE_SLOW_BATCH)
-        own->slow += weight;
+    add_reason(&own->as_measured, record, limit, under[limit]);
+    add_reason(&own->if_slower, record, limit, under[limit] / FC_SLOWER);
     if (under[limit] >= 1) {
         double slack = fmin((double)patience - ttft, (double)workload->sla.e2e - ttft - decoding) / FC_SECOND;
         slack = fmin(slack, AMPLE_SLACK);
@@ -142,7 +166,8 @@ static void observe(void *context, const struct fc_request_record *record)
     }
     /* It is refused under any load, so it counts as a request that takes no time and always breaches. */
     observer->completed++;
-    observer->workloads[record->workload].by_limit[FC_LIMIT_COMPLETION]++;
+    observer->workloads[record->workload].as_measured.by_limit[FC_LIMIT_COMPLETION]++;
+    observer->workloads[record->workload].if_slower.by_limit[FC_LIMIT_COMPLETION]++;
     add_sample(&observer->workloads[record->workload].headroom, 0);
 }
 
@@ -183,18 +208,12 @@ static void take_residuals(const struct samples *lifetimes, float residual[FC_QU
 static double summarize_workload(struct workload_samples *own, const struct fc_sla *sla,
                                  struct fc_service_level *level)
 {
-    double weight = 0, mean = own->slack / fmax(own->within, 1);
+    double mean = own->slack / fmax(own->within, 1);
     *level = (struct fc_service_level){
         .slack = (float)mean,
         .slack_spread = (float)sqrt(fmax(own->slack_squares / fmax(own->within, 1) - mean * mean, 0))};
-    for (int limit = 0; limit < FC_LIMITS; limit++) {
-        weight += own->by_limit[limit];
-        level->limit =
-            own->by_limit[limit] > own->by_limit[level->limit] ? (enum fc_limit)limit : level->limit;
-    }
-    level->cause = level->limit == FC_LIMIT_COMPLETION ? FC_CAUSE_REJECTION
-                   : own->slow > weight / 2            ? FC_CAUSE_SLOW_BATCH
-                                                       : FC_CAUSE_QUEUEING;
+    level->as_measured = main_reason(&own->as_measured);
+    level->if_slower = main_reason(&own->if_slower);
     double requests = (double)own->headroom.count;
     for (int q = 0; q < FC_QUANTILES; q++)
         level->headroom[q] = (float)AMPLE_HEADROOM;

@@ -61,10 +61,21 @@ struct fc_latency_quantiles {
 struct fc_service_level {
     float headroom[FC_QUANTILES];
     float slack, slack_spread; /* the seconds that one within the SLA could have waited: mean, deviation */
-    enum fc_limit limit;       /* what those with the least headroom ran into, and why */
-    enum fc_cause cause;
+    /* What those with the least headroom ran into, and why; and what would, were all latencies longer. */
+    struct fc_breach_reason {
+        enum fc_limit limit;
+        enum fc_cause cause;
+    } as_measured, if_slower;
     struct fc_latency_quantiles latencies;
 };
+
+#define FC_SLOWER 1.4 /* the factor on latencies that `if_slower` is for */
+
+static inline struct fc_breach_reason fc_reason_at(const struct fc_service_level *level,
+                                                   double latency_factor)
+{
+    return latency_factor * latency_factor > FC_SLOWER ? level->if_slower : level->as_measured;
+}
 
 /* Amounts are for each replica. */
 struct fc_load_result {

@@ -145,7 +145,7 @@ static struct fc_load plan_load(const struct fc_load_setup *setup, const struct 
     load.lifetime =
         like && like->carried > 0 ? fmin(lifetime_of(like), slowest) : slowest * fmin(loads[index], 1);
     double in_flight = replicas * fmin(load.rate, flat_out->carried) * load.lifetime;
-    if (like && is_hopeless(setup, like) && like->levels[0].limit == FC_LIMIT_TPOT)
+    if (like && is_hopeless(setup, like) && like->levels[0].as_measured.limit == FC_LIMIT_TPOT)
         load.requests = fmax(FEWEST_REQUESTS / 2.0, LIFETIMES_PAST_THE_SLA * in_flight);
     else
         load.requests = fmax(fewest_requests(setup), fmin(LIFETIMES * in_flight, MOST_REQUESTS));

@@ -119,7 +119,8 @@ static void count_served(struct fc_flow *flow, double arrivals)
         stream->breached_while_served += breaches;
         if (breaches > stream->worst_tick) {
             stream->worst_tick = breaches;
-            stream->worst_level = &fc_nearest_measured(flow->table, flow->step)->levels[w];
+            stream->worst_reason =
+                fc_reason_at(&fc_nearest_measured(flow->table, flow->step)->levels[w], flow->latency_factor);
         }
     }
 }

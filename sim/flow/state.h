@@ -37,7 +37,7 @@ struct fc_stream_of_requests {
     struct fc_request_tally latencies;  /* that the ledger does not have yet */
     double breached_while_served;       /* in this bin; they are given a cause when it closes */
     double worst_tick;                  /* the most of them in one tick, */
-    const struct fc_service_level *worst_level;          /* and what was measured at its load */
+    struct fc_breach_reason worst_reason;                /* and why they breached */
     double served_at[FC_FLEET_SIZES][FC_LOAD_STEPS + 1]; /* without a wait; not yet in `latencies` */
 };
 

@@ -34,7 +34,8 @@ void fc_send_to_api(struct fc_flow *api, struct fc_stream_of_requests *stream, d
 {
     const struct fc_service_level *level = &api->api_response->levels[stream - api->streams];
     fc_count_completed(stream, count);
-    fc_count_breaches(api, stream, count * fc_share_below(level->headroom, 1), level->cause, level->limit);
+    fc_count_breaches(api, stream, count * fc_share_below(level->headroom, 1), level->as_measured.cause,
+                      level->as_measured.limit);
     stream->served_at[0][0] += count;
 }
 
@@ -142,8 +143,8 @@ static void settle_latencies(struct fc_flow *flow)
 static void settle_breaches(struct fc_flow *flow, struct fc_stream_of_requests *stream)
 {
     if (stream->worst_tick > 0)
-        fc_count_breaches(flow, stream, stream->breached_while_served, stream->worst_level->cause,
-                          stream->worst_level->limit);
+        fc_count_breaches(flow, stream, stream->breached_while_served, stream->worst_reason.cause,
+                          stream->worst_reason.limit);
     stream->breached_while_served = stream->worst_tick = 0;
 }
 

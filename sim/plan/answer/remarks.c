@@ -31,6 +31,25 @@ static const char *tell_length_limit(const struct fc_plan *plan, const struct fc
                                                                                    : "KV pool holds");
 }
 
+/* Each run that misses has one vote, so neither a disaster nor the breaches of runs that hold outweigh them.
+ */
+static struct fc_workload_outcome breaches_that_decide(const struct fc_estimate *estimate,
+                                                       const struct fc_sla *sla)
+{
+    struct fc_workload_outcome votes = {0};
+    for (int i = 0; i < estimate->runs.count; i++) {
+        const struct fc_workload_outcome *own = &estimate->runs.items[i]->workloads[estimate->weakest];
+        if (fc_breach_ratio(own->requests, own->breaches, sla) <= 1)
+            continue;
+        votes.breaches++;
+        for (int limit = 0; limit < FC_LIMITS; limit++)
+            votes.by_limit.of[limit] += own->by_limit.of[limit] / own->breaches;
+        for (int cause = 0; cause < FC_CAUSES; cause++)
+            votes.by_cause[cause] += own->by_cause[cause] / own->breaches;
+    }
+    return votes.breaches > 0 ? votes : fc_workload_total(estimate->runs, estimate->weakest);
+}
+
 const char *fc_tell_binding_limit(const struct fc_plan *plan, const struct fc_scenario *scenario,
                                   const struct fc_estimate *estimate)
 {
@@ -39,7 +58,7 @@ const char *fc_tell_binding_limit(const struct fc_plan *plan, const struct fc_sc
         [FC_CAUSE_SLOW_BATCH] = "slow steps",  [FC_CAUSE_SPOT_LOSS] = "lost spot nodes",
         [FC_CAUSE_REJECTION] = "rejections",   [FC_CAUSE_CRASH] = "crashes"};
     const struct fc_workload *workload = &scenario->workloads[estimate->weakest];
-    struct fc_workload_outcome total = fc_workload_total(estimate->runs, estimate->weakest);
+    struct fc_workload_outcome total = breaches_that_decide(estimate, &workload->sla);
     if (fc_lateness_ratio(estimate->late_share) > 0 && estimate->attainment >= workload->sla.target)
         return FC_TEXT(
             "keeping up with its sessions, since %s of the turns come after the end; a longer `duration` "
