@@ -24,8 +24,9 @@ enum { FC_DAY_SLOTS = 96, FC_WEEK_SLOTS = 7 * FC_DAY_SLOTS };
 
 /* Of a recording's last weeks. Rates are in requests a second. */
 struct fc_spike_times {
-    double requests[FC_WEEK_SLOTS]; /* in all its spikes */
-    double weekly[FC_WEEK_SLOTS];   /* the rate of one that comes then in most weeks; else 0 */
+    double weekly[FC_WEEK_SLOTS]; /* the rate of a spike that comes then in most weeks; else 0 */
+    /* Of all the other spikes. */
+    double requests[FC_WEEK_SLOTS];
     double highest;
     int count;
 };

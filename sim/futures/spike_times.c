@@ -3,31 +3,53 @@
  * Steps:
  *   1. Note the highest spike in each slot of each of the last weeks.
  *   2. A slot *recurs* if three weeks in four, and at least two, had a spike in it or in a neighbour.
- *   3. Unless such slots have most of the spikes' requests, they are taken to coincide by chance. */
+ *   3. Spikes that are many must also coincide by chance. To tell how often, move each week on by some hours
+ * from the last and count again. Unless far more requests recur than that, none is taken to. */
 #include "sim/futures/model.h"
 
-enum { FEWEST_WEEKS = 2, MOST_WEEKS = 8 };
+#include <stdlib.h>
+
+enum { FEWEST_WEEKS = 2, MOST_WEEKS = 8, SLOTS_MOVED = 9 };
 
 #define SHARE_OF_WEEKS 0.75
-#define SHARE_OF_REQUESTS 0.7
+#define SHARE_OF_REQUESTS 0.3
+#define TIMES_CHANCE 2.0
 #define APART (30 * FC_MINUTE) /* Minutes that stand out are one spike unless they are this far apart. */
 
 struct weeks {
-    double highest[MOST_WEEKS][FC_WEEK_SLOTS];
-    double requests[FC_WEEK_SLOTS];
+    double highest[MOST_WEEKS][FC_WEEK_SLOTS], requests[MOST_WEEKS][FC_WEEK_SLOTS];
+    int begun[FC_WEEK_SLOTS]; /* spikes, in all the weeks */
     int whole;
 };
 
-static bool recurs(const struct weeks *weeks, int slot)
+static int wrapped(int slot)
+{
+    return (slot + FC_WEEK_SLOTS) % FC_WEEK_SLOTS;
+}
+
+static bool recurs(const struct weeks *weeks, int slot, int moved)
 {
     int seen = 0;
     for (int week = 0; week < weeks->whole; week++) {
         const double *highest = weeks->highest[week];
-        seen += highest[(slot + FC_WEEK_SLOTS - 1) % FC_WEEK_SLOTS] + highest[slot] +
-                    highest[(slot + 1) % FC_WEEK_SLOTS] >
-                0;
+        int at = slot + week * moved;
+        seen += highest[wrapped(at - 1)] + highest[wrapped(at)] + highest[wrapped(at + 1)] > 0;
     }
     return seen >= fmax(FEWEST_WEEKS, SHARE_OF_WEEKS * weeks->whole);
+}
+
+static double share_recurring(const struct weeks *weeks, int moved)
+{
+    double all = 0, recurring = 0;
+    for (int slot = 0; slot < FC_WEEK_SLOTS; slot++) {
+        bool does = recurs(weeks, slot, moved);
+        for (int week = 0; week < weeks->whole; week++) {
+            double requests = weeks->requests[week][wrapped(slot + week * moved)];
+            all += requests;
+            recurring += does ? requests : 0;
+        }
+    }
+    return all > 0 ? recurring / all : 0;
 }
 
 /* A future plays a curve's days in any order, but for keeping weekends apart. */
@@ -39,20 +61,19 @@ static void spread_over_days(const struct fc_traffic_history *history, double *r
                 rates[slot] = fmax(rates[slot], rates[other]);
 }
 
-static void add_weekly(const struct weeks *weeks, const struct fc_traffic *traffic,
-                       const struct fc_traffic_history *history, double *weekly)
+static void sort_spikes(const struct weeks *weeks, double *weekly, struct fc_spike_times *times)
 {
-    double rates[FC_WEEK_SLOTS] = {0}, all = 0, recurring = 0;
+    bool any_recur = share_recurring(weeks, 0) >=
+                     fmax(SHARE_OF_REQUESTS, TIMES_CHANCE * share_recurring(weeks, SLOTS_MOVED));
     for (int slot = 0; slot < FC_WEEK_SLOTS; slot++) {
-        for (int week = 0; week < MOST_WEEKS && recurs(weeks, slot); week++)
-            rates[slot] = fmax(rates[slot], weeks->highest[week][slot]);
-        all += weeks->requests[slot];
-        recurring += rates[slot] > 0 ? weeks->requests[slot] : 0;
+        bool is_weekly = any_recur && recurs(weeks, slot, 0);
+        double *highest = is_weekly ? &weekly[slot] : &times->highest;
+        for (int week = 0; week < MOST_WEEKS; week++) {
+            *highest = fmax(*highest, weeks->highest[week][slot]);
+            times->requests[slot] += is_weekly ? 0 : weeks->requests[week][slot];
+        }
+        times->count += is_weekly ? 0 : weeks->begun[slot];
     }
-    if (traffic->process != FC_TRACE)
-        spread_over_days(history, rates);
-    for (int slot = 0; slot < FC_WEEK_SLOTS && recurring >= SHARE_OF_REQUESTS * all; slot++)
-        weekly[slot] += rates[slot];
 }
 
 void fc_add_spike_times(const struct fc_futures *futures, int workload, struct fc_spike_times *times)
@@ -61,7 +82,8 @@ void fc_add_spike_times(const struct fc_futures *futures, int workload, struct f
     const struct fc_traffic *traffic = &scenario->workloads[workload].traffic;
     const struct fc_traffic_history *history = &futures->workloads[workload].history;
     const struct fc_window *window = fc_traffic_window(traffic);
-    struct weeks weeks = {.whole = FC_MIN(history->days / 7, MOST_WEEKS)};
+    struct weeks *weeks = fc_alloc(1, sizeof *weeks);
+    weeks->whole = FC_MIN(history->days / 7, MOST_WEEKS);
     double scale = fc_traffic_scale(traffic);
     for (size_t i = 0; i < history->spikes.count; i++) {
         const struct fc_recorded_spike *spike = &history->spikes.items[i];
@@ -70,12 +92,15 @@ void fc_add_spike_times(const struct fc_futures *futures, int workload, struct f
                               (FC_WEEK / FC_WEEK_SLOTS);
         if (week >= MOST_WEEKS)
             continue;
-        double requests = scale * spike->excess * fc_seconds(FC_MINUTE);
-        weeks.highest[week][slot] = fmax(weeks.highest[week][slot], scale * spike->rate);
-        weeks.requests[slot] += requests;
-        times->requests[slot] += requests;
-        times->highest = fmax(times->highest, scale * spike->rate);
-        times->count += !i || spike->at - spike[-1].at >= APART;
+        weeks->highest[week][slot] = fmax(weeks->highest[week][slot], scale * spike->rate);
+        weeks->requests[week][slot] += scale * spike->excess * fc_seconds(FC_MINUTE);
+        weeks->begun[slot] += !i || spike->at - spike[-1].at >= APART;
     }
-    add_weekly(&weeks, traffic, history, times->weekly);
+    double weekly[FC_WEEK_SLOTS] = {0};
+    sort_spikes(weeks, weekly, times);
+    free(weeks);
+    if (traffic->process != FC_TRACE)
+        spread_over_days(history, weekly);
+    for (int slot = 0; slot < FC_WEEK_SLOTS; slot++)
+        times->weekly[slot] += weekly[slot];
 }

@@ -411,3 +411,19 @@ def test_sizes_that_lost_are_billed_with_the_winners_commitments(fleetcast):
     assert len(answer["frontier"]) > 1
     for row in answer["frontier"]:
         assert row["monthly_cost"] == approx(730 * (0.6 * signed + max(int(row["name"].split()[1]) - signed, 0)))
+
+
+def test_a_weekly_spike_is_scheduled_above_a_floor_for_smaller_ones(fleetcast):
+    """The weekly one needs over twelve replicas for half an hour, and the others three at any time."""
+    weekly = [3600 * hour + 2 * i for hour in (33, 33 + 168) for i in range(5)]
+    others = [3600 * hour for hour in (5, 62, 94, 130, 178, 211, 260, 311)]
+    assert plan(fleetcast, with_a_weekly_class(fleetcast, weekly + others))["finalists"][0]["monthly_cost"] < 3.3 * 730
+
+
+def test_a_schedule_for_sessions_is_the_same_on_days_that_are(fleetcast):
+    scenario = working_day("0.2/s", plan={"policies": "schedule", "finalists": 1, "stress": False})
+    scenario["workloads"]["main"]["arrivals"]["counts"] = "sessions"
+    scenario["workloads"]["main"]["conversation"] = {"turns": 5, "pause": "10s"}
+    plan(fleetcast, scenario | {"duration": "7d"}, flags=["-o", "winner.yaml"])
+    (strategy,) = yaml.safe_load((fleetcast.directory / "winner.yaml").read_text())["strategies"].values()
+    assert {window["days"] for window in strategy["deployments"][0]["scaling"]["windows"]} == {"mon-sun"}

@@ -6,7 +6,8 @@
 #include "sim/plan/search/stages.h"
 #include "sim/plan/space/design.h"
 
-#define SAME_COST 1.002
+/* A bill that is matched by the hour lets an idle node pay for a little of the peak. */
+#define SAME_COST 1.01
 
 /* Once all that is signed has arrived. */
 static double paid_nodes(const struct fc_commitment_choice *choice)

@@ -132,9 +132,13 @@ static const char *tell_floor(const struct fc_plan *plan)
             end = contract.count > 0 ? FC_MIN(end, contract.offer->lead_time + contract.offer->term) : end;
         }
     }
-    return end < plan->answer->horizon->months
-               ? FC_TEXT(" In month %d, lower its floor to the nodes that are still paid for.", end)
-               : "";
+    return FC_TEXT("%s%s",
+                   winner->unraised && winner->month_in_force
+                       ? FC_TEXT(" Until month %d, run %s.", winner->month_in_force, winner->unraised->name)
+                       : "",
+                   end < plan->answer->horizon->months
+                       ? FC_TEXT(" In month %d, lower its floor to the nodes that are still paid for.", end)
+                       : "");
 }
 
 const char *fc_tell_signing(const struct fc_plan *plan)

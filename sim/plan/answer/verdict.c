@@ -136,7 +136,7 @@ static void tell_cost(struct writer *writer)
                        text, winner->month_in_force,
                        fc_show_cost(plan->arena, fc_cost_in_month(winner, 0), error),
                        fc_starts_on_api(winner) ? ", on the API"
-                       : winner->unraised       ? ", if its floor waits for those nodes"
+                       : winner->unraised       ? ", with a lower floor"
                                                 : "",
                        dearest && dearest < winner->month_in_force
                            ? FC_TEXT(", and month %d costs %s", dearest,
@@ -166,7 +166,7 @@ static const char *tell_agreement(const struct fc_plan *plan, const struct fc_fi
                    "flow model %.2g%%, and it cost %s. "
                    "The breaches above are corrected for that.",
                    agreement->is_whole ? FC_TEXT("%d of them whole", agreement->futures)
-                                       : FC_TEXT("%.3g hours of them", agreement->hours),
+                                       : FC_TEXT("%.3g of their hardest hours", agreement->hours),
                    agreement->slice > 1 ? FC_TEXT(", on 1/%d of the fleet and its traffic", agreement->slice)
                                         : "",
                    round(1e6 * agreement->exact_share) / 1e4, round(1e6 * agreement->flow_share) / 1e4,

@@ -1,5 +1,6 @@
 #include "sim/plan/space/design.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <string.h>
 
 #include "sim/export/recipe.h"
@@ -52,7 +53,9 @@ static struct fc_week_fleet staff(const struct blueprint *blueprint, double head
                                   struct fc_fleet_limits limits)
 {
     struct fc_week_fleet fleet;
-    fc_staff_week(blueprint->week, blueprint->design.replica->capacity.rate / headroom, limits, &fleet);
+    fc_staff_week(blueprint->week, blueprint->design.replica->capacity.rate / headroom,
+                  blueprint->design.policy == FC_PLAN_SCHEDULE ? blueprint->design.buffer : 0, limits,
+                  &fleet);
     return fleet;
 }
 
@@ -148,7 +151,8 @@ static const char *choose_scaling(const struct blueprint *blueprint, int rung,
         *scaling = (struct fc_scaling_choice){FC_PLAN_FIXED, .max = scaling->max};
         return fc_arena_printf(arena, "fixed %s", name);
     }
-    return fc_arena_printf(arena, "%s (mean %.3g)", name, scaling->schedule.mean);
+    return fc_arena_printf(arena, scaling->schedule.mean < 100 ? "%s (mean %.3g)" : "%s (mean %.0f)", name,
+                           scaling->schedule.mean);
 }
 
 /* NULL where the limits ask for host memory, and the replica has too little. */
@@ -311,7 +315,9 @@ static void lay_out_splits(struct blueprint *blueprint)
  * saturation. */
 static void lay_out_schedules(struct blueprint *blueprint)
 {
-    double before = -1, top = amplest_fleet(blueprint) / blueprint->peak_need;
+    double busiest =
+        gsl_stats_max(blueprint->week->rates, 1, FC_WEEK_SLOTS) / blueprint->design.replica->capacity.rate;
+    double before = -1, top = amplest_fleet(blueprint) / fmax(blueprint->peak_need, busiest);
     double spare = fmin(
         fmax(blueprint->design.replica->capacity.saturation / blueprint->design.replica->capacity.rate, 1),
         AMPLEST);

@@ -28,7 +28,7 @@ struct fc_design {
         strictness; /* it is fitted to this many times fewer breaches than the SLA allows; 0 stands for 1 */
     fc_time hold;   /* of replicas that are not needed; 0 for scale-to-zero leaves it to the ladder */
     bool is_capped; /* scale-to-zero leaves its most replicas to the ladder, and not its target */
-    int buffer;     /* spare replicas, for scale-to-zero */
+    int buffer;     /* spare replicas, for scale-to-zero or a schedule */
 
     const struct fc_node *kv_tiers; /* one of the limits'; NULL for the scenario's */
     double load_factor;             /* of a prefix-affinity router; 0 for the scenario's router */

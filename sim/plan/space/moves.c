@@ -141,11 +141,12 @@ int fc_move_target(const struct fc_service *service, struct fc_design *designs)
     return 2;
 }
 
+/* Chance weighs most on few replicas, so a schedule's quiet hours may need more than their share. */
 int fc_move_buffer(const struct fc_service *service, struct fc_design *designs)
 {
     (void)service;
     designs->buffer = 1;
-    return designs->policy == FC_PLAN_SCALE_TO_ZERO;
+    return designs->policy == FC_PLAN_SCALE_TO_ZERO || designs->policy == FC_PLAN_SCHEDULE;
 }
 
 /* Any share of a spiky service's mean load is less than a replica, so these are shares of its spikes. */

@@ -3,7 +3,7 @@
  *   2. Pool days that are alike. A recording's weekdays are pooled, and its weekend days, since each day has
  * accidents of its own that no schedule could know of.
  *   3. If it may close, give up the quietest of the slots that are too quiet for a replica.
- *   4. Add the hours in which spikes come, or else just the spikes that recur each week.
+ *   4. Add the spikes that recur each week, and if asked the hours in which the others come.
  *   5. Cut each day into a few stretches, each as high as its busiest slot, so that the area under them is
  * least. Dynamic programming finds the cuts. */
 #include "sim/plan/space/schedule_fit.h"
@@ -97,12 +97,12 @@ static bool close_when_quiet(double *week, struct fc_week_style style)
 
 static bool add_spikes(const struct fc_usual_load *load, struct fc_spike_cover cover, double *week)
 {
-    double covered[FC_WEEK_SLOTS];
+    double covered[FC_WEEK_SLOTS] = {0};
     if (cover.share > 0 && !fc_cover_spikes(&load->spikes, cover, covered))
         return false;
-    const double *rates = cover.share > 0 ? covered : load->spikes.weekly;
     for (int slot = 0; slot < FC_WEEK_SLOTS; slot++)
-        week[slot] = fmax(week[slot], rates[slot] * (load->scaled_by > 0 ? load->scaled_by : 1));
+        week[slot] = fmax(week[slot], fmax(covered[slot], load->spikes.weekly[slot]) *
+                                          (load->scaled_by > 0 ? load->scaled_by : 1));
     return true;
 }
 
@@ -215,12 +215,13 @@ bool fc_fit_week(const struct fc_scenario *scenario, const struct fc_usual_load 
     return least < FLAT * peak;
 }
 
-void fc_staff_week(const struct fc_week_shape *shape, double rate_per_replica, struct fc_fleet_limits limits,
-                   struct fc_week_fleet *fleet)
+void fc_staff_week(const struct fc_week_shape *shape, double rate_per_replica, int spares,
+                   struct fc_fleet_limits limits, struct fc_week_fleet *fleet)
 {
     *fleet = (struct fc_week_fleet){.least = INT_MAX};
     for (int slot = 0; slot < FC_WEEK_SLOTS; slot++) {
-        int replicas = fleet->replicas[slot] = fc_round_fleet(limits, shape->rates[slot] / rate_per_replica);
+        int replicas = fleet->replicas[slot] = fc_round_fleet(
+            limits, shape->rates[slot] / rate_per_replica + (shape->rates[slot] > 0 ? spares : 0));
         fleet->least = FC_MIN(fleet->least, replicas);
         fleet->most = FC_MAX(fleet->most, replicas);
         fleet->mean += (double)replicas / FC_WEEK_SLOTS;

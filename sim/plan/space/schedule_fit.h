@@ -40,8 +40,9 @@ static inline int fc_round_fleet(struct fc_fleet_limits limits, double replicas)
     return FC_MAX(limits.least, FC_MIN(whole, limits.most));
 }
 
-void fc_staff_week(const struct fc_week_shape *shape, double rate_per_replica, struct fc_fleet_limits limits,
-                   struct fc_week_fleet *fleet);
+/* The spares are added whenever it is open. */
+void fc_staff_week(const struct fc_week_shape *shape, double rate_per_replica, int spares,
+                   struct fc_fleet_limits limits, struct fc_week_fleet *fleet);
 
 /* The times at which it is above its least. Each rise is ordered `lead` early. */
 struct fc_schedule_choice fc_schedule_of(struct fc_arena *arena, const struct fc_week_fleet *fleet,

@@ -62,6 +62,12 @@ int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands 
     /* An autoscaler's ladder can end before it covers a larger spike. */
     else if (rung < 0 && !design->floor)
         count += list_moved(service, *design, fc_move_floor_for_spikes, designs + count);
+    /* What is kept in reserve can be most of a smaller fleet. */
+    if (demands.work < 1 && (design->mitigations & FC_SPARES || design->buffer)) {
+        designs[count] = *design;
+        designs[count].buffer = 0;
+        designs[count++].mitigations &= ~FC_SPARES;
+    }
     /* A schedule's ladder begins above a flat fleet. */
     bool would_be_flat = design->policy == FC_PLAN_SCHEDULE && rung == 0;
     if (rung >= 0 && !would_be_flat && !(design->policy == FC_PLAN_SCALE_TO_ZERO && grows))

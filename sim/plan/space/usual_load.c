@@ -112,8 +112,9 @@ struct fc_usual_load fc_usual_load_of(struct fc_arena *arena, struct fc_flow_lib
                          with_bursts);
         /* Bursts come at random times, which no schedule could know. */
         ((struct fc_workload *)usual.workloads)[i].traffic.bursts = (struct fc_bursts){0};
-        if (scenario->workloads[i].traffic.process == FC_CLUSTERED)
-            ((struct fc_workload *)usual.workloads)[i].traffic.process = FC_POISSON;
+        if (scenario->workloads[i].traffic.process == FC_CLUSTERED ||
+            fc_draws_openings(&usual.workloads[i].traffic))
+            ((struct fc_workload *)usual.workloads)[i].traffic.process = FC_EVEN;
         if (!isnan(fc_usual_rate(futures, i, 0)))
             add_usual_rates(&load, futures, i, summary, scenario->duration, slots);
         else if (scenario->workloads[i].traffic.process != FC_CLOSED)

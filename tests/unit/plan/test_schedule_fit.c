@@ -77,7 +77,7 @@ TEST(a_window_that_opens_at_midnight_starts_the_day_before)
     struct fc_week_fleet fleet;
     for (int slot = 0; slot < 8; slot++)
         shape.rates[slot] = 2.5;
-    fc_staff_week(&shape, 1, (struct fc_fleet_limits){2, 0, 100}, &fleet);
+    fc_staff_week(&shape, 1, 0, (struct fc_fleet_limits){2, 0, 100}, &fleet);
     struct fc_schedule_choice schedule = fc_schedule_of(&arena, &fleet, 7 * FC_MINUTE);
     const struct fc_window_choice expected[] = {{1, 0, 120, 4}, {1 << 6, 24 * 60 - 7, 24 * 60, 4}};
     assert_int_equal(schedule.count, 2);
