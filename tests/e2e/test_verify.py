@@ -375,4 +375,4 @@ def test_hours_that_production_did_without_spare_only_what_is_rented(fleetcast):
     plan = fleetcast.json("plan", scenario, "--set", "uncertainty=none", "--set",
                           f"strategies.today.scaling={{policy: schedule, min: 2, replicas: null, windows: {windows}}}",
                           "--set", "plan={policies: [fixed], stress: false, held: [{count: 2, price: 1/h, ends: 1y}]}")
-    assert plan["today"]["monthly_cost"] == pytest.approx(730 * (2 * 1 + (6 - 2) / 4 * 2), rel=0.01)
+    assert plan["today"]["monthly_cost"] == pytest.approx(730 * (2 * 1 + (3.5 * 0.75 - 2) * 2), rel=0.01)

@@ -70,15 +70,18 @@ static double share_above(struct fc_outcome_list runs, double floor, double most
 }
 
 /* The share of the rent that is spared when a fleet is smaller by `share` throughout. Commitments cover
- * `covered` of its node-hours, from the bottom, and cost the same if they stand idle. */
+ * `covered` of its node-hours, from the bottom, and cost the same if they stand idle. None does where they
+ * are no more than the fleet's fewest nodes, which production had too. */
 static double share_spared(struct fc_outcome_list runs, double share, double covered)
 {
-    double low = 0, high = MOST_NODES;
+    double low = 0, high = MOST_NODES, fewest = 0;
     for (int i = 0; i < BISECTIONS; i++) {
         double committed = (low + high) / 2;
         *(share_above(runs, committed, 1) > 1 - covered ? &low : &high) = committed;
     }
-    return share_above(runs, low, share);
+    for (int i = 0; i < runs.count; i++)
+        fewest += (double)runs.items[i]->nodes[0] / runs.count;
+    return round(low) <= round(fewest) ? fmin(share, 1 - covered) : share_above(runs, low, share);
 }
 
 void fc_compare_with_today(struct fc_plan *plan)
