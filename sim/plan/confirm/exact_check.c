@@ -30,6 +30,7 @@ enum { MOST_FUTURES = 12, FEWEST_FUTURES = 3, MOST_EXCERPTS = 16, FLOW_REPEATS =
 /* A few hours' cost cannot show a smaller gap than this, and is not trusted to lower a bill. */
 #define CLEARLY_DEARER 1.05
 #define MOST_REQUESTS_FOR_COST 3e7
+#define MORE_FOR_COST 2.5 /* times the requests of the check itself */
 #define LEAST_SLOPE 0.5
 #define AS_EXPECTED 1.4 /* a factor either way on the slope */
 
@@ -358,22 +359,28 @@ static struct fc_agreement agreement_of(const struct check *check)
     return agreement;
 }
 
-/* Excerpts overstate a gap in cost, since they favour busy hours and begin from the flow model's fleet. */
-static bool measure_whole_cost(const struct check *check, struct fc_agreement *agreement)
+/* Excerpts overstate a gap in cost, since they favour busy hours and begin from the flow model's fleet. And
+ * one future's gap can be twice the mean, so as many are played as `requests` allows. */
+static bool measure_whole_cost(const struct check *check, struct fc_candidate *candidate,
+                               struct fc_outcome_list flow_runs, double requests,
+                               struct fc_agreement *agreement)
 {
-    int last = check->count - 1;
-    struct fc_task task = check->tasks[last];
-    const struct fc_run_outcome *exact;
-    if (!check->excerpt_count || agreement->correction.cost_factor == 1 ||
-        check->candidate->service->load.requests > MOST_REQUESTS_FOR_COST)
+    double each = candidate->service->load.requests, exact_cost = 0, flow_cost = 0;
+    if (!check->excerpt_count || agreement->correction.cost_factor == 1 || each > MOST_REQUESTS_FOR_COST)
         return true;
-    task.excerpt_count = 0;
-    task.slice = 0;
-    task.with_series = false;
-    if (!fc_evaluate(check->planner->evaluator, &task, 1, &exact))
+    int count = FC_MAX((int)fmin(MORE_FOR_COST * requests / each, check->count), 1);
+    struct fc_task tasks[MOST_FUTURES];
+    const struct fc_run_outcome *exact[MOST_FUTURES];
+    for (int i = 0; i < count; i++)
+        tasks[i] = fc_task_for(candidate, fc_fresh_future(candidate->service, i), FC_EXACT);
+    if (!fc_evaluate(check->planner->evaluator, tasks, (size_t)count, exact))
         return false;
-    if (!exact->failed && check->whole[last]->cost > 0)
-        agreement->correction.cost_factor = agreement->cost_ratio = exact->cost / check->whole[last]->cost;
+    for (int i = 0; i < count; i++) {
+        exact_cost += exact[i]->failed ? 0 : exact[i]->cost;
+        flow_cost += exact[i]->failed ? 0 : flow_runs.items[i]->cost;
+    }
+    if (flow_cost > 0)
+        agreement->correction.cost_factor = agreement->cost_ratio = exact_cost / flow_cost;
     return true;
 }
 
@@ -386,7 +393,7 @@ bool fc_check_exactly(struct fc_planner *planner, struct fc_candidate *candidate
     if (!play_both(&check, candidate))
         return false;
     struct fc_agreement found = agreement_of(&check);
-    if (!measure_whole_cost(&check, &found))
+    if (!measure_whole_cost(&check, candidate, flow_runs, requests, &found))
         return false;
     *agreement = found;
     return true;
