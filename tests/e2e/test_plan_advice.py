@@ -377,7 +377,7 @@ def test_a_schedule_does_not_trace_spikes_that_came_at_different_times(fleetcast
 
 
 def test_replicas_run_on_every_node_that_is_signed_for(fleetcast):
-    """The peak needs more than the four nodes, and the night one."""
+    """The peak needs more than the four nodes, and the night fewer."""
     quote = {"term": "1y", "price": "0.1/h", "min": 4, "max": 4}
     scenario = working_day("1.5/s", plan={"policies": "autoscaled", "finalists": 1, "stress": False, "quotes": [quote]})
     answer = plan(fleetcast, scenario, flags=["-o", "winner.yaml"])
@@ -427,3 +427,13 @@ def test_a_schedule_for_sessions_is_the_same_on_days_that_are(fleetcast):
     plan(fleetcast, scenario | {"duration": "7d"}, flags=["-o", "winner.yaml"])
     (strategy,) = yaml.safe_load((fleetcast.directory / "winner.yaml").read_text())["strategies"].values()
     assert {window["days"] for window in strategy["deployments"][0]["scaling"]["windows"]} == {"mon-sun"}
+
+
+def test_a_fleet_of_one_node_is_not_kept_fixed_as_it_grows(fleetcast):
+    """After a year the mean load keeps 27 replicas busy, and the peak 70."""
+    scenario = working_day("0.02/s", plan={"finalists": 1, "policies": ["fixed", "autoscaled"]})
+    scenario["workloads"]["main"]["arrivals"] |= {"process": "even", "growth": "63%/month"}
+    answer = plan(fleetcast, scenario)
+    (grown,) = (each["finalists"][0] for each in answer["stress"] if "growth" in each["condition"])
+    assert answer["winner"] == "fixed 1" and grown["resized_to"].startswith("keda")
+    assert 27 * 730 < grown["resized_monthly_cost"] < 0.8 * 70 * 730

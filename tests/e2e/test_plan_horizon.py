@@ -1,6 +1,7 @@
 """The purchase over years, as `plan` gives it, against arithmetic. A node on demand costs 730 a month."""
 
 import math
+import re
 
 import pytest
 import xarray as xr
@@ -224,4 +225,5 @@ def test_the_mean_is_told_where_it_is_far_from_the_median(fleetcast):
     answer = plan(fleetcast, scenario)
     mean = answer["horizon_cost"]["mean"]
     assert mean > 1.3 * answer["horizon_cost"]["p50"]
-    assert f"its mean is {float(f'{mean:.2g}'):,.0f}." in " ".join(answer["verdict"])
+    told = re.search(r"its mean is ([\d,]+)\.", " ".join(answer["verdict"]))[1]
+    assert float(told.replace(",", "")) == approx(mean, rel=0.025)

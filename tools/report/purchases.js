@@ -11,8 +11,9 @@ function hasHorizon() {
 
 // Rounded as in the plan's sentences.
 function horizonTotal(cost) {
-  // With two digits, totals that begin with 1 could be 9% apart and look the same.
-  return plan.horizon.paths > 1 ? roughly(cost, Math.log10(cost) % 1 < Math.log10(2) ? 3 : 2) : knownAmount(cost, cost / 1000);
+  // With two digits, totals with a low first digit could be 9% apart and look the same.
+  const digits = Math.log10(cost) % 1 < Math.log10(4) ? 3 : 2;
+  return plan.horizon.paths > 1 ? roughly(cost, digits) : knownAmount(cost, cost / 1000);
 }
 
 function fanTraces(label, colour, {p10, p50, p90}) {

@@ -203,6 +203,9 @@ static int with_margin(const struct pair *pair, int rung, int plain)
     if (ladder->traits->is_constant && (stress->traffic > 0 || stress->ahead))
         margined = ladder->sizes[pair->planned.rung - 1];
     double wanted = pair->changed.ladder->sizes[rung] * margined / ladder->sizes[plain];
+    /* Chance in a load falls as its square root, and the rest faster. */
+    if (stress->traffic > 0 && stress->traffic < 1)
+        wanted = fmin(wanted, fmax(pair->changed.ladder->sizes[rung], size * sqrt(stress->traffic)));
     /* More traffic never takes less than the size that was confirmed. */
     return fc_rung_for((struct fc_pick){pair->changed.ladder, rung},
                        fmax(wanted, pair->work > 1 ? size : 0) / pair->changed.ladder->sizes[rung]);

@@ -154,9 +154,10 @@ const char *fc_tell_failed_stress(const struct fc_plan *plan, int condition)
         plan->planner.whole.holds_in > 0
             ? FC_TEXT("holds in about %s of futures", fc_show_holds(plan->arena, result->holds))
             : FC_TEXT("misses the SLA, at %s", fc_show_attainment(plan->arena, result->attainment, target)),
-        result->resized_to ? FC_TEXT("enlarged to hold, it costs about %s a month",
-                                     fc_show_about(plan->arena, result->resized_cost))
-                           : "no size of it that could be tried holds");
+        result->resized_to
+            ? FC_TEXT("enlarged to hold, it costs about %s a month",
+                      fc_show_to_compare(plan->arena, result->resized_cost, winner->fresh.cost))
+            : "no size of it that could be tried holds");
 }
 
 static void warn_of_stress(const struct fc_plan *plan, struct fc_notes *notes)

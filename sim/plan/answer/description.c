@@ -81,7 +81,7 @@ static const char *describe_size(const struct fc_plan *plan, const struct fc_fin
     if (finalist->candidate->scenario->strategies->deployments[deployment].scaling.is_constant)
         replicas = FC_TEXT("%.0f", fc_mean_replicas(finalist->fresh.runs, deployment));
     double paid = replicas_paid_for(finalist);
-    return FC_TEXT(" with %s replica%s on average%s", replicas, strcmp(replicas, "1") == 0 ? "" : "s",
+    return FC_TEXT(" with %s replica%s ready on average%s", replicas, strcmp(replicas, "1") == 0 ? "" : "s",
                    paid > NOTABLY_MORE * fc_mean_replicas(finalist->fresh.runs, deployment)
                        ? FC_TEXT(", and nodes for %s paid for", fc_show_about(plan->arena, paid))
                        : "");

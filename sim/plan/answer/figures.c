@@ -23,11 +23,13 @@ const char *fc_show_about(struct fc_arena *arena, double amount)
                : show_to_unit(arena, amount, pow(10, floor(log10(fabs(amount))) - 1));
 }
 
-const char *fc_show_to_compare(struct fc_arena *arena, double amount)
+const char *fc_show_to_compare(struct fc_arena *arena, double amount, double other)
 {
     return amount == 0 || !isfinite(amount)
                ? fc_show_number(arena, amount, 0)
-               : show_to_unit(arena, amount, pow(10, floor(log10(fabs(amount) / 2)) - 1));
+               : show_to_unit(
+                     arena, amount,
+                     pow(10, floor(log10(fmin(fabs(amount), fmax(other, fabs(amount) / 2)) / 2)) - 1));
 }
 
 const char *fc_show_percent(struct fc_arena *arena, double share)

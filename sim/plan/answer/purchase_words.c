@@ -15,7 +15,7 @@ static const char *show_total(const struct fc_plan *plan, double amount)
 {
     const struct fc_estimate *fresh = &fc_winner_of(plan)->fresh;
     if (plan->answer->horizon->paths > 1)
-        return fc_show_to_compare(plan->arena, amount);
+        return fc_show_to_compare(plan->arena, amount, plan->answer->horizon->cost.p50);
     return fresh->cost_error > NOISY * fresh->cost ? FC_TEXT("about %s", fc_show_about(plan->arena, amount))
                                                    : fc_show_cost(plan->arena, amount, fabs(amount) / 1000);
 }

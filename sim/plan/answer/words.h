@@ -9,8 +9,8 @@
 const char *fc_show_cost(struct fc_arena *arena, double amount, double error);
 /* To two digits. */
 const char *fc_show_about(struct fc_arena *arena, double amount);
-/* With a third where the first is 1, or two totals 9% apart could look the same. */
-const char *fc_show_to_compare(struct fc_arena *arena, double amount);
+/* With a third where it or a smaller `other` begins with 1, or two totals 9% apart could look the same. */
+const char *fc_show_to_compare(struct fc_arena *arena, double amount, double other);
 const char *fc_show_percent(struct fc_arena *arena, double share);
 const char *fc_show_term(struct fc_arena *arena, fc_time term);
 /* Rounded down, so that a miss never looks like a hit. */

@@ -116,10 +116,11 @@ static const char *choose_autoscaler(const struct blueprint *blueprint, double v
     scaling->hold = design->hold ? design->hold : fc_time_from_ns(value * FC_SECOND);
     scaling->buffer = design->buffer;
     double headroom = fmax(concurrency / scaling->target, 1);
-    int peak = FC_MAX(scaling->max, fc_round_fleet(blueprint->limits, headroom * blueprint->peak_need));
-    scaling->max = design->is_capped ? (int)value
-                                     : fc_round_fleet(blueprint->limits,
-                                                      ROOM_TO_GROW * fmax(peak, 1) * wildness_of(service));
+    double peak = fmax(fc_round_fleet(blueprint->limits, headroom * blueprint->peak_need), 1);
+    scaling->max = design->is_capped
+                       ? (int)value
+                       : fc_round_fleet(blueprint->limits,
+                                        ROOM_TO_GROW * fmax(scaling->max, peak * wildness_of(service)));
     scaling->initial =
         FC_MAX(scaling->min,
                fc_round_fleet(blueprint->limits,

@@ -11,6 +11,7 @@ enum fc_floor { FC_NO_FLOOR, FC_FLAT_FLOOR, FC_SCHEDULED_FLOOR };
 #define FC_SPARES (1U << FC_WARM_POOL | 1U << FC_SLEEP)
 
 #define FC_USUAL_LOAD_FACTOR 1.25
+#define FC_USUAL_HOLD (15 * FC_MINUTE)
 
 struct fc_design {
     const struct fc_replica *replica; /* NULL for the limits' API alone */

@@ -20,7 +20,7 @@ int fc_list_plain_designs(const struct fc_service *service, struct fc_design bas
         bool suits, closes, is_capped, covers_spikes;
         unsigned mitigations;
     } kinds[] = {
-        {FC_PLAN_AUTOSCALED, 15 * FC_MINUTE,
+        {FC_PLAN_AUTOSCALED, FC_USUAL_HOLD,
          !has_choice || (load->clients == 0 && 3 * need > base.replica->per_node)},
         {FC_PLAN_FIXED, 0, true},
         {FC_PLAN_SCHEDULE, 0, true},

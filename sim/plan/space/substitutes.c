@@ -46,6 +46,19 @@ static int list_other_schedules(const struct fc_service *service, struct fc_desi
     return count;
 }
 
+/* On a node or two an autoscaler has nothing to save, so a fixed fleet may have won a tie. Nobody would keep
+ * it fixed as it grew. */
+static int list_autoscaled(struct fc_pick planned, struct fc_design design, struct fc_design *designs)
+{
+    const struct fc_service *service = planned.ladder->service;
+    *designs = design;
+    designs->policy = FC_PLAN_AUTOSCALED;
+    designs->hold = FC_USUAL_HOLD;
+    return planned.ladder->sizes[planned.rung] <= 2 * design.replica->per_node &&
+           design.buying != FC_ALL_OWNED && !design.replica->decoders && design.overflow_at == 0 &&
+           service->load.clients == 0 && fc_plan_allows(service->input.limits.policies, "autoscaled");
+}
+
 int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands demands,
                         struct fc_design *designs)
 {
@@ -56,7 +69,7 @@ int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands 
     bool grows = rung < 0 || rung > planned.rung;
     int count = design->overflow_at > 0 && grows ? list_other_limits(service, *design, designs) : 0;
     if (design->policy == FC_PLAN_FIXED)
-        return count;
+        return count + (grows && demands.work >= 2 ? list_autoscaled(planned, *design, designs + count) : 0);
     if (design->policy == FC_PLAN_SCHEDULE)
         count += list_other_schedules(service, *design, rung >= 0, demands, designs + count);
     /* An autoscaler's ladder can end before it covers a larger spike. */
