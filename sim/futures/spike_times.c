@@ -4,7 +4,7 @@
  *   1. Note the highest spike in each slot of each of the last weeks.
  *   2. A slot *recurs* if three weeks in four, and at least two, had a spike in it or in a neighbour.
  *   3. Spikes that are many must also coincide by chance. To tell how often, move each week on by some hours
- * from the last and count again. Unless far more requests recur than that, none is taken to. */
+ *      from the last and count again. Unless far more requests recur than that, none is taken to. */
 #include "sim/futures/model.h"
 
 #include <stdlib.h>

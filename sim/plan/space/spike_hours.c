@@ -1,7 +1,6 @@
 /* Steps:
  *   1. Find the shortest stretch of the day that had the share of the spikes' requests.
- *   2. Lengthen it at each end by the mean gap between spikes, since the next ones may come so far outside
- * it.
+ *   2. Lengthen it at each end by the mean gap between spikes, since later ones may stray as far.
  *   3. Provide for the highest spike throughout it, on every day. */
 #include "sim/plan/space/spike_hours.h"
 
