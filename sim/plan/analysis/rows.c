@@ -98,30 +98,18 @@ static const struct fc_commitment_choice *winners_commitments(const struct fc_pl
                                                                                      : NULL;
 }
 
-/* Beyond what the runs had. */
-static double saving_with(const struct fc_ladder *ladder, const struct fc_commitment_choice *choice,
-                          struct fc_outcome_list runs)
-{
-    double saving = 0;
-    for (int i = 0; i < runs.count; i++)
-        saving += (fc_terms_in(&ladder->service->input, choice, runs.items[i]).saving -
-                   runs.items[i]->terms.saving) /
-                  runs.count;
-    return saving;
-}
-
 struct fc_strategy_row fc_losing_rung_row(const struct fc_plan *plan, struct fc_pick pick,
                                           struct fc_estimate *estimate)
 {
     const struct fc_commitment_choice *choice = winners_commitments(plan, pick.ladder);
     const struct fc_rough_purchase *rough = &pick.ladder->plain.runs[pick.rung].purchase;
     struct fc_strategy_row row = fc_rung_row(plan, &pick.ladder->plain, pick.rung, estimate);
-    if (row.name && choice)
-        row.monthly_cost = estimate->cost +=
-            (rough->saving_today != 0
-                 ? fc_expected_saving(&pick.ladder->service->input, &rough->today, estimate->runs)
-                 : 0) -
-            saving_with(pick.ladder, choice, estimate->runs);
+    if (!row.name || !choice)
+        return row;
+    const struct fc_plan_input *input = &pick.ladder->service->input;
+    double deducted = rough->saving_today != 0 ? fc_expected_saving(input, &rough->today, estimate->runs) : 0;
+    estimate->cost += deducted - fc_saving_in_their_place(input, choice, estimate->runs);
+    row.monthly_cost = estimate->cost;
     return row;
 }
 
@@ -130,7 +118,8 @@ struct fc_strategy_row fc_losing_row(const struct fc_plan *plan, const struct fc
     const struct fc_commitment_choice *choice = winners_commitments(plan, finalist->parts->ladder);
     struct fc_strategy_row row = fc_finalist_row(plan, finalist);
     if (choice && !finalist->horizon)
-        row.monthly_cost -= saving_with(finalist->parts->ladder, choice, finalist->fresh.runs);
+        row.monthly_cost -=
+            fc_saving_in_their_place(&finalist->parts->ladder->service->input, choice, finalist->fresh.runs);
     return row;
 }
 

@@ -16,20 +16,21 @@ const char *fc_show_cost(struct fc_arena *arena, double amount, double error)
     return fabs(amount) < 1000 ? fc_show_money(arena, amount) : fc_show_number(arena, amount, 0);
 }
 
+/* To the second digit of `scale`. */
+static const char *show_at_scale(struct fc_arena *arena, double amount, double scale)
+{
+    return amount == 0 || !isfinite(amount) ? fc_show_number(arena, amount, 0)
+                                            : show_to_unit(arena, amount, pow(10, floor(log10(scale)) - 1));
+}
+
 const char *fc_show_about(struct fc_arena *arena, double amount)
 {
-    return amount == 0 || !isfinite(amount)
-               ? fc_show_number(arena, amount, 0)
-               : show_to_unit(arena, amount, pow(10, floor(log10(fabs(amount))) - 1));
+    return show_at_scale(arena, amount, fabs(amount));
 }
 
 const char *fc_show_to_compare(struct fc_arena *arena, double amount, double other)
 {
-    return amount == 0 || !isfinite(amount)
-               ? fc_show_number(arena, amount, 0)
-               : show_to_unit(
-                     arena, amount,
-                     pow(10, floor(log10(fmin(fabs(amount), fmax(other, fabs(amount) / 2)) / 2)) - 1));
+    return show_at_scale(arena, amount, fmin(fabs(amount), fmax(other, fabs(amount) / 2)) / 2);
 }
 
 const char *fc_show_percent(struct fc_arena *arena, double share)

@@ -54,14 +54,20 @@ double fc_saving_in_month(const struct fc_plan_input *input, const struct fc_com
     return saving;
 }
 
-double fc_expected_saving(const struct fc_plan_input *input, const struct fc_commitment_choice *choice,
-                          struct fc_outcome_list runs)
+double fc_saving_in_their_place(const struct fc_plan_input *input, const struct fc_commitment_choice *choice,
+                                struct fc_outcome_list runs)
 {
     double total = 0;
-    for (int i = 0; i < runs.count && fc_has_commitments(choice); i++)
+    for (int i = 0; i < runs.count; i++)
         total +=
             (fc_terms_in(input, choice, runs.items[i]).saving - runs.items[i]->terms.saving) / runs.count;
     return total;
+}
+
+double fc_expected_saving(const struct fc_plan_input *input, const struct fc_commitment_choice *choice,
+                          struct fc_outcome_list runs)
+{
+    return runs.count && fc_has_commitments(choice) ? fc_saving_in_their_place(input, choice, runs) : 0;
 }
 
 /* A strategy that lists its own; the others have only what the plan gave them. */

@@ -49,7 +49,12 @@ struct fc_commitment_choice fc_signed_today(const struct fc_offer_list *offers, 
 struct fc_terms fc_terms_in(const struct fc_plan_input *input, const struct fc_commitment_choice *choice,
                             const struct fc_run_outcome *run);
 
-/* A mean for a month, beyond what the runs had; negative where too few nodes run. */
+/* A mean for a month, were these in place of the commitments that the runs had; negative where too few nodes
+ * run. */
+double fc_saving_in_their_place(const struct fc_plan_input *input, const struct fc_commitment_choice *choice,
+                                struct fc_outcome_list runs);
+
+/* The same, but a choice of nothing leaves the runs as they were. */
 double fc_expected_saving(const struct fc_plan_input *input, const struct fc_commitment_choice *choice,
                           struct fc_outcome_list runs);
 

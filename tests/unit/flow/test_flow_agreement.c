@@ -160,6 +160,11 @@ TEST(sessions_send_all_their_turns_and_no_more)
     close_trial(&trial);
 }
 
+static double served_by_own_fleet(const struct fc_run_result *run)
+{
+    return run->figures[FC_BY_DEPLOYMENT][0].summary[FC_VAR_COMPLETED];
+}
+
 /* Three replicas carry about 1.4 requests a second while they keep their sessions, and far fewer once turns
  * that overflow have to be computed again. */
 TEST(a_full_fleet_that_loses_its_caches_overflows_as_in_the_exact_engine)
@@ -177,10 +182,8 @@ TEST(a_full_fleet_that_loses_its_caches_overflows_as_in_the_exact_engine)
                "per_context_token: 30ns}}},\n"
                "  {name: api, api: {input_price: 0.6, output_price: 3, ttft: 1s, tpot: 20ms}}]}}\n");
     const double *flow = play_flow(&trial, 0), *exact = play_exactly(&trial, 0);
-    double flows = trial.flow->figures[FC_BY_DEPLOYMENT][0].summary[FC_VAR_COMPLETED],
-           exacts = trial.exact->figures[FC_BY_DEPLOYMENT][0].summary[FC_VAR_COMPLETED];
-    assert_true(exacts < 0.4 * exact[FC_VAR_REQUESTS]);
-    assert_close(flows / exacts, 1, 0.15);
+    assert_true(served_by_own_fleet(trial.exact) < 0.4 * exact[FC_VAR_REQUESTS]);
+    assert_close(served_by_own_fleet(trial.flow) / served_by_own_fleet(trial.exact), 1, 0.15);
     assert_close(flow[FC_VAR_TOTAL_COST] / exact[FC_VAR_TOTAL_COST], 1, 0.1);
     close_trial(&trial);
 }
@@ -201,9 +204,7 @@ TEST(a_replica_that_is_offered_many_times_its_load_slows_as_in_the_exact_engine)
         "   step_time: {base: 10ms, per_token: 135us, per_context_token: 30ns}}},\n"
         "  {name: api, api: {input_price: 0.6, output_price: 3, ttft: 1s, tpot: 20ms}}]}}\n");
     const double *flow = play_flow(&trial, 0), *exact = play_exactly(&trial, 0);
-    double flows = trial.flow->figures[FC_BY_DEPLOYMENT][0].summary[FC_VAR_COMPLETED],
-           exacts = trial.exact->figures[FC_BY_DEPLOYMENT][0].summary[FC_VAR_COMPLETED];
-    assert_close(flows / exacts, 1, 0.15);
+    assert_close(served_by_own_fleet(trial.flow) / served_by_own_fleet(trial.exact), 1, 0.15);
     assert_close((1 - flow[FC_VAR_ATTAINMENT]) / (1 - exact[FC_VAR_ATTAINMENT]), 1, 0.3);
     close_trial(&trial);
 }
