@@ -116,3 +116,21 @@ def test_a_batch_limit_that_today_never_reaches_does_not_cap_growth(fleetcast):
     scenario["plan"]["horizon"] = "3month"
     stated = plan(fleetcast, scenario, "defaults.engine.max_num_seqs=256")["horizon_cost"]["p50"]
     assert plan(fleetcast, scenario)["horizon_cost"]["p50"] < 1.1 * stated
+
+
+def test_of_layouts_that_all_fill_one_node_the_one_with_most_room_is_kept(fleetcast):
+    """141 GB of weights leave two 80 GB GPUs almost no KV cache, so that layout would be the dearest to grow."""
+    scenario = brief(rate="0.2/s", instances=["mine/h100"], policies=["fixed"])
+    scenario["workloads"]["chat"]["model"] = "llama-3.1-70b"
+    scenario["catalog"] = {"instances": {"mine/h100": {"gpus": 8, "accelerator": "h100-sxm", "price": "20/h"}}}
+    scenario["defaults"] = {"engine": {"max_model_len": 4096}}
+    assert plan(fleetcast, scenario)["winner"].split(",")[0] in ("mine/h100 tp4", "mine/h100 tp8")
+
+
+def test_a_miss_that_only_the_flow_model_played_shows_no_latency(fleetcast):
+    """That model sees too little of a failing fleet's queues."""
+    scenario = chat(rate="30/s", instances=["runpod/l40s"], policies=["fixed"], finalists=1, stress=False, api=False)
+    answer = plan(fleetcast, scenario | {"duration": "1d"})
+    rough = answer["near_misses"]
+    assert rough[-1]["ttft_p99"] is None and "misses the" in rough[-1]["remark"]
+    assert answer["finalists"][0]["ttft_p99"] > 0

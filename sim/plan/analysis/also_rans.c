@@ -112,6 +112,8 @@ static bool is_nearer(struct fc_strategy_row row, struct fc_strategy_row other)
     double misses = (1 - row.attainment) / (1 - other.attainment);
     if (!row.name || !other.name)
         return row.name;
+    if (isnan(misses))
+        misses = (1 - row.holds) / (1 - other.holds);
     return misses > ABOUT_AS_MANY && misses < 1 / ABOUT_AS_MANY ? row.monthly_cost < other.monthly_cost
                                                                 : misses < 1;
 }

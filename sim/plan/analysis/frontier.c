@@ -158,6 +158,8 @@ struct row_list {
 
 static void add_row(struct row_list *list, struct fc_strategy_row row)
 {
+    if (isnan(row.attainment))
+        return;
     for (size_t i = 0; row.name && i < list->count; i++)
         row.name = strcmp(list->items[i].name, row.name) == 0 ? NULL : row.name;
     list->items = fc_reserve(list->items, &list->capacity, list->count + 1, sizeof row);

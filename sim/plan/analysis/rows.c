@@ -98,12 +98,27 @@ static const struct fc_commitment_choice *winners_commitments(const struct fc_pl
                                                                                      : NULL;
 }
 
+/* The flow model is made to tell whether a fleet holds. In a run that fails, it sees too little of the
+ * queues, and of the cached contexts that an overloaded fleet loses. */
+static void drop_doubtful_figures(struct fc_strategy_row *row, const struct fc_ladder *ladder,
+                                  const struct fc_estimate *estimate)
+{
+    double holds_in = ladder->service->holds_in;
+    if (ladder->fidelity != FC_FLOW || (holds_in > 0 ? estimate->holds >= holds_in : estimate->ratio <= 1))
+        return;
+    row->ttft_p99 = row->tpot_p99 = NAN;
+    if (ladder->service->load.prompts_return)
+        row->attainment = NAN;
+}
+
 struct fc_strategy_row fc_losing_rung_row(const struct fc_plan *plan, struct fc_pick pick,
                                           struct fc_estimate *estimate)
 {
     const struct fc_commitment_choice *choice = winners_commitments(plan, pick.ladder);
     const struct fc_rough_purchase *rough = &pick.ladder->plain.runs[pick.rung].purchase;
     struct fc_strategy_row row = fc_rung_row(plan, &pick.ladder->plain, pick.rung, estimate);
+    if (row.name)
+        drop_doubtful_figures(&row, pick.ladder, estimate);
     if (!row.name || !choice)
         return row;
     const struct fc_plan_input *input = &pick.ladder->service->input;

@@ -400,6 +400,15 @@ static double learnt_headroom(const struct descent *descent)
     return BENEFIT_OF_DOUBT * fmin(fmax(headroom_of(descent->best), 1), 3);
 }
 
+/* Whole nodes give the layouts of a small fleet one price. The one that leaves most of them spare is the
+ * likeliest to hold, and the cheapest to grow. */
+static bool has_more_room(const struct fc_service *service, const struct fc_replica *replica,
+                          const struct fc_replica *other)
+{
+    return other && fc_replicas_needed(service, replica, service->load.peak) / replica->per_node <
+                        fc_replicas_needed(service, other, service->load.peak) / other->per_node;
+}
+
 /* The untried replica with the least hopeful cost of those that are still wanted; NULL when none is. */
 static const struct fc_replica *next_replica(const struct descent *descent, int tried)
 {
@@ -413,7 +422,7 @@ static const struct fc_replica *next_replica(const struct descent *descent, int 
         double cost = descent->is_tried[i]
                           ? INFINITY
                           : fc_hopeful_cost(service, each, plain_buying(service, each), headroom);
-        if (cost < least &&
+        if ((cost < least || (cost == least && has_more_room(service, each, next))) &&
             ((tried < MOST_REPLICAS_TRIED && cost < ceiling && !is_dominated(descent, each, headroom)) ||
              is_owed_a_try(descent, each) || is_wanted_as_serverless(descent, each) ||
              (wants_rivals && !has_tried_accelerator(descent, each)))) {

@@ -121,8 +121,7 @@ static void print_contenders(struct fc_arena *arena, const struct fc_answer *ans
         add_row(&table, rows[i]);
     }
     printf("\n%s%s\n", answer->finding == FC_FOUND ? "Runners-up" : "Nearest",
-           answer->near_misses.count ? "; one that misses is an estimate, and may do far worse when it is run"
-                                     : "");
+           answer->near_misses.count ? "; the figures of one that misses are rough, or left out" : "");
     fc_table_print(&table);
     for (int i = 0; i < count; i++)
         if (rows[i]->remark[0])
