@@ -47,9 +47,19 @@ struct size_work {
     struct fc_load_curve result;
 };
 
+/* A *trial* plays the fleet with one difference from the usual case, which comes last. */
+enum { USUAL_TRIAL = FC_DIFFERENCES, TRIALS };
+
+struct trial {
+    struct once saturating, measuring;
+    double saturation;
+    struct fc_sensitivity result;
+};
+
 struct fc_response {
     pthread_mutex_t lock;
     struct size_work *sizes[FC_FLEET_SIZES];
+    struct trial trials[TRIALS];
     struct once sensitivity, api;
     struct fc_sensitivity sensitivities[FC_DIFFERENCES];
     struct fc_load_result api_result;
@@ -63,6 +73,10 @@ struct fc_response *fc_response_new(void)
     pthread_mutex_init(&response->lock, NULL);
     pthread_mutex_init(&response->sensitivity.lock, NULL);
     pthread_mutex_init(&response->api.lock, NULL);
+    for (int i = 0; i < TRIALS; i++) {
+        pthread_mutex_init(&response->trials[i].saturating.lock, NULL);
+        pthread_mutex_init(&response->trials[i].measuring.lock, NULL);
+    }
     for (size_t i = 0; i < FC_COUNT(api_shares); i++)
         pthread_mutex_init(&response->pricing[i].lock, NULL);
     return response;
@@ -261,51 +275,89 @@ static double mean_log_headroom(const struct fc_load_setup *setup, const struct 
     return sum;
 }
 
-/* Every trial has the same seeds, so chance all but cancels from their ratios. Each is harder than the usual
- * case, by no more than work that goes with the square of a length; `usual` is that case's, or NULL. */
-static struct fc_sensitivity measure_trial(const struct fc_load_setup *setup, const struct size_work *work,
-                                           struct fc_load load, const struct fc_sensitivity *usual)
+/* Every trial has the same seeds, so chance all but cancels from their ratios. */
+static struct fc_load trial_load(const struct size_work *work, int trial)
+{
+    static const struct fc_load trials[TRIALS] = {[FC_LONGER_PROMPTS] = {.input_factor = TRIAL_DIFFERENCE},
+                                                  [FC_LONGER_ANSWERS] = {.output_factor = TRIAL_DIFFERENCE},
+                                                  [FC_MORE_KV_ROOM] = {.kv_factor = 1 / TRIAL_DIFFERENCE}};
+    struct fc_load load = trials[trial];
+    load.replicas = work->result.replicas;
+    return load;
+}
+
+static double saturate_trial(const struct fc_load_setup *setup, const struct size_work *work, int trial)
 {
     struct fc_load_result result;
-    load.replicas = work->result.replicas;
+    struct fc_load load = trial_load(work, trial);
     load.rate = work->flat_out.carried;
     load.lifetime = work->flat_out.running / load.rate;
     load.requests = FEWEST_REQUESTS;
-    double saturation = fc_find_saturation(setup, load, &result);
-    if (usual) {
-        double most = exp(-usual->work);
-        saturation = fmin(fmax(saturation, most / (TRIAL_DIFFERENCE * TRIAL_DIFFERENCE)), most);
-    }
+    return fmax(fc_find_saturation(setup, load, &result), 1e-12);
+}
+
+/* Each is harder than the usual case, by no more than work that goes with the square of a length. */
+static struct fc_sensitivity measure_trial(const struct fc_load_setup *setup, const struct size_work *work,
+                                           const struct trial *trials, int trial)
+{
+    struct fc_load_result result = {0};
+    struct fc_load load = trial_load(work, trial);
+    double most = trials[USUAL_TRIAL].saturation,
+           saturation =
+               fmin(fmax(trials[trial].saturation, most / (TRIAL_DIFFERENCE * TRIAL_DIFFERENCE)), most);
     int knee = load_at_knee(work);
     load.rate = loads[knee] * saturation;
     load.lifetime = lifetime_of(&work->measured[knee]);
     load.requests = 2 * FEWEST_REQUESTS;
-    if (saturation > 0)
+    if (most > 1e-12)
         fc_run_load(setup, &load, &result);
-    return (struct fc_sensitivity){-log(fmax(saturation, 1e-12)), -mean_log_headroom(setup, &result),
+    return (struct fc_sensitivity){-log(saturation), -mean_log_headroom(setup, &result),
                                    log(fmax(result.in_flight, 1e-12))};
+}
+
+static bool applies(const struct fc_load_setup *setup, int trial)
+{
+    return trial != FC_MORE_KV_ROOM ||
+           setup->deployment->pools->hardware.engine.kv.capacity != FC_KV_UNLIMITED;
+}
+
+/* Threads that need the same response share its trials. */
+static void run_trials(const struct fc_load_setup *setup, const struct size_work *work, struct trial *trials)
+{
+    for (int pass = 0; pass < 2; pass++) {
+        for (int i = 0; i < TRIALS; i++) {
+            if (!applies(setup, i) || !begin(&trials[i].saturating, pass))
+                continue;
+            trials[i].saturation = saturate_trial(setup, work, i);
+            finish(&trials[i].saturating);
+        }
+    }
+    for (int pass = 0; pass < 2; pass++) {
+        for (int i = 0; i < TRIALS; i++) {
+            if (!applies(setup, i) || !begin(&trials[i].measuring, pass))
+                continue;
+            trials[i].result = measure_trial(setup, work, trials, i);
+            finish(&trials[i].measuring);
+        }
+    }
 }
 
 const struct fc_sensitivity *fc_response_sensitivities(struct fc_response *response,
                                                        const struct fc_load_setup *setup)
 {
-    static const struct fc_load trials[FC_DIFFERENCES] = {
-        [FC_LONGER_PROMPTS] = {.input_factor = TRIAL_DIFFERENCE},
-        [FC_LONGER_ANSWERS] = {.output_factor = TRIAL_DIFFERENCE},
-        [FC_MORE_KV_ROOM] = {.kv_factor = 1 / TRIAL_DIFFERENCE}};
     /* In a fleet of two, a bound on a replica's load seldom binds, so caches are tried in a larger one. */
     int size_index = fc_reuses_prompts(setup) ? 2 : 1;
     size_index -= setup->groups.replicas > 1;
     while (fc_may_pile_up(setup, size_index))
         size_index++;
-    bool serves = fc_response_curve(response, setup, size_index)->count;
-    if (!serves || !begin(&response->sensitivity, true))
+    if (!fc_response_curve(response, setup, size_index)->count)
         return response->sensitivities;
-    const struct size_work *work = work_for(response, size_index);
-    struct fc_sensitivity usual = measure_trial(setup, work, (struct fc_load){0}, NULL);
-    bool has_kv_limit = setup->deployment->pools->hardware.engine.kv.capacity != FC_KV_UNLIMITED;
-    for (int i = 0; i < FC_DIFFERENCES && (i != FC_MORE_KV_ROOM || has_kv_limit); i++) {
-        struct fc_sensitivity other = measure_trial(setup, work, trials[i], &usual);
+    run_trials(setup, work_for(response, size_index), response->trials);
+    if (!begin(&response->sensitivity, true))
+        return response->sensitivities;
+    struct fc_sensitivity usual = response->trials[USUAL_TRIAL].result;
+    for (int i = 0; i < FC_DIFFERENCES && applies(setup, i); i++) {
+        struct fc_sensitivity other = response->trials[i].result;
         double change = i == FC_MORE_KV_ROOM ? -log(TRIAL_DIFFERENCE) : log(TRIAL_DIFFERENCE);
         double more = other.work - usual.work;
         /* Work is taken to be linear in a length. */
