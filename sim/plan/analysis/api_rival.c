@@ -241,6 +241,17 @@ static const struct fc_finalist *best_own_fleet(const struct fc_plan *plan)
     return NULL;
 }
 
+/* For an API that is dearer than the fleet today. */
+static const char *tell_why_chosen(const struct rivalry *rivalry)
+{
+    const struct fc_finalist *winner = fc_winner_of(rivalry->plan);
+    if (!fc_is_api_alone(winner) || fc_cost_over(rivalry->fleet, winner) <= 1)
+        return "";
+    return winner->horizon && winner->horizon->renting_later.cost > 0
+               ? " today; it is cheaper over the horizon if you rent a fleet once that costs less"
+               : " today, but less over the horizon";
+}
+
 static const char *tell_costs(const struct rivalry *rivalry, struct fc_strategy_row alone)
 {
     const struct fc_plan *plan = rivalry->plan;
@@ -263,10 +274,7 @@ static const char *tell_costs(const struct rivalry *rivalry, struct fc_strategy_
         : over < 0        ? "less than"
                           : "more than",
         rivalry->fleet == fc_winner_of(plan) ? "this fleet" : "that fleet",
-        over >= same && fc_is_api_alone(fc_winner_of(plan)) &&
-                fc_cost_over(rivalry->fleet, fc_winner_of(plan)) > 1
-            ? " today, but less over the horizon"
-            : "");
+        over >= same ? tell_why_chosen(rivalry) : "");
 }
 
 static const char *compare(struct rivalry *rivalry, struct fc_strategy_row alone, bool resizes,

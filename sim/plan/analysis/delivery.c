@@ -246,6 +246,20 @@ static int first_month_rented(struct fc_arena *arena, const struct fc_purchase_p
     return 0;
 }
 
+/* At today's prices; 0 where that is never so. */
+static double least_level_rented(const struct fc_purchase_problem *problem, double today)
+{
+    for (int step = 0; step < 250; step++) {
+        double level = today * pow(1.02, step);
+        struct fc_need_point need = fc_need_at(&problem->needs, level);
+        if (FC_NEED(need, need.other_cost) + FC_NEED(need, need.market_cost) +
+                fc_rent_above(&problem->needs, need, 0) <
+            problem->api_cost * level + problem->beside_api)
+            return level;
+    }
+    return 0;
+}
+
 /* Each month takes the cheaper of the API and rent. */
 static struct fc_purchase_part signing_nothing(struct fc_arena *arena, struct fc_purchase_part part)
 {
@@ -256,11 +270,14 @@ static struct fc_purchase_part signing_nothing(struct fc_arena *arena, struct fc
 }
 
 /* What is held and of use would be the cheaper today, so that would not be the API alone. */
-static void weigh_signing_nothing(struct fc_arena *arena, struct fc_purchase_part *part)
+static void weigh_signing_nothing(const struct fc_plan *plan, struct fc_purchase_part *part)
 {
+    struct fc_arena *arena = plan->planner.arena;
     struct fc_purchase_part nothing = signing_nothing(arena, *part);
     part->unsigned_on_api = last_end(&nothing) ? (struct fc_solution){0} : nothing.solution;
-    part->first_rented = first_month_rented(arena, &nothing.problem);
+    part->renting_later = (struct fc_renting_later){
+        part->unsigned_on_api.cost, NULL, first_month_rented(arena, &nothing.problem),
+        least_level_rented(&nothing.problem, plan->planner.whole.paths.run_level)};
 }
 
 /* Rent is the cheaper today, but may not be once traffic has fallen. */
@@ -307,7 +324,7 @@ void fc_choose_delivery(struct fc_plan *plan, const struct fc_finalist *finalist
         part->solution = fc_solve_purchase(plan->planner.arena, &part->problem, FC_IN_FULL);
     }
     if (is_api_cheaper && api != finalist)
-        weigh_signing_nothing(plan->planner.arena, part);
+        weigh_signing_nothing(plan, part);
     struct options options = {plan, finalist, *part};
     struct fc_commitment_choice first = choice_in(&options, part);
     options.judged_until = fc_month_in_force(&first);

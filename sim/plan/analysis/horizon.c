@@ -227,22 +227,26 @@ static void list_sizes(struct fc_plan *plan, const struct fc_finalist *finalist,
 }
 
 /* Whoever signs can turn to the API outside the term, so whoever stays on it must be as free to rent. */
-static void keep_api_free_to_rent(const struct fc_finalist_list *finalists)
+static void keep_api_free_to_rent(const struct fc_plan *plan)
 {
+    const struct fc_finalist_list *finalists = &plan->finalists;
     const struct fc_purchase_part *best = NULL;
+    const char *fleet = NULL;
     for (int i = 0; i < finalists->count; i++) {
         const struct fc_purchase_part *part = finalists->items[i]->purchases;
         if (part && part->unsigned_on_api.cost > 0 &&
-            (!best || part->unsigned_on_api.discounted < best->unsigned_on_api.discounted))
+            (!best || part->unsigned_on_api.discounted < best->unsigned_on_api.discounted)) {
             best = part;
+            fleet = fc_instance_of(finalists->items[i]->candidate->scenario->strategies->deployments);
+        }
     }
     for (int i = 0; best && i < finalists->count; i++) {
         struct fc_finalist *api = finalists->items[i];
         if (fc_is_api_alone(api) && api->horizon &&
             best->unsigned_on_api.discounted < CLEARLY_CHEAPER * api->horizon->discounted) {
             api->horizon_factor = best->unsigned_on_api.discounted / api->fresh.cost;
-            api->horizon->cost_if_free = best->unsigned_on_api.cost;
-            api->horizon->first_rented = best->first_rented;
+            api->horizon->renting_later = best->renting_later;
+            api->horizon->renting_later.fleet = fleet ? FC_TEXT("%s", fleet) : NULL;
         }
     }
 }
@@ -293,7 +297,7 @@ static void plan_purchases_of(struct fc_plan *plan, const struct levels *levels,
         fc_sign_today(plan, list.items[i]);
         list_sizes(plan, list.items[i], wanted, is_sized ? count : 0);
     }
-    keep_api_free_to_rent(&plan->finalists);
+    keep_api_free_to_rent(plan);
     /* One measure ranks them all. Pair by pair, each of three could beat the next. */
     bool any_binds = false;
     for (int i = 0; i < plan->finalists.count; i++)
@@ -349,20 +353,22 @@ void fc_plan_purchases(struct fc_plan *plan)
 }
 
 /* Whoever signs nothing today is free to take another finalist. */
-static double cost_of_waiting(const struct fc_plan *plan)
+static void price_waiting(const struct fc_plan *plan)
 {
     const struct fc_finalist *winner = fc_winner_of(plan);
     double least = fc_cost_of_putting_off(winner->purchases, winner->part_count);
     for (int i = 1; i < plan->finalists.count; i++) {
         const struct fc_finalist *rival = plan->finalists.items[i];
-        double gap = !rival->horizon ? INFINITY
-                                     : (rival->horizon->cost_if_free > 0 ? rival->horizon->cost_if_free
-                                                                         : rival->horizon->cost.mean) -
-                                           winner->horizon->cost.mean;
-        if (gap < least)
-            least = fmin(least, gap + fc_cost_of_putting_off(rival->purchases, rival->part_count));
+        double gap =
+            rival->horizon ? fc_compared_cost(rival->horizon) - winner->horizon->cost.mean : INFINITY;
+        double cost =
+            gap < least ? gap + fc_cost_of_putting_off(rival->purchases, rival->part_count) : INFINITY;
+        if (cost < least) {
+            least = cost;
+            winner->horizon->waits_on = FC_TEXT("%s", rival->name);
+        }
     }
-    return fmax(least, 0);
+    winner->horizon->cost_of_waiting = fmax(least, 0);
 }
 
 void fc_explain_purchase(struct fc_plan *plan)
@@ -373,7 +379,7 @@ void fc_explain_purchase(struct fc_plan *plan)
     if (!winner->horizon)
         return;
     fc_weigh_alternatives(plan->arena, winner->purchases, winner->part_count, winner->horizon);
-    winner->horizon->cost_of_waiting = cost_of_waiting(plan);
+    price_waiting(plan);
     plan->answer->horizon = winner->horizon;
     plan->answer->assumptions =
         (struct fc_assumptions){expm1(trend->growth),

@@ -66,7 +66,7 @@ double fc_undercutting_price(const struct fc_plan *plan, const struct fc_finalis
                         ? on_api(plan, rival) - on_api(plan, winner)
                         : on_own_instance(plan, rival) - in_all(plan, winner, fc_spent_on(winner, instance));
     /* An API is ranked as free to rent a fleet later, but that rent would not fall with its price. */
-    bool is_free = fc_is_api_alone(rival) && is_over_horizon(rival) && rival->horizon->cost_if_free > 0;
+    bool is_free = fc_is_api_alone(rival) && is_over_horizon(rival) && rival->horizon->renting_later.cost > 0;
     double over =
         is_free ? rival->horizon->discounted / winner->horizon->discounted : fc_cost_over(rival, winner);
     return 1 - (1 - 1 / over) * whole_cost(rival) / moving;

@@ -112,6 +112,8 @@ static void write_horizon(struct fc_json *json, const struct fc_answer *answer)
     fc_write_range(json, "on_demand_cost", &horizon->on_demand_cost);
     fc_write_range(json, "hindsight_cost", &horizon->hindsight_cost);
     fc_write_range(json, "owed_at_end", &horizon->owed_at_end);
+    fc_json_number(json, "mean_if_free_to_rent",
+                   horizon->renting_later.cost > 0 ? horizon->renting_later.cost : NAN);
     fc_json_number(json, "obligation_today", horizon->obligation);
     fc_json_number(json, "upfront_today", horizon->upfront);
     fc_json_number(json, "cost_of_waiting", horizon->cost_of_waiting);

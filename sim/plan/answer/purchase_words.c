@@ -83,10 +83,13 @@ static const char *tell_today(const struct fc_plan *plan)
                     ? ", up front"
                     : FC_TEXT(", %s of it up front", fc_show_cost(plan->arena, horizon->upfront, 0)));
     if (horizon->cost_of_waiting > 0 && horizon->review_every < horizon->months)
-        text = FC_TEXT("%s Waiting %s would cost about %s%s.", text,
+        text = FC_TEXT("%s Waiting %s would cost about %s%s%s.", text,
                        fc_show_term(plan->arena, horizon->review_every * FC_MONTH),
                        fc_show_about(plan->arena, horizon->cost_of_waiting),
-                       signs_what_lapses(fc_winner_of(plan)) ? ", if the quote lapses" : "");
+                       signs_what_lapses(fc_winner_of(plan)) ? ", if the quote lapses" : "",
+                       horizon->waits_on ? FC_TEXT(", by taking %.*s instead",
+                                                   (int)strcspn(horizon->waits_on, ","), horizon->waits_on)
+                                         : "");
     return text;
 }
 
@@ -327,12 +330,15 @@ static const char *tell_other_totals(const struct fc_plan *plan)
 static const char *tell_renting_later(const struct fc_plan *plan)
 {
     const struct fc_horizon *horizon = plan->answer->horizon;
-    return horizon->cost_if_free > 0 && horizon->cost_if_free < (1 - WORTH_SAYING / 2) * horizon->cost.mean
-               ? FC_TEXT(" Renting a fleet whenever that costs less%s would bring %s to %s.",
-                         horizon->first_rented ? FC_TEXT(", from about month %d,", horizon->first_rented)
-                                               : "",
-                         horizon->paths > 1 ? "the mean" : "it", show_total(plan, horizon->cost_if_free))
-               : "";
+    const struct fc_renting_later *later = &horizon->renting_later;
+    if (!(later->cost > 0 && later->cost < (1 - WORTH_SAYING / 2) * horizon->cost.mean))
+        return "";
+    return FC_TEXT(" Renting %s whenever that costs less%s would bring %s to %s.",
+                   later->fleet ? later->fleet : "a fleet",
+                   later->month         ? FC_TEXT(", from about month %d,", later->month)
+                   : later->traffic > 0 ? FC_TEXT(", from about %.2g times today's traffic,", later->traffic)
+                                        : "",
+                   horizon->paths > 1 ? "the mean" : "it", show_total(plan, later->cost));
 }
 
 const char *fc_tell_horizon(const struct fc_plan *plan)

@@ -123,13 +123,12 @@ static const char *tell_gap_over_horizon(const struct fc_plan *plan, const struc
 {
     const struct fc_horizon *own = finalist->horizon, *winners = fc_winner_of(plan)->horizon;
     bool is_shown = own && winners && plan->planner.whole.load.clients == 0;
-    double shown = is_shown ? own->cost.mean / winners->cost.mean - 1 : ranked;
+    double shown = is_shown ? own->cost.mean / fc_compared_cost(winners) - 1 : ranked;
     return FC_TEXT("%s more over the horizon%s%s", fc_show_percent(plan->arena, shown > 0 ? shown : ranked),
                    winners && winners->paths > 1 ? " on average" : "",
-                   shown > 0 ? ""
-                   : winners && winners->cost_if_free > 0
-                       ? " than staying free to rent later"
-                       : ", counting interest and what terms are worth after it");
+                   winners && winners->renting_later.cost > 0 ? " than staying free to rent later"
+                   : shown > 0                                ? ""
+                               : ", counting interest and what terms are worth after it");
 }
 
 static const char *tell_lead_today(const struct fc_plan *plan, const struct fc_finalist *finalist)

@@ -54,6 +54,13 @@ struct fc_term_limit {
     bool is_signed;
 };
 
+struct fc_renting_later {
+    double cost;       /* the mean; 0 where that would save nothing, and the rest is then not set */
+    const char *fleet; /* its instance */
+    int month;         /* in which it would first be rented, on the central path; or 0 */
+    double traffic;    /* from which it costs less at today's prices, over today's; or 0 */
+};
+
 struct fc_horizon {
     int months, review_every, paths;
     struct fc_range cost, on_demand_cost, owed_at_end;
@@ -63,9 +70,9 @@ struct fc_horizon {
     double fees_in_vain;        /* a month, of what is held and has no use */
     bool has_offers, binds;     /* the second if it ever signs or holds anything */
     double api_cost;            /* the mean that goes to an API in months when that takes the fleet's place */
-    double cost_if_free; /* of the API alone: the mean, were a fleet rented whenever that costs less; or 0 */
-    int first_rented;    /* the month in which it first would, on the central path; or 0 */
-    bool uses_terms;     /* the same, but for what it holds and has no use for */
+    bool uses_terms;            /* as `binds`, but for what it holds and has no use for */
+    /* Of the API alone, were a fleet rented whenever that costs less. */
+    struct fc_renting_later renting_later;
     struct fc_stranding {
         double chance, size;    /* the second is the mean waste, where it happens */
     } stranded, stranded_today; /* of all commitments; and of those signed today or before */
@@ -84,10 +91,17 @@ struct fc_horizon {
     /* fc_weigh_alternatives sets the rest. */
     struct fc_range hindsight_cost;
     double cost_of_waiting;
+    const char *waits_on; /* the other finalist with which it costs that; else NULL */
     struct fc_review *reviews;
     struct fc_term_limit *term_limits;
     int review_count, term_limit_count;
 };
+
+/* The mean by which it is set beside others. */
+static inline double fc_compared_cost(const struct fc_horizon *horizon)
+{
+    return horizon->renting_later.cost > 0 ? horizon->renting_later.cost : horizon->cost.mean;
+}
 
 /* Parts are bought apart, and meet the same paths. */
 struct fc_purchase_part {
@@ -99,7 +113,7 @@ struct fc_purchase_part {
     /* Each cost is 0 where it was not worked out. */
     struct fc_solution
         unsigned_on_api; /* nothing is signed, and each month takes the cheaper of the API and rent */
-    int first_rented;    /* the month in which that first rents, on the central path; or 0 */
+    struct fc_renting_later renting_later;         /* under that; it names no fleet */
     struct fc_solution with_offer[FC_MOST_OFFERS]; /* the best that was found to sign each offer today */
 };
 
