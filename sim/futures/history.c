@@ -20,6 +20,9 @@ enum { FEWEST_DAYS = 3, MOST_DAYS = 56, FEWEST_IN_A_SLOT = 200 };
 #define LONGEST_SEARCH FC_YEAR
 /* Spikes are taken to grow with the rest of the traffic, up to this factor either way. */
 #define MOST_GROWTH 2.0
+/* From one slot to the next. A shape is abrupt for so long on either side. */
+#define JUMP 3.0
+#define AROUND_A_JUMP (30 * FC_MINUTE)
 /* Weekends or weekdays with less than this share of the others' traffic count for less in the spread of days.
  */
 #define QUIET_CLASS 0.1
@@ -243,6 +246,18 @@ static void median_shape(const struct days *days, const bool *is_weekend, bool w
         shape[slot] = (float)(shape[slot] * stretch + rest);
 }
 
+static const bool *find_jumps(struct fc_arena *arena, const float *shape, int slots)
+{
+    bool *is_abrupt = FC_NEW(arena, bool, (size_t)slots);
+    int reach = (int)fc_ceil_div(AROUND_A_JUMP, FC_DAY / slots);
+    for (int slot = 0; slot < slots; slot++) {
+        double ratio = (shape[slot] + FC_SHAPE_FLOOR) / (shape[(slot + slots - 1) % slots] + FC_SHAPE_FLOOR);
+        for (int i = -reach; i < reach && fmax(ratio, 1 / ratio) > JUMP; i++)
+            is_abrupt[(slot + i + slots) % slots] = true;
+    }
+    return is_abrupt;
+}
+
 static void measure_shapes(struct fc_arena *arena, const struct days *days,
                            struct fc_traffic_history *history)
 {
@@ -251,6 +266,7 @@ static void measure_shapes(struct fc_arena *arena, const struct days *days,
         float *shape = FC_NEW(arena, float, (size_t)days->slots);
         median_shape(days, history->is_weekend, weekend, -1, shape);
         history->shapes[weekend] = shape;
+        history->is_abrupt[weekend] = find_jumps(arena, shape, days->slots);
     }
     for (int day = 0; day < days->count; day++) {
         float *own = &departures[day * days->slots];

@@ -27,10 +27,11 @@ struct fc_traffic_history {
     int slots;
     fc_time slot, day_begins; /* the second is since midnight */
     bool has_weekend;
-    double levels[2];       /* of a weekday and of a weekend day, lately, in requests a second */
-    const float *shapes[2]; /* by slot, with a mean of 1 */
-    double surge;           /* its highest rate, over the usual peak lately */
-    const bool *is_weekend; /* by day */
+    double levels[2];         /* of a weekday and of a weekend day, lately, in requests a second */
+    const float *shapes[2];   /* by slot, with a mean of 1 */
+    const bool *is_abrupt[2]; /* by slot: the shape jumps in it, or nearby */
+    double surge;             /* its highest rate, over the usual peak lately */
+    const bool *is_weekend;   /* by day */
     /* By day and slot: how far the day was from the shape of the other days, over that shape plus a floor. */
     const float *departures;
     double *day_factors;                  /* by day: its level, over that of its kind of day in its week */

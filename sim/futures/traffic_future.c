@@ -4,7 +4,8 @@
  * surge(t)
  *
  * A recording's spikes are added to the shape at their own height. A curve has those of the day that was
- * drawn. A trace can only be thinned or copied, so it keeps its own, where they were.
+ * drawn. A trace can only be thinned or copied, so it keeps its own, where they were. It also keeps its own
+ * course where the usual shape jumps, since the factor that moved a jump would multiply its high side.
  *
  * With no history the usual shape is the stated traffic, and there are no recorded departures. One day's
  * level passes into the next's in a straight line around the quietest hour, and surges run from one hour to
@@ -147,6 +148,11 @@ static double recorded_shape(const struct drawing *drawing, const struct day *da
            (drawing->traffic->process == FC_TRACE ? 0 : day->spikes[slot]);
 }
 
+static double since_grown(const struct fc_traffic_history *history, fc_time position)
+{
+    return history->since_grown[FC_MIN(FC_MAX(position - history->first_day, 0) / FC_DAY, history->days - 1)];
+}
+
 /* The factor on a spike at this position, or 0 where there is none. `lasts` is how long that stays so. A
  * trace's extra copies run ahead, and so meet a spike early. */
 static double factor_on_spike(const struct drawing *drawing, fc_time position, fc_time *lasts)
@@ -159,15 +165,14 @@ static double factor_on_spike(const struct drawing *drawing, fc_time position, f
     }
     fc_time at = history->spikes.items[next].at, begins = at - drawing->traffic->replay.shift;
     *lasts = (begins > position ? begins : at + FC_MINUTE) - position;
-    fc_time day = FC_MIN(FC_MAX(position - history->first_day, 0) / FC_DAY, history->days - 1);
-    return begins > position ? 0 : history->since_grown[day];
+    return begins > position ? 0 : since_grown(history, position);
 }
 
 /* What turns the rate that the recording has at this time into `level` times the day's shape. */
 static double factor_on_recording(const struct drawing *drawing, const struct day *day, double level,
-                                  double shape, fc_time at, fc_time *until)
+                                  fc_time into_day, fc_time at, fc_time *until)
 {
-    double rate = level * shape;
+    double rate = level * recorded_shape(drawing, day, into_day, at, until);
     const struct fc_traffic *traffic = drawing->traffic;
     fc_time plays_until, slot = drawing->history->slot;
     fc_time position = fc_window_position(fc_traffic_window(traffic), at, &plays_until);
@@ -180,7 +185,9 @@ static double factor_on_recording(const struct drawing *drawing, const struct da
     if (day->spikes) {
         fc_time lasts;
         double on_spike = factor_on_spike(drawing, position, &lasts);
-        *until = FC_MIN(*until, at + lasts);
+        *until = FC_MIN(*until, at + FC_MIN(lasts, slot - into_day % slot));
+        if (drawing->history->is_abrupt[day->is_weekend][into_day / slot])
+            on_spike = since_grown(drawing->history, position);
         if (on_spike > 0)
             return fmin(level * on_spike, MOST_COPIES);
         recorded -= fc_rate_of_spikes(&drawing->history->spikes, opens, opens + slot);
@@ -202,8 +209,7 @@ static struct fc_departure departure_at(const struct drawing *drawing, fc_time a
         along(surge[0], surge[1], middle % FC_HOUR, FC_HOUR);
     if (!drawing->history)
         return (struct fc_departure){at, drawing->traffic->process == FC_TRACE ? 0 : day->shift, factor};
-    double shape = recorded_shape(drawing, day, since % FC_DAY, at, until);
-    return (struct fc_departure){at, 0, factor_on_recording(drawing, day, factor, shape, at, until)};
+    return (struct fc_departure){at, 0, factor_on_recording(drawing, day, factor, since % FC_DAY, at, until)};
 }
 
 static struct fc_departures lay_out(struct fc_arena *arena, const struct drawing *drawing)

@@ -121,6 +121,16 @@ def test_spikes_come_again_as_high_and_as_often_as_they_were_recorded(fleetcast,
     assert futures.sum(axis=1).mean() == approx(counts.sum(), rel=0.1)
 
 
+@pytest.mark.parametrize("as_trace", [False, True])
+def test_a_daily_spike_comes_again_at_its_own_height(fleetcast, as_trace):
+    """20 minutes of each day have 62 requests a minute, and the rest 2."""
+    minutes = np.arange(14 * 1440)
+    counts = np.random.default_rng(2).poisson(np.where(abs(minutes % 1440 - 849.5) < 10, 62, 2))
+    daily_peaks = recorded_minutes(fleetcast, counts, as_trace).reshape(8, 14, -1).max(axis=2)
+    assert np.median(daily_peaks) == approx(5 * 62, rel=0.15)
+    assert 0.5 * 5 * 62 < daily_peaks.min() and daily_peaks.max() < 1.8 * 5 * 62
+
+
 @pytest.mark.parametrize("rate", [0.3, 1])
 def test_a_curve_with_many_empty_steps_keeps_its_volume(fleetcast, rate):
     counts = np.random.default_rng(3).poisson(rate, 14 * 1440)

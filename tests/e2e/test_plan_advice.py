@@ -437,3 +437,21 @@ def test_a_fleet_of_one_node_is_not_kept_fixed_as_it_grows(fleetcast):
     (grown,) = (each["finalists"][0] for each in answer["stress"] if "growth" in each["condition"])
     assert answer["winner"] == "fixed 1" and grown["resized_to"].startswith("keda")
     assert 27 * 730 < grown["resized_monthly_cost"] < 0.8 * 70 * 730
+
+
+def test_stray_spikes_are_provided_for_though_a_daily_one_is_higher(fleetcast):
+    """The daily one needs 8 replicas for half an hour. The others, from 14:00 to 17:00, need 3."""
+    daily = [86400 * day + 9 * 3600 + 3 * i for day in range(14) for i in range(3)]
+    strays = [86400 * day + 3600 * hour for day, hour in ((1, 14), (3, 16), (5, 15), (8, 17), (10, 14.5), (12, 15.5))]
+    assert plan(fleetcast, with_a_weekly_class(fleetcast, daily + strays))["finalists"][0]["monthly_cost"] < 1.9 * 730
+
+
+def test_a_schedule_keeps_its_quiet_night_beside_two_peaks(fleetcast):
+    day = [1] * 8 + [4, 16, 4, 4, 4, 16, 4, 4, 4, 4, 4, 4, 1, 1, 1, 1]
+    scenario = servers(duration="2d", uncertainty=CERTAIN, plan={"policies": "schedule", "finalists": 1, "stress": False})
+    fleetcast.write("rate.csv", "time,load\n" + "".join(f"{1772409600 + 3600 * h},{0.8 * day[h % 24]}\n" for h in range(96)))
+    scenario["workloads"]["main"]["arrivals"] = {"process": "even", "curve": {"file": "rate.csv", "values": "per-second"}}
+    plan(fleetcast, scenario | {"duration": "4d"}, flags=["-o", "winner.yaml"])
+    (strategy,) = yaml.safe_load((fleetcast.directory / "winner.yaml").read_text())["strategies"].values()
+    scaling = strategy["deployments"][0]["scaling"]
+    assert not any(window["from"] <= "04:00" < window["to"] or window["to"] > "22:00" for window in scaling["windows"])

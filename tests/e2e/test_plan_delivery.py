@@ -338,3 +338,13 @@ def test_an_answer_that_is_too_long_for_a_screen_is_cut_between_sentences(fleetc
     scenario = four(quotes=[LATE | {"name": " ".join(400 * ["vendor"])}, LATE | {"name": "other", "price": "0.3/h"}])
     printed = " ".join(fleetcast("plan", fleetcast.scenario(scenario), "--results", "plan.h5").stdout.split())
     assert printed.count(" ...") == printed.count(". ...") > 0
+
+
+def test_an_api_that_wins_by_renting_later_says_from_what_traffic(fleetcast):
+    """One node costs 730 a month and serves a request a minute. At a fifth of that the API costs half as much."""
+    scenario = four(api=api(365 * 3.9 / 0.2), quotes=[{"term": "1y", "price": "0.9/h"}])
+    scenario["workloads"]["main"]["arrivals"]["rate"] = "0.2/m"
+    scenario["uncertainty"] = CERTAIN | {"volatility": "60%"}
+    answer = plan(fleetcast, scenario)
+    assert answer["horizon"]["mean_if_free_to_rent"] < answer["horizon_cost"]["mean"]
+    assert "from about 2 times today's traffic" in " ".join(answer["verdict"])

@@ -179,7 +179,7 @@ static void name_unscheduled_spikes(struct fc_plan *plan)
 {
     const struct fc_traits *traits = &fc_winner_of(plan)->candidate->traits;
     if (plan->answer->is_sampled && traits->follows_schedule && !traits->uses_api &&
-        fc_is_spiky(&plan->planner.whole.load))
+        fc_has_stray_spikes(&plan->planner.whole.load))
         SAY("Spikes at other hours: futures keep the recorded ones near their time of day, and its schedule "
             "has fewer replicas at other times.");
 }

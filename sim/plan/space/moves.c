@@ -196,11 +196,13 @@ int fc_move_quiet_days(const struct fc_service *service, struct fc_design *desig
     return designs->spikes.share > 0 ? FC_COUNT(factors) : 0;
 }
 
+/* Futures replay the spikes at their own times, so hours that were cut to fit a few would seem to hold. */
 int fc_move_spike_hours(const struct fc_service *service, struct fc_design *designs)
 {
     static const double shares[] = {0.97, 0.9, 0.75};
-    (void)service;
-    int count = designs->spikes.share > 0 ? FC_COUNT(shares) : 0;
+    enum { FEWEST_SPIKES = 15 };
+    int count =
+        designs->spikes.share > 0 && service->load.spikes.count >= FEWEST_SPIKES ? FC_COUNT(shares) : 0;
     for (int i = 0; i < count; i++)
         designs[i].spikes.share = shares[i];
     return count;

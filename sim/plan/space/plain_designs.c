@@ -8,7 +8,7 @@ int fc_list_plain_designs(const struct fc_service *service, struct fc_design bas
     bool has_choice = fc_plan_allows(service->input.limits.policies, "fixed"), idles = fc_is_often_idle(load);
     double wildness = fmax(load->burst_factor, load->surge_factor),
            need = fc_replicas_needed(service, base.replica, load->peak) * wildness;
-    bool outgrows_one = need > ROOMY, spikes_need_more = outgrows_one && fc_is_spiky(load);
+    bool outgrows_one = need > ROOMY, spikes_need_more = outgrows_one && fc_has_stray_spikes(load);
     /* A start that just fits the SLA lets a replica stop after each request, for a fraction of the cost. */
     bool may_wait = idles && load->patience >= FC_QUICKEST_START;
     /* The requests that queue behind it would then start far more replicas than it takes to serve them in

@@ -17,12 +17,15 @@ enum {
     WEEK_MINUTES = 7 * DAY_MINUTES,
     SLOT_MINUTES = DAY_MINUTES / FC_DAY_SLOTS,
     MOST_LEVELS = 16,
+    EXTRA_LEVELS = 4,
     SHORTEST_NIGHT = 60 / SLOT_MINUTES /* on either side of midnight */
 };
 
 #define SLOT (SLOT_MINUTES * FC_MINUTE)
 #define ALIKE 0.02        /* of the peak */
 #define WORTH_A_CUT 0.002 /* of the day's area */
+/* Of each stretch beyond those of the style. A day with two peaks and a quiet night needs seven. */
+#define WORTH_AN_EXTRA_CUT 0.04
 #define FLAT 0.9
 #define LEAK 0.05
 #define WORTH_CLOSING 0.05 /* of the week */
@@ -153,7 +156,7 @@ static void cut_day(double *day, int levels)
     int begins[MOST_LEVELS + 1][FC_DAY_SLOTS + 1] = {{0}}, used = 1;
     for (int end = 0; end <= FC_DAY_SLOTS; end++)
         area[1][end] = end * highest(day, 0, end);
-    for (int count = 2; count <= levels; count++) {
+    for (int count = 2; count <= FC_MIN(levels + EXTRA_LEVELS, MOST_LEVELS); count++) {
         for (int end = 0; end <= FC_DAY_SLOTS; end++) {
             double most = 0;
             area[count][end] = area[count - 1][end];
@@ -166,7 +169,8 @@ static void cut_day(double *day, int levels)
                 }
             }
         }
-        used = area[count][FC_DAY_SLOTS] < (1 - WORTH_A_CUT) * area[used][FC_DAY_SLOTS] ? count : used;
+        double worth = count <= levels ? WORTH_A_CUT : WORTH_AN_EXTRA_CUT * (count - FC_MAX(used, levels));
+        used = area[count][FC_DAY_SLOTS] < (1 - worth) * area[used][FC_DAY_SLOTS] ? count : used;
     }
     for (int end = FC_DAY_SLOTS; used > 0; end = begins[used--][end]) {
         double level = highest(day, begins[used][end], end);
@@ -209,7 +213,7 @@ bool fc_fit_week(const struct fc_scenario *scenario, const struct fc_usual_load 
     double peak = highest(week, 0, FC_WEEK_SLOTS);
     pool_alike(week, peak);
     for (int day = 0; day < 7; day++)
-        cut_open_hours(&week[day * FC_DAY_SLOTS], FC_MIN(style.levels, MOST_LEVELS));
+        cut_open_hours(&week[day * FC_DAY_SLOTS], style.levels);
     for (int slot = 0; slot < FC_WEEK_SLOTS; slot++)
         least = fmin(least, week[slot]);
     return least < FLAT * peak;

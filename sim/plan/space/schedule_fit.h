@@ -12,7 +12,7 @@ struct fc_week_shape {
 };
 
 struct fc_week_style {
-    int levels;          /* the most stretches in a day */
+    int levels;          /* the most stretches in a day, unless more save much */
     fc_time widening;    /* each busy time begins and ends so far beyond the usual */
     double forgone;      /* the share of the requests that may come while it is closed */
     double closes_below; /* requests a second */

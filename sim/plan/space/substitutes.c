@@ -34,7 +34,7 @@ static int list_other_schedules(const struct fc_service *service, struct fc_desi
     design.strictness = 1 / demands.allowance;
     if (design.closes && design.overflow_at == 0 && demands.allowance < 1)
         designs[count++] = design;
-    if ((demands.work > 1 || demands.allowance < 1 || !holds) && fc_is_spiky(&service->load) &&
+    if ((demands.work > 1 || demands.allowance < 1 || !holds) && fc_has_stray_spikes(&service->load) &&
         design.spikes.share * design.spikes.quiet_days < 1) {
         design.spikes = FC_ALL_SPIKES;
         designs[count++] = design;

@@ -139,6 +139,11 @@ bool fc_is_spiky(const struct fc_usual_load *load)
     return load->surge_factor > SPIKY;
 }
 
+bool fc_has_stray_spikes(const struct fc_usual_load *load)
+{
+    return fc_is_spiky(load) || load->spikes.highest > SPIKY * load->mean;
+}
+
 size_t fc_smooth_load(const struct fc_usual_load *load, fc_time width, double **rates)
 {
     size_t each = FC_MIN((size_t)fc_ceil_div(width, load->slot), load->slots), count = load->slots / each;

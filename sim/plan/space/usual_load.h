@@ -34,6 +34,8 @@ struct fc_usual_load fc_usual_load_of(struct fc_arena *arena, struct fc_flow_lib
 bool fc_is_often_idle(const struct fc_usual_load *load);
 /* Whether recorded spikes, and not the usual peak, set a fleet's size. */
 bool fc_is_spiky(const struct fc_usual_load *load);
+/* They would swamp a fleet that is sized for a quiet hour, even if the usual peak is higher. */
+bool fc_has_stray_spikes(const struct fc_usual_load *load);
 
 /* The mean over each `width` of the run; returns how many there are. Release them with free(). */
 size_t fc_smooth_load(const struct fc_usual_load *load, fc_time width, double **rates);
