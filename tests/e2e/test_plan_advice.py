@@ -394,6 +394,12 @@ def test_a_floor_on_held_nodes_is_to_be_lowered_when_they_end(fleetcast):
     assert " over 4" in answer["winner"] and "In month 5, lower its floor" in str(answer["verdict"])
 
 
+def test_replicas_that_only_fill_held_nodes_earn_no_discount(fleetcast):
+    held = [{"count": 20, "price": "0.9/h", "ends": "5month"}]
+    scenario = working_day("1.5/s", plan={"policies": "autoscaled", "finalists": 1, "stress": False, "held": held})
+    assert "pays for commitments that today's traffic does not use" in str(plan(fleetcast, scenario)["verdict"])
+
+
 def test_a_schedule_stands_ready_in_the_hours_of_spikes_and_not_at_night(fleetcast):
     """Spikes begin between 10:00 and 13:00 on weekdays and need three replicas. Two more for six hours of those
     days are 0.36 on average."""

@@ -169,12 +169,12 @@ const char *fc_tell_today(const struct fc_plan *plan)
         return NULL;
     double discount = fc_mean_discount(fc_winner_of(plan));
     return FC_TEXT(
-        "%s costs %.0f%% %s than today's deployment, which would %scost about %s a month and meets the SLA "
-        "in %.0f "
-        "of %d of the same %s.%s%s",
+        "%s costs %s today's deployment, which would %scost about %s a month and meets the SLA in %.0f of %d "
+        "of the same %s.%s%s",
         unused_in_force(fc_winner_of(plan)) > 0 ? "With the fees that it leaves unused, it" : "It",
-        100 * fabs(saving), saving < 0 ? "more" : "less", fc_winner_of(plan)->month_in_force ? "then " : "",
-        fc_show_about(plan->arena, today->monthly_cost), today->holds * today->runs, today->runs,
-        plan->answer->is_sampled ? "futures" : "runs",
+        fabs(saving) < 0.005 ? "the same as"
+                             : FC_TEXT("%.0f%% %s than", 100 * fabs(saving), saving < 0 ? "more" : "less"),
+        fc_winner_of(plan)->month_in_force ? "then " : "", fc_show_about(plan->arena, today->monthly_cost),
+        today->holds * today->runs, today->runs, plan->answer->is_sampled ? "futures" : "runs",
         discount > 0.005 * today->monthly_cost ? tell_discounts(plan, discount) : "", tell_error(plan));
 }
