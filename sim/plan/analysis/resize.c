@@ -207,11 +207,8 @@ static int with_margin(const struct pair *pair, int rung, int plain)
     if (stress->traffic > 0 && stress->traffic < 1)
         wanted = fmin(wanted, fmax(pair->changed.ladder->sizes[rung], size * sqrt(stress->traffic)));
     /* More traffic never takes less than the size that was confirmed. */
-    const double *sizes = pair->changed.ladder->sizes, least = pair->work > 1 ? size : 0;
-    int above = fc_rung_for((struct fc_pick){pair->changed.ladder, rung}, fmax(wanted, least) / sizes[rung]);
-    /* The margin is an estimate, and a small schedule's rungs are far apart, so it takes the nearer. */
-    return above - (above > rung && !ladder->traits->is_constant && sizes[above - 1] >= least &&
-                    2 * wanted < sizes[above - 1] + sizes[above]);
+    return fc_rung_for((struct fc_pick){pair->changed.ladder, rung},
+                       fmax(wanted, pair->work > 1 ? size : 0) / pair->changed.ladder->sizes[rung]);
 }
 
 static int choose_rung(const struct pair *pair)

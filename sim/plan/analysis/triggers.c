@@ -158,7 +158,7 @@ static void find_decline(struct fc_plan *plan)
         add_trigger(plan, "decline", 0.5, "traffic halves, when it no longer holds");
     else if (least < WORTH_RESIZING * planned)
         add_trigger(plan, "decline", 0.5,
-                    FC_TEXT("traffic halves, when another plan saves %s",
+                    FC_TEXT("traffic halves, when another plan saves roughly %s",
                             fc_show_percent(plan->arena, 1 - least / planned)));
 }
 

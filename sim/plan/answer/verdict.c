@@ -164,7 +164,7 @@ static const char *tell_agreement(const struct fc_plan *plan, const struct fc_fi
         return "Those runs were exact.";
     return FC_TEXT("The exact engine replayed %s%s: where the verdict is close it saw %.2g%% breach and the "
                    "flow model %.2g%%, and it cost %s. "
-                   "The breaches above are corrected for that.",
+                   "The figures above are corrected for that.",
                    agreement->is_whole ? FC_TEXT("%d of them whole", agreement->futures)
                                        : FC_TEXT("%.3g of their hardest hours", agreement->hours),
                    agreement->slice > 1 ? FC_TEXT(", on 1/%d of the fleet and its traffic", agreement->slice)
@@ -412,9 +412,9 @@ static void tell_nearest(struct writer *writer)
     double holds_in = plan->planner.whole.holds_in;
     bool misses = nearest->fresh.runs.count &&
                   (holds_in > 0 ? nearest->fresh.holds < holds_in - 1e-9 : nearest->fresh.ratio > 1);
-    say(writer, NULL, "The %s is %s: %s.",
-        misses && holds_in > 0 && row->holds > 0 ? "best that can be had" : "nearest", row->name,
-        plan->answer->finalists.items->description);
+    bool is_best = misses && holds_in > 0 && plan->answer->finding == FC_NONE_MEETS;
+    say(writer, NULL, "The %s is %s: %s.", is_best && row->holds > 0 ? "best that can be had" : "nearest",
+        row->name, plan->answer->finalists.items->description);
     say(writer, NULL, "It %sattains %s%s against a target of %g%%, for %s a month.",
         holds_in > 0 ? FC_TEXT("holds in %s of futures, and ", fc_show_holds(plan->arena, row->holds)) : "",
         fc_show_attainment(plan->arena, row->attainment, row->target),
@@ -428,7 +428,7 @@ static void tell_nearest(struct writer *writer)
     if (misses && input->pins.states_max && !input->lists_strategies)
         say(writer, NULL, "No fleet was tried beyond the quota in defaults.scaling.max, which is %d.",
             input->pins.max);
-    if (misses && holds_in > 0 && row->holds >= 0.2)
+    if (is_best && row->holds >= 0.2)
         say(writer, NULL, "To take it, set plan.holds_in to %.0f%%.", 10 * floor(10 * row->holds + 1e-9));
 }
 
