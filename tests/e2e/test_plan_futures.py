@@ -49,8 +49,8 @@ def test_it_prices_the_doubt_and_says_when_to_plan_again(fleetcast):
     answer = plan(fleetcast, doubtful(load=19.9, stress=True))
     worth = {each["kind"]: each["monthly_saving"] for each in answer["knowledge"]}
     assert worth == {"traffic": approx(6 * 730, rel=0.2), "lengths": 0}
-    # 26 replicas hold in 80% of weeks at a load of 22.4.
-    assert [(each["kind"], each["factor"]) for each in answer["plan_again"]][:1] == [("traffic", approx(1.15))]
+    # 26 replicas hold in 80% of weeks at a load of 22.4, which is 13% more. The step below that is 10%.
+    assert [(each["kind"], each["factor"]) for each in answer["plan_again"]][:1] == [("traffic", approx(1.1))]
     assert answer["risks"][0].startswith("A busy week")
 
 

@@ -152,10 +152,17 @@ static const char *tell_error(const struct fc_plan *plan)
                        : "");
 }
 
-static const char *tell_discounts(const struct fc_plan *plan, double discount)
+static const char *tell_discounts(const struct fc_plan *plan)
 {
-    return FC_TEXT(" Commitments take about %s a month off the winner's bill%s.",
-                   fc_show_about(plan->arena, discount),
+    double billed = fc_billed_discount(fc_winner_of(plan)), net = fc_mean_discount(fc_winner_of(plan)),
+           least = 0.005 * plan->answer->today.monthly_cost;
+    if (net <= least)
+        return "";
+    return FC_TEXT(" Commitments take about %s a month off the winner's bill%s%s.",
+                   fc_show_about(plan->arena, billed),
+                   billed - net > least ? FC_TEXT(" (%s, less the replicas that only fill them)",
+                                                  fc_show_about(plan->arena, net))
+                                        : "",
                    plan->today.discount > 0
                        ? FC_TEXT(", and %s off today's", fc_show_about(plan->arena, plan->today.discount))
                        : "");
@@ -167,7 +174,6 @@ const char *fc_tell_today(const struct fc_plan *plan)
     double saving = plan->answer->saving_on_today;
     if (!today->name)
         return NULL;
-    double discount = fc_mean_discount(fc_winner_of(plan));
     return FC_TEXT(
         "%s costs %s today's deployment, which would %scost about %s a month and meets the SLA in %.0f of %d "
         "of the same %s.%s%s",
@@ -176,5 +182,5 @@ const char *fc_tell_today(const struct fc_plan *plan)
                              : FC_TEXT("%.0f%% %s than", 100 * fabs(saving), saving < 0 ? "more" : "less"),
         fc_winner_of(plan)->month_in_force ? "then " : "", fc_show_about(plan->arena, today->monthly_cost),
         today->holds * today->runs, today->runs, plan->answer->is_sampled ? "futures" : "runs",
-        discount > 0.005 * today->monthly_cost ? tell_discounts(plan, discount) : "", tell_error(plan));
+        tell_discounts(plan), tell_error(plan));
 }

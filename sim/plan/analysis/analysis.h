@@ -25,6 +25,8 @@ const char *fc_instance_of(const struct fc_deployment *deployment);
 /* In a month, by its deployments on one instance, or with NULL on APIs. */
 double fc_spent_on(const struct fc_finalist *finalist, const char *instance);
 /* What its commitments take off a month's bill. */
+double fc_billed_discount(const struct fc_finalist *finalist);
+/* The same, less the rent of replicas that run only because their nodes are paid for. */
 double fc_mean_discount(const struct fc_finalist *finalist);
 /* The budget stopped its search before the next smaller size was seen to fail. */
 bool fc_may_be_oversized(const struct fc_plan *plan, struct fc_pick pick);

@@ -113,7 +113,7 @@ static const char *tell_factor(const struct fc_plan *plan, double factor)
 {
     const struct fc_usual_load *load = &plan->planner.whole.load;
     double rate = load->requests / fc_seconds(plan->planner.whole.scenario->duration) * factor;
-    const char *text = FC_TEXT(factor < 10 ? "%.2g times this traffic" : "%.0f times this traffic", factor);
+    const char *text = FC_TEXT(factor < 9.9 ? "%#.2g times this traffic" : "%.0f times this traffic", factor);
     /* A closed loop's rate depends on the fleet. */
     if (load->clients > 0)
         return text;
@@ -266,8 +266,9 @@ static const char *tell_costs(const struct rivalry *rivalry, struct fc_strategy_
            same = fmax(WORTH_TELLING, alone.cost_error / rivalry->fleet->fresh.cost);
     return FC_TEXT(
         "%s alone%s would cost about %s a month%s, which%s is %s %s%s.", rivalry->api, prices,
-        fabs(over) < CLOSE ? fc_show_cost(plan->arena, alone.monthly_cost, WORTH_TELLING * alone.monthly_cost)
-                           : fc_show_about(plan->arena, alone.monthly_cost),
+        fabs(over) < CLOSE || fc_is_api_alone(fc_winner_of(plan))
+            ? fc_show_cost(plan->arena, alone.monthly_cost, WORTH_TELLING * alone.monthly_cost)
+            : fc_show_about(plan->arena, alone.monthly_cost),
         plan->planner.whole.load.clients > 0 ? " for as many requests" : "",
         held > 0 ? FC_TEXT(", while you pay %s for what you hold,", fc_show_cost(plan->arena, held, 0)) : "",
         fabs(over) < same ? "about the same as"

@@ -147,15 +147,19 @@ bool fc_may_be_oversized(const struct fc_plan *plan, struct fc_pick pick)
            fc_nearest_failing_rung(results, &objective) < pick.rung - 1;
 }
 
-/* Nobody would rent the replicas that run only because their nodes are paid for. */
-double fc_mean_discount(const struct fc_finalist *finalist)
+double fc_billed_discount(const struct fc_finalist *finalist)
 {
-    const struct fc_finalist *needed = finalist->unraised ? finalist->unraised : finalist;
-    struct fc_outcome_list runs = needed->fresh.runs;
-    double discount = needed->fresh.cost - finalist->fresh.cost;
+    struct fc_outcome_list runs = finalist->fresh.runs;
+    double discount = 0;
     for (int i = 0; i < runs.count; i++)
         discount += (runs.items[i]->terms.saving - runs.items[i]->terms.unbound) / runs.count;
     return discount;
+}
+
+double fc_mean_discount(const struct fc_finalist *finalist)
+{
+    const struct fc_finalist *needed = finalist->unraised ? finalist->unraised : finalist;
+    return needed->fresh.cost + fc_billed_discount(needed) - finalist->fresh.cost;
 }
 
 double fc_cost_today(const struct fc_sizing *sizing, int rung, const struct fc_objective *objective)

@@ -69,11 +69,13 @@ static void find_limits(struct fc_plan *plan)
     if (!fc_run_searches(&plan->planner, jobs, FC_COUNT(jobs), false))
         return;
     for (size_t i = 0; i < FC_COUNT(sizings); i++) {
-        int failing = FC_MIN(fc_nearest_failing_rung(&sizings[i].results, &objective), RUNGS - 2);
+        int failing = fc_nearest_failing_rung(&sizings[i].results, &objective);
+        /* The winner was chosen on these futures, which flatters it, so it gets the last step that holds. */
+        double factor = factor_at(FC_MIN(failing + (objective.holds_in > 0), RUNGS - 2));
         if (failing >= 0)
-            add_trigger(plan, kinds[i], factor_at(failing),
-                        FC_TEXT("%s by %.0f%%%s", subjects[i], 100 * (factor_at(failing) - 1),
-                                i ? "" : tell_when(plan, factor_at(failing))));
+            add_trigger(
+                plan, kinds[i], factor,
+                FC_TEXT("%s by %.0f%%%s", subjects[i], 100 * (factor - 1), i ? "" : tell_when(plan, factor)));
     }
 }
 

@@ -440,7 +440,7 @@ struct fc_notes fc_tell_purchase_in_full(const struct fc_plan *plan)
     SAY("Traffic is taken to grow %.1f%% a month%s, and prices to move %.0f%% a year%s. Money is discounted "
         "at %g%% "
         "a year to choose, and not in these figures.",
-        100 * assumed->growth,
+        round(1000 * assumed->growth) / 10 + 0.0, /* never -0 */
         horizon->paths > 1 ? FC_TEXT(", give or take %.1f, with a volatility of %.0f%%",
                                      100 * assumed->growth_doubt, 100 * assumed->volatility)
                            : "",

@@ -201,7 +201,9 @@ static const char *tell_standing(const struct fc_plan *plan, const struct fc_fin
                        by_horizon ? " over the horizon" : "", tell_lost_tie(plan, finalist));
     if (over < 0)
         return "costs about the same, but was not confirmed as strictly as a winner must be";
-    if (fabs(over - (finalist->fresh.cost / winner->fresh.cost - 1)) > NEXT_TO_NOTHING && by_horizon)
+    bool rents_later = winner->horizon && winner->horizon->renting_later.cost > 0;
+    if (by_horizon &&
+        (rents_later || fabs(over - (finalist->fresh.cost / winner->fresh.cost - 1)) > NEXT_TO_NOTHING))
         return FC_TEXT("costs %s%s%s%s", tell_lead_today(plan, finalist),
                        tell_gap_over_horizon(plan, finalist, over), fc_tell_obligation(plan, finalist),
                        fc_outlay(finalist) > fc_monthly_budget(plan) ? ", and is over the budget" : "");

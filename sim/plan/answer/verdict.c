@@ -246,9 +246,11 @@ static const char *tell_always_on(const struct fc_plan *plan)
     return FC_TEXT("It costs %s less than the %s of the smallest always-on fleet that holds, on demand on "
                    "the same instance%s.",
                    fc_show_percent(plan->arena, saving), other,
-                   discount > 0.005 ? FC_TEXT("; its commitment's discount is %.0f of those points",
-                                              100 * fmin(discount, saving))
-                                    : "");
+                   discount > 0.005
+                       ? FC_TEXT("; its commitment's discount%s is %.0f of those points",
+                                 winner->unraised ? ", less the replicas that only fill it," : "",
+                                 100 * fmin(discount, saving))
+                       : "");
 }
 
 static void tell_api(struct writer *writer)

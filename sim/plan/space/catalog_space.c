@@ -11,7 +11,7 @@
  * could come near. Every instance that the user named is tried, and so are three accelerators, and for
  * traffic that is often idle two serverless replicas.
  *   4. If another replica is now the best, go through steps 1 and 2 on it, and carry the result to each
- * instance that was tried.
+ * instance that was tried. Make a few moves on each named instance that comes close.
  *   5. Carry the best design to spot, on the replicas where that could be cheaper than any fleet without an
  * API.
  *   6. Split prefill from decode on the best replica, in the ratios where that could be cheaper.
@@ -38,6 +38,7 @@ enum { MOST_REPLICAS_TRIED = 6, ACCELERATORS_TRIED = 3, MOST_ON_SPOT = 2, SERVER
 #define CLEAR_MISS 2.0
 #define CLEARLY_SAFER 0.7
 #define WORTH_IMPROVING 1.4 /* a design's cost over the best */
+#define CLOSE_RIVAL 1.25
 #define BENEFIT_OF_DOUBT 0.85
 #define MOST_EXACT_REQUESTS 5e5 /* in a run of a change that only the exact engine can play */
 
@@ -45,9 +46,9 @@ struct descent {
     struct fc_planner *planner;
     struct fc_service *service;
     struct fc_replica_list replicas;
-    bool *is_tried;        /* by replica, as are */
-    struct fc_pick *picks; /* the cheapest designs that hold */
-    int accelerators;      /* that have been tried */
+    bool *is_tried, *is_tuned; /* by replica, as are */
+    struct fc_pick *picks;     /* the cheapest designs that hold */
+    int accelerators;          /* that have been tried */
     struct fc_pick best;
     double own_cost; /* the least of a design that uses no API */
 };
@@ -255,6 +256,7 @@ static void descend_on(struct descent *descent, const struct fc_replica *replica
         choose_caching(descent, designs, count, &base);
     fc_list_plain_designs(descent->service, base, designs);
     descent->is_tried[replica - descent->replicas.items] = true;
+    descent->is_tuned[replica - descent->replicas.items] = true;
     for (int i = 0; i < count && goes_on(descent); i++)
         picks[i] = size_designs(descent, (struct fc_pick){0}, &designs[i], 1);
     /* However dear a fixed or scheduled fleet is for the peak, a small one that overflows may be the cheapest
@@ -527,6 +529,23 @@ static void carry_again(struct descent *descent)
     }
 }
 
+/* A design that was carried to a named instance was tuned on another, and a close rival is owed better. */
+static void tune_named_rivals(struct descent *descent)
+{
+    static fc_move *const moves[] = {fc_move_router, fc_move_hold, fc_move_floor};
+    for (size_t i = 0; i < descent->replicas.count; i++) {
+        const struct fc_replica *replica = &descent->replicas.items[i];
+        struct fc_pick pick = descent->picks[i];
+        if (!replica->config->is_named || !pick.ladder || descent->is_tuned[i] ||
+            pick.ladder != best_on_instance(descent, replica).ladder ||
+            fc_screened_cost(pick) > CLOSE_RIVAL * fc_screened_cost(descent->best))
+            continue;
+        struct fc_design design = *fc_design_of(pick.ladder);
+        for (size_t move = 0; move < FC_COUNT(moves); move++)
+            make_move(descent, &design, &pick, moves[move]);
+    }
+}
+
 static void descend_from(struct descent *descent, const struct fc_replica *first)
 {
     const struct fc_replica *next;
@@ -540,6 +559,7 @@ static void descend_from(struct descent *descent, const struct fc_replica *first
         descend_on(descent, next);
         carry_again(descent);
     }
+    tune_named_rivals(descent);
     try_spot(descent);
     try_splits(descent, first);
     add_without_overflow(descent);
@@ -558,6 +578,7 @@ void fc_add_catalog_ladders(struct fc_planner *planner, struct fc_service *servi
     planner->evaluator->stage = "load-testing replicas";
     descent.replicas = fc_screen_replicas(planner, service);
     descent.is_tried = FC_NEW(planner->arena, bool, descent.replicas.count + 1);
+    descent.is_tuned = FC_NEW(planner->arena, bool, descent.replicas.count + 1);
     descent.picks = FC_NEW(planner->arena, struct fc_pick, descent.replicas.count + 1);
     planner->evaluator->stage = "searching";
     const struct fc_replica *first = next_replica(&descent, 0);

@@ -120,7 +120,7 @@ static void print_contenders(struct fc_arena *arena, const struct fc_answer *ans
         fc_table_add(&table, TEXT("%d", i + 1));
         add_row(&table, rows[i]);
     }
-    printf("\n%s%s\n", answer->finding == FC_FOUND ? "Runners-up" : "Nearest",
+    printf("\n%s, with the median run's p99%s\n", answer->finding == FC_FOUND ? "Runners-up" : "Nearest",
            answer->near_misses.count ? "; the figures of one that misses are rough, or left out" : "");
     fc_table_print(&table);
     for (int i = 0; i < count; i++)
