@@ -67,6 +67,12 @@ def test_the_flow_model_is_checked_by_the_exact_engine(fleetcast):
     assert winner["exact_check"]["hours"] > 0 and winner["exact_check"]["cost_ratio"] == 1
 
 
+def test_a_count_that_the_flow_model_lacks_is_missing_and_no_number(fleetcast):
+    plan(fleetcast, doubtful(seconds=150))
+    figures = fleetcast("show", "plan.h5", "--json").stdout
+    assert '"retries": null' in figures and "e+18" not in figures
+
+
 def recorded(fleetcast, days, level=lambda day: 1):
     """Five replicas by night and fifteen by day."""
     scenario = doubtful(seconds=3000) | {"uncertainty": CERTAIN | {"traffic": {}}}

@@ -10,6 +10,7 @@ enum { FC_FORMAT_VERSION = 1 };
 /* A zeroed value writes everything, on the caller's thread. */
 struct fc_assembly {
     bool summaries_only; /* leaves the series and the request log out */
+    bool has_flow_runs;  /* some runs may be the flow model's, which leaves some counts unknown */
 
     /* Optional: calls `pack` for each index below `count`, on any threads. False abandons the file. */
     bool (*spread)(void *context, int count, void (*pack)(void *work, int index), void *work);

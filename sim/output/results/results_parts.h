@@ -32,9 +32,12 @@ struct fc_results {
     struct fc_arena arena;
 };
 
-/* A strategy lacks the deployments and pools of the others, and only floats can say so. */
+/* A strategy lacks the deployments and pools of the others, and a flow run some counts. Only floats can say
+ * so. */
 static inline bool fc_is_stored_whole(const struct fc_results *results, enum fc_scope scope, int variable)
 {
+    if (results->assembly->has_flow_runs && (variable == FC_VAR_RETRIES || variable == FC_VAR_KV_PREEMPTIONS))
+        return false;
     return fc_variables[variable].is_count && !results->has_gaps && scope != FC_BY_DEPLOYMENT &&
            scope != FC_BY_POOL;
 }

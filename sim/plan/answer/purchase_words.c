@@ -333,7 +333,7 @@ static const char *tell_renting_later(const struct fc_plan *plan)
     const struct fc_renting_later *later = &horizon->renting_later;
     if (!(later->cost > 0 && later->cost < (1 - WORTH_SAYING / 2) * horizon->cost.mean))
         return "";
-    return FC_TEXT(" Renting %s whenever that costs less%s would bring %s to %s.",
+    return FC_TEXT(" Renting %s whenever that costs less%s would bring %s to %s, which the others must beat.",
                    later->fleet ? later->fleet : "a fleet",
                    later->month         ? FC_TEXT(", from about month %d,", later->month)
                    : later->traffic > 0 ? FC_TEXT(", from about %.2g times today's traffic,", later->traffic)
@@ -386,7 +386,7 @@ static double least_fall(const struct fc_term_limit *limit)
 
 static const char *tell_waste(const struct fc_plan *plan, const char *subject, struct fc_stranding stranding)
 {
-    return FC_TEXT("%s%s waste about %s%s", subject,
+    return FC_TEXT("%s%s waste about %s on their least used nodes%s", subject,
                    plan->answer->horizon->paths == 1
                        ? ""
                        : FC_TEXT(" are stranded with a chance of %s, and then",

@@ -225,9 +225,10 @@ enum fc_status fc_record_plan(struct fc_plan *plan, const char *path)
         fc_survey(scenario, &(struct fc_study_options){0}, &info, arena, evaluator->error) == FC_DONE &&
         (recording.journal = fc_journal_open(path, &info, &notes, arena, evaluator->error)) &&
         save_runs(&recording, path) &&
-        fc_journal_finish(recording.journal,
-                          &(struct fc_assembly){.annotate = annotate, .context = &recording},
-                          evaluator->error);
+        fc_journal_finish(
+            recording.journal,
+            &(struct fc_assembly){.has_flow_runs = true, .annotate = annotate, .context = &recording},
+            evaluator->error);
     if (recording.journal)
         fc_journal_close(recording.journal);
     fc_scenario_free(scenario);

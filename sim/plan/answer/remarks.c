@@ -5,6 +5,7 @@
 #include "sim/output/metrics/rejections.h"
 #include "sim/plan/analysis/analysis.h"
 #include "sim/plan/answer/words.h"
+#include "sim/plan/space/design.h"
 
 #define SAME_COST 1e-9
 #define NEXT_TO_NOTHING 0.0005
@@ -169,6 +170,15 @@ const char *fc_tell_obligation(const struct fc_plan *plan, const struct fc_final
                : "";
 }
 
+/* The winner's floor comes down when its nodes are no longer paid for, and a rival's own does not. */
+static const char *tell_lasting_floor(const struct fc_plan *plan, const struct fc_finalist *finalist)
+{
+    const struct fc_design *design = fc_design_of(finalist->parts->ladder);
+    return fc_winner_of(plan)->unraised && design && design->floor == FC_FLAT_FLOOR
+               ? ", if its floor is kept when no node is paid for"
+               : "";
+}
+
 static const char *tell_lost_tie(const struct fc_plan *plan, const struct fc_finalist *finalist)
 {
     const struct fc_finalist *winner = fc_winner_of(plan);
@@ -204,8 +214,9 @@ static const char *tell_standing(const struct fc_plan *plan, const struct fc_fin
     bool rents_later = winner->horizon && winner->horizon->renting_later.cost > 0;
     if (by_horizon &&
         (rents_later || fabs(over - (finalist->fresh.cost / winner->fresh.cost - 1)) > NEXT_TO_NOTHING))
-        return FC_TEXT("costs %s%s%s%s", tell_lead_today(plan, finalist),
-                       tell_gap_over_horizon(plan, finalist, over), fc_tell_obligation(plan, finalist),
+        return FC_TEXT("costs %s%s%s%s%s", tell_lead_today(plan, finalist),
+                       tell_gap_over_horizon(plan, finalist, over), tell_lasting_floor(plan, finalist),
+                       fc_tell_obligation(plan, finalist),
                        fc_outlay(finalist) > fc_monthly_budget(plan) ? ", and is over the budget" : "");
     /* Pairing the futures matters only to a close call, and a wide gap should agree with the costs shown. */
     if (over > WIDE_GAP && plan->planner.whole.load.clients == 0)

@@ -383,6 +383,8 @@ static const char *next_step(const struct fc_plan *plan)
         return "Do not deploy this as it is. State wider spreads in uncertainty.traffic, or allow an "
                "autoscaler "
                "or overflow, and backtest again.";
+    if (plan->planner.is_cut_short)
+        return "Let the search finish before you deploy or sign anything.";
     if (plan->answer->benchmark && !fc_is_api_alone(fc_winner_of(plan)))
         return FC_TEXT("Measure %s with the benchmark in the details, and plan again with the profile%s.",
                        cannot_tell ? "both accelerators" : "the step times", cannot_tell ? "s" : "");

@@ -288,6 +288,9 @@ void fc_print_footnotes(const struct fc_view *view)
     if (doubts)
         puts(of->has_futures ? "? These futures cannot tell whether it holds as often as is asked."
                              : "? The 95% interval of attainment reaches across the target.");
+    if (of->is_plan && of->has_futures)
+        puts("These are a plan's first futures, and the SLA counts as met unless they refute its verdict.\n"
+             "Where the flow model played them, latencies and causes are rough; `run` the winner's file.");
     if (promises && of->members[FC_BY_WORKLOAD].count > 1)
         puts("Attainment and target are those of the workload that used most of its allowed breaches.");
     if (bounds)
