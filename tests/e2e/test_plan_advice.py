@@ -454,10 +454,13 @@ def test_stray_spikes_are_provided_for_though_a_daily_one_is_higher(fleetcast):
 
 def test_a_schedule_keeps_its_quiet_night_beside_two_peaks(fleetcast):
     day = [1] * 8 + [4, 16, 4, 4, 4, 16, 4, 4, 4, 4, 4, 4, 1, 1, 1, 1]
-    scenario = servers(duration="2d", uncertainty=CERTAIN, plan={"policies": "schedule", "finalists": 1, "stress": False})
-    fleetcast.write("rate.csv", "time,load\n" + "".join(f"{1772409600 + 3600 * h},{0.8 * day[h % 24]}\n" for h in range(96)))
-    scenario["workloads"]["main"]["arrivals"] = {"process": "even", "curve": {"file": "rate.csv", "values": "per-second"}}
-    plan(fleetcast, scenario | {"duration": "4d"}, flags=["-o", "winner.yaml"])
+    limits = {"policies": "schedule", "finalists": 1, "stress": False}
+    scenario = servers(duration="4d", uncertainty=CERTAIN, plan=limits)
+    rows = "".join(f"{1772409600 + 3600 * hour},{0.8 * day[hour % 24]}\n" for hour in range(96))
+    fleetcast.write("rate.csv", "time,load\n" + rows)
+    curve = {"file": "rate.csv", "values": "per-second"}
+    scenario["workloads"]["main"]["arrivals"] = {"process": "even", "curve": curve}
+    plan(fleetcast, scenario, flags=["-o", "winner.yaml"])
     (strategy,) = yaml.safe_load((fleetcast.directory / "winner.yaml").read_text())["strategies"].values()
     scaling = strategy["deployments"][0]["scaling"]
     assert not any(window["from"] <= "04:00" < window["to"] or window["to"] > "22:00" for window in scaling["windows"])

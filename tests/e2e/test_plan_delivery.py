@@ -75,7 +75,7 @@ def test_one_measure_ranks_all_the_finalists(fleetcast):
     answer = plan(fleetcast, scenario)
     free = sum(min(2500, 2920 * 0.7 ** ((m + 0.5) / 12)) for m in range(36))
     assert answer["winner"] == "the API alone" and answer["horizon_cost"]["p50"] == approx(36 * 2500)
-    assert f"would bring it to {round(free, -1):,.0f}." in " ".join(answer["verdict"])
+    assert f"would bring it to {round(free, -1):,.0f}," in " ".join(answer["verdict"])
 
 
 def test_a_job_does_not_rule_out_the_api_alone(fleetcast):
