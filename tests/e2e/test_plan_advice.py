@@ -464,3 +464,13 @@ def test_a_schedule_keeps_its_quiet_night_beside_two_peaks(fleetcast):
     (strategy,) = yaml.safe_load((fleetcast.directory / "winner.yaml").read_text())["strategies"].values()
     scaling = strategy["deployments"][0]["scaling"]
     assert not any(window["from"] <= "04:00" < window["to"] or window["to"] > "22:00" for window in scaling["windows"])
+
+
+def test_of_two_settings_of_an_autoscaler_the_cheaper_today_is_the_cheaper_over_the_horizon(fleetcast):
+    """Either can be changed to the other on any day."""
+    limits = {"policies": "autoscaled", "mitigations": [], "stress": False}
+    scenario = working_day("0.7/s", uncertainty={"step_time": 0.2, "volatility": 0.25}, seed=4, plan=limits)
+    scenario["defaults"]["instance"]["reserved_1y_price"] = "0.95/h"
+    winner, rival = plan(fleetcast, scenario)["finalists"]
+    assert winner["monthly_cost"] < 0.9 * rival["monthly_cost"]
+    assert winner["horizon_cost"]["mean"] < rival["horizon_cost"]["mean"]

@@ -1,7 +1,7 @@
 """The API as a plan's rival. One L40S serves this traffic, and a month has 730 hours."""
 
 from pytest import approx
-from test_plan import plan
+from test_plan import plan, servers
 from test_plan_command import L40S, chat
 
 REQUESTS = 4 * 730 * 3600
@@ -77,3 +77,14 @@ def test_an_instance_that_is_held_is_answered_though_it_is_not_listed(fleetcast)
     held = [{"instance": "aws/p5.48xlarge", "count": 1, "price": "1/h", "ends": "1month"}]
     answer = plan(fleetcast, chat(providers=["aws"], held=held, finalists=1, stress=False) | {"duration": "2m"})
     assert [each["instance"] for each in answer["considered"]] == ["aws/p5.48xlarge"]
+
+
+def test_a_fleet_that_grows_in_steps_crosses_the_api_more_than_once(fleetcast):
+    """A replica serves up to one request a second, and the API costs as much at 0.7. So one replica is the cheaper
+    from 0.7 to 1, and two from 1.4 on."""
+    api = {"input_price": 1e6 / 3600 / 0.7, "output_price": 0, **SPEED}
+    scenario = servers("1.8/s", plan={"api": api, "policies": "fixed", "finalists": 1})
+    scenario["workloads"]["main"]["arrivals"]["process"] = "even"
+    told = next(each for each in plan(fleetcast, scenario)["break_evens"] if each["kind"] == "api")
+    assert told["value"] == approx(1.4 / 1.8, rel=0.01)
+    assert "for a stretch from about 0.39 times" in told["text"]

@@ -123,29 +123,53 @@ static const char *tell_factor(const struct fc_plan *plan, double factor)
                    rate < 0.1 ? "an hour" : "a second");
 }
 
+struct crossing {
+    double factor; /* on today's traffic: where the bills are equal, or else how far the search came */
+    bool is_found;
+};
+
+/* The nearest from `factor` on, in one direction, and no higher than `most`. */
+static struct crossing find_crossing(const struct rivalry *rivalry, double factor, bool rises, double most)
+{
+    for (int step = 0; step < MOST_STEPS && factor < most && factor >= 1 / MOST_TRAFFIC; step++) {
+        double cost = size_fleet(rivalry, design_of_fleet(rivalry), factor).cost;
+        if (cost == 0)
+            break;
+        double next = (cost - fc_held_fees(rivalry->fleet)) / rivalry->api_cost;
+        if (rises ? next < factor * (1 + SETTLED) : next > factor * (1 - SETTLED))
+            return (struct crossing){rises ? fmax(next, factor) : fmin(next, factor), true};
+        factor = next;
+    }
+    return (struct crossing){fmin(fmax(factor, 1 / MOST_TRAFFIC), most)};
+}
+
+/* A fleet's cost rises in steps, so a smaller one may already be the cheaper below the last crossing. */
+static const char *tell_earlier_crossing(const struct rivalry *rivalry, double last)
+{
+    const struct fc_plan *plan = rivalry->plan;
+    double lowest = last / 4;
+    struct crossing first = find_crossing(rivalry, lowest, true, (1 - CLOSE) * last);
+    return first.is_found && first.factor > lowest
+               ? FC_TEXT(" A smaller one is also the cheaper for a stretch from about %#.2g times.",
+                         first.factor)
+               : "";
+}
+
 /* `found` is left alone unless the two cross. */
 static const char *tell_crossing(const struct rivalry *rivalry, double *found)
 {
     const struct fc_plan *plan = rivalry->plan;
-    double held = fc_held_fees(rivalry->fleet),
-           factor = (rivalry->fleet->fresh.cost - held) / rivalry->api_cost;
+    double factor = (rivalry->fleet->fresh.cost - fc_held_fees(rivalry->fleet)) / rivalry->api_cost;
     bool rises = factor > 1;
-    for (int step = 0; step < MOST_STEPS && factor < MOST_TRAFFIC && factor > 1 / MOST_TRAFFIC; step++) {
-        double cost = size_fleet(rivalry, design_of_fleet(rivalry), factor).cost;
-        if (cost == 0)
-            break;
-        double next = (cost - held) / rivalry->api_cost;
-        if (rises ? next < factor * (1 + SETTLED) : next > factor * (1 - SETTLED)) {
-            *found = rises ? fmax(next, factor) : fmin(next, factor);
-            return FC_TEXT(" That fleet, resized, overtakes it at about %s.", tell_factor(plan, *found));
-        }
-        factor = next;
-    }
-    factor = fmin(fmax(factor, 1 / MOST_TRAFFIC), MOST_TRAFFIC);
-    return rises ? FC_TEXT(" That fleet, resized, stays the dearer up to at least %s.",
-                           tell_factor(plan, factor))
-                 : FC_TEXT(" That fleet, resized, stays the cheaper down to at least %s.",
-                           tell_factor(plan, factor));
+    struct crossing crossing = find_crossing(rivalry, factor, rises, MOST_TRAFFIC);
+    if (!crossing.is_found)
+        return FC_TEXT(" That fleet, resized, stays the %s to at least %s.",
+                       rises ? "dearer up" : "cheaper down", tell_factor(plan, crossing.factor));
+    *found = crossing.factor;
+    return FC_TEXT(" That fleet, resized, overtakes it at about %s.%s", tell_factor(plan, *found),
+                   rises || fc_mean_replicas(rivalry->fleet->fresh.runs, 0) <= 1
+                       ? ""
+                       : tell_earlier_crossing(rivalry, *found));
 }
 
 /* Less traffic does not lessen what has been signed. */

@@ -85,17 +85,18 @@ struct fc_strategy_row fc_finalist_row(const struct fc_plan *plan, const struct 
     return row;
 }
 
-/* NULL unless they could serve this ladder too. */
-static const struct fc_commitment_choice *winners_commitments(const struct fc_plan *plan,
-                                                              const struct fc_ladder *ladder)
+/* Those of the best finalist on the same instance; NULL if there is none. */
+static const struct fc_commitment_choice *commitments_for(const struct fc_plan *plan,
+                                                          const struct fc_ladder *ladder)
 {
-    const struct fc_finalist *winner = plan->finalists.count ? fc_winner_of(plan) : NULL;
-    const struct fc_replica_config *own = ladder->committable,
-                                   *winners = winner && winner->horizon && winner->part_count == 1
-                                                  ? winner->parts->ladder->committable
-                                                  : NULL;
-    return own && winners && strcmp(own->instance.name, winners->instance.name) == 0 ? winner->commitments
-                                                                                     : NULL;
+    for (int i = 0; ladder->committable && i < plan->finalists.count; i++) {
+        const struct fc_finalist *each = plan->finalists.items[i];
+        const struct fc_replica_config *config =
+            each->horizon && each->part_count == 1 ? each->parts->ladder->committable : NULL;
+        if (config && strcmp(config->instance.name, ladder->committable->instance.name) == 0)
+            return each->commitments;
+    }
+    return NULL;
 }
 
 /* The flow model is made to tell whether a fleet holds. In a run that fails, it sees too little of the
@@ -114,7 +115,7 @@ static void drop_doubtful_figures(struct fc_strategy_row *row, const struct fc_l
 struct fc_strategy_row fc_losing_rung_row(const struct fc_plan *plan, struct fc_pick pick,
                                           struct fc_estimate *estimate)
 {
-    const struct fc_commitment_choice *choice = winners_commitments(plan, pick.ladder);
+    const struct fc_commitment_choice *choice = commitments_for(plan, pick.ladder);
     const struct fc_rough_purchase *rough = &pick.ladder->plain.runs[pick.rung].purchase;
     struct fc_strategy_row row = fc_rung_row(plan, &pick.ladder->plain, pick.rung, estimate);
     if (row.name)
@@ -130,7 +131,7 @@ struct fc_strategy_row fc_losing_rung_row(const struct fc_plan *plan, struct fc_
 
 struct fc_strategy_row fc_losing_row(const struct fc_plan *plan, const struct fc_finalist *finalist)
 {
-    const struct fc_commitment_choice *choice = winners_commitments(plan, finalist->parts->ladder);
+    const struct fc_commitment_choice *choice = commitments_for(plan, finalist->parts->ladder);
     struct fc_strategy_row row = fc_finalist_row(plan, finalist);
     if (choice && !finalist->horizon)
         row.monthly_cost -=

@@ -275,13 +275,13 @@ static const char *tell_traffic(const struct fc_plan *plan)
     struct fc_range last = horizon->by_month[FC_SERIES_TRAFFIC][horizon->months - 1];
     if (!plan->planner.whole.paths.level_varies)
         return "";
-    const char *text =
-        FC_TEXT(" %s goes to %s%s times today's",
-                fc_is_api_alone(fc_winner_of(plan)) ? "Traffic"
-                : horizon->size_count               ? "The fleet is resized as traffic"
-                                                    : "The fleet is taken to be in proportion as traffic",
-                last.p10 < last.p90 ? FC_TEXT("%s to ", fc_show_about(plan->arena, last.p10)) : "",
-                fc_show_about(plan->arena, last.p90));
+    const char *text = FC_TEXT(
+        " %s goes to %s%s times today's",
+        fc_is_api_alone(fc_winner_of(plan)) ? "Traffic"
+        : horizon->size_count               ? "The fleet is resized as traffic"
+                              : "The fleet is taken to be in proportion, down to a replica, as traffic",
+        last.p10 < last.p90 ? FC_TEXT("%s to ", fc_show_about(plan->arena, last.p10)) : "",
+        fc_show_about(plan->arena, last.p90));
     if (tell_quota(plan, last.p90))
         return FC_TEXT("%s, but %s. The cost assumes that defaults.scaling.max is raised in time.", text,
                        tell_quota(plan, last.p90));
@@ -441,7 +441,7 @@ struct fc_notes fc_tell_purchase_in_full(const struct fc_plan *plan)
         "at %g%% "
         "a year to choose, and not in these figures.",
         round(1000 * assumed->growth) / 10 + 0.0, /* never -0 */
-        horizon->paths > 1 ? FC_TEXT(", give or take %.1f, with a volatility of %.0f%%",
+        horizon->paths > 1 ? FC_TEXT(", give or take %.1f, with a volatility of %.0f%% in a month",
                                      100 * assumed->growth_doubt, 100 * assumed->volatility)
                            : "",
         100 * assumed->price_trend,

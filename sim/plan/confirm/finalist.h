@@ -34,6 +34,7 @@ struct fc_finalist {
     bool is_ranked_by_horizon; /* it, or another finalist, signs, holds or owns anything within the horizon */
     double horizon_factor; /* its cost over the horizon is in proportion to this, times that of today; 0 if
                               not known */
+    const struct fc_resizing **at_levels;     /* of traffic, over the horizon; NULL where it was not sized */
     const struct fc_purchase_part *purchases; /* by part; NULL until they are planned, */
     struct fc_horizon *horizon;               /* as is this */
 

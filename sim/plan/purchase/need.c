@@ -10,6 +10,11 @@ double fc_mean_nodes(const struct fc_need *need)
     return total / FC_NEED_SHARES;
 }
 
+double fc_rented_cost(const struct fc_need *need, double rent)
+{
+    return rent * fc_mean_nodes(need) + need->market_cost + need->other_cost;
+}
+
 static void scale_nodes(struct fc_need *need, double factor, double fewest)
 {
     for (int i = 0; i < FC_NEED_SHARES; i++)
@@ -36,11 +41,12 @@ static double carried_on(double at_end, double within, double steps, double prop
 }
 
 /* A fleet at its smallest size has room to spare, so it may have grown little between two levels. Once it is
- * full, its load and a margin of the square root of that grow at least half as fast as demand. */
+ * full, at least half of it grows as fast as demand. The rest is a margin that grows as the square root,
+ * which is half as fast. */
 static double fleet_carried_on(double at_end, double within, double steps, double proportion)
 {
     double factor = carried_on(at_end, within, steps, proportion);
-    return proportion > 1 ? fmax(factor, (1 + proportion) / 2) : factor;
+    return proportion > 1 ? fmax(factor, 1 + 0.75 * (proportion - 1)) : factor;
 }
 
 static struct fc_need extend(const struct fc_need *end, const struct fc_need *within, double level,

@@ -41,6 +41,9 @@ struct fc_need_table fc_need_table_of(struct fc_arena *arena, const struct fc_ne
 struct fc_need fc_scaled_need(const struct fc_need *need, double level, double fewest_nodes);
 double fc_mean_nodes(const struct fc_need *need);
 
+/* With nothing signed. */
+double fc_rented_cost(const struct fc_need *need, double rent);
+
 /* A level, as a place between a row and the next. */
 struct fc_need_point {
     const struct fc_need_row *row;

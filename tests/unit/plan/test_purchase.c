@@ -373,6 +373,19 @@ TEST(sustained_use_raises_the_share_of_time_that_a_node_must_run)
     fc_arena_free(&arena);
 }
 
+TEST(a_floor_that_idles_today_does_not_make_growth_look_cheap)
+{
+    /* Four nodes at either level. At twice the second, two of them double and the margin gains half as much.
+     */
+    struct fc_arena arena = {0};
+    struct fc_need needs[] = {{1}, {2}};
+    for (int i = 0; i < FC_NEED_SHARES; i++)
+        needs[0].nodes[i] = needs[1].nodes[i] = 4;
+    struct fc_need_table table = fc_need_table_of(&arena, needs, 2, (struct fc_need_terms){1});
+    assert_close(FC_NEED(fc_need_at(&table, 4), mean), 7, 1e-6);
+    fc_arena_free(&arena);
+}
+
 TEST(a_long_steady_history_outweighs_the_prior_and_a_stated_growth_outweighs_both)
 {
     const struct fc_uncertainty uncertainty = {true, .paths = {-1, -1, -1}, .path_prior = {0.04, 0.25}};
@@ -401,6 +414,7 @@ int main(void)
         cmocka_unit_test(what_is_signed_today_saves_a_twentieth_of_its_obligation),
         cmocka_unit_test(limits_hold_on_every_path_and_cost_something),
         cmocka_unit_test(sustained_use_raises_the_share_of_time_that_a_node_must_run),
+        cmocka_unit_test(a_floor_that_idles_today_does_not_make_growth_look_cheap),
         cmocka_unit_test(a_long_steady_history_outweighs_the_prior_and_a_stated_growth_outweighs_both),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -155,7 +155,7 @@ static void print_frontier(struct fc_arena *arena, const struct fc_answer *answe
            shown < count ? TEXT(", %d of %d", shown, count) : "",
            answer->horizon && !answer->horizon->has_offers
                ? ""
-               : ", with commitments: a finalist's own, else the winner's on its instance");
+               : ", with commitments: a finalist's own, else those of the best on its instance");
     fc_table_print(&table);
 }
 
