@@ -13,6 +13,7 @@ enum { MOST_RUNGS = 400, SPARE_STEPS = 8, STRIDE = 2 };
 #define TARGET_STEP 1.03
 #define LEANEST 0.25 /* a fleet, over what one replica's capacity calls for */
 #define AMPLEST 16.0
+#define AMPLEST_FOR_SPIKES 64.0
 #define ROOM_TO_GROW 3.0 /* an autoscaler's `max`, over its fleet at the usual peak */
 #define WARM_SHARE 0.1   /* of that fleet */
 
@@ -332,13 +333,15 @@ static void lay_out_schedules(struct blueprint *blueprint)
     }
 }
 
-/* No load can reach a target at or above the limit for overflow, so the fleet would never grow. */
+/* No load can reach a target at or above the limit for overflow, so the fleet would never grow. Spikes out of
+ * a quiet hour may take a target so low that their first requests start the whole fleet. */
 static void lay_out_targets(struct blueprint *blueprint)
 {
     int limit = fc_serving_of(blueprint->service, &blueprint->design).overflow_at;
     double concurrency = blueprint->design.replica->capacity.concurrency,
            before = limit ? (double)limit : INFINITY;
-    for (int i = 0; pow(TARGET_STEP, i) <= AMPLEST / LEANEST; i++) {
+    double amplest = fc_has_stray_spikes(&blueprint->service->load) ? AMPLEST_FOR_SPIKES : AMPLEST;
+    for (int i = 0; pow(TARGET_STEP, i) <= amplest / LEANEST; i++) {
         double headroom = LEANEST * pow(TARGET_STEP, i), target = round_target(concurrency / headroom);
         if (target < before)
             add_rung(blueprint, target, 0, headroom <= usual_headroom(blueprint->service));
