@@ -59,7 +59,7 @@ def test_a_planted_price_is_found(imported):
     production.write_bill(fleetcast.directory / "focus.csv", 1.25 * LIST_PRICE)
     verification = fleetcast.json("verify", TODAY, "--bill", "focus.csv")
     bill, hours = verification["bill"], float(production.fleet.gpu_hours.sum())
-    assert causes(verification)[0] == "price" and "billed at 2.33" in " ".join(verification["verdict"])
+    assert causes(verification)[0] == "price" and "billed at 2.326" in " ".join(verification["verdict"])
     assert (bill["price"], bill["not_modelled"]) == pytest.approx((0.25 * LIST_PRICE * hours, 24 * 0.25))
     assert bill["simulated"] + bill["price"] + bill["hours"] + bill["not_modelled"] == pytest.approx(bill["billed"])
     assert abs(bill["hours"]) < 0.03 * bill["billed"]

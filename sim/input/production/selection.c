@@ -268,7 +268,8 @@ bool fc_select_deployment(struct fc_reader *reader, const struct fc_prometheus *
                                    : "They must hold the series as they are stored, with no rate or sum");
     if (search.count > 1)
         return FC_FAIL(reader->error, at,
-                       "found several deployments, or one that is scraped twice; choose one:%s",
+                       "found several deployments, or one that is scraped twice; choose one:%s\nPods belong "
+                       "together if Kubernetes named them for one Deployment or StatefulSet",
                        list_found(&search));
     *selection = (struct fc_selection){*request, search.items->engine};
     memcpy(selection->identity, search.items->identity, sizeof selection->identity);

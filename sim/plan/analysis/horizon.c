@@ -161,7 +161,9 @@ static void price_waiting(const struct fc_plan *plan)
             gap < least ? gap + fc_cost_of_putting_off(rival->purchases, rival->part_count) : INFINITY;
         if (cost < least) {
             least = cost;
-            winner->horizon->waits_on = FC_TEXT("%s", rival->name);
+            winner->horizon->waits_on = rival->horizon->renting_later.cost > 0
+                                            ? "each month the cheaper of the API and a rented fleet"
+                                            : FC_TEXT("%s", rival->name);
         }
     }
     winner->horizon->cost_of_waiting = fmax(least, 0);

@@ -166,7 +166,7 @@ static void annotate(struct fc_h5 *h5, void *context)
     static const char *const fates[] = {"confirmed", "not_confirmed", "passed", "missed",
                                         "given_up",  "cannot_run",    NULL};
     static const struct fc_h5_variable figures[] = {
-        {"monthly_cost", "1", "Total cost per 730 hours"},
+        {"monthly_cost", "1", "Total cost per 730 hours, with what it would itself sign for"},
         {"holds", "1", "Share of its runs in which every workload met its SLA"},
         {"attainment", "1", "Of the workload that used most of its allowed breaches"},
         {"ttft_p99", "s", "Time to first token, 99th percentile"},

@@ -188,8 +188,8 @@ static void suspect_bill(struct search *search, const struct fc_bill_gap *gap)
              "The price: an hour of %s was billed at %s, and simulated at %s. State it as `instance.price`, "
              "or state "
              "the commitments or spot pools behind it.%s",
-             instance->name, fc_show_money(arena, instance->gpus * gap->gpu_price.observed),
-             fc_show_money(arena, instance->gpus * gap->gpu_price.simulated),
+             instance->name, fc_show_number(arena, instance->gpus * gap->gpu_price.observed, 3),
+             fc_show_number(arena, instance->gpus * gap->gpu_price.simulated, 3),
              search->verifier->has_held && gap->gpu_price.observed > gap->gpu_price.simulated
                  ? " If you paid up front, the bill has a share of that, and plan.held does not."
                  : "");

@@ -319,8 +319,9 @@ void fc_print_answer(struct fc_arena *arena, const struct fc_answer *answer, boo
     if (in_full)
         print_details(arena, answer);
     else
-        printf("\n--details prints the rest%s.\n",
+        printf("\n--details prints the rest%s.%s\n",
                cautions
                    ? TEXT(", with %d caution%s to read before you buy", cautions, cautions == 1 ? "" : "s")
-                   : "");
+                   : "",
+               answer->has_results ? " `report` shows it with no new search." : "");
 }

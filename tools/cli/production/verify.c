@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "sim/input/text/units.h"
 #include "sim/scenario.h"
 #include "sim/study/verification/verification.h"
@@ -39,11 +41,13 @@ static void print_bill(struct fc_arena *arena, const struct fc_bill_gap *bill)
                                      fc_format_date(bill->lines.to).text),
                      fc_printable(arena, bill->lines.currency), NULL);
     fc_table_end_row(&table);
+    /* Half a cent an hour adds up over a fleet's month. */
+    const char *billed = fc_show_number(arena, bill->gpu_price.observed, 3),
+               *simulated = fc_show_number(arena, bill->gpu_price.simulated, 3);
     add_amount(&table, "Simulated", bill->simulated);
     add_amount(&table,
-               fc_arena_printf(arena, "Price: %s a GPU-hour, not %s",
-                               fc_show_money(arena, bill->gpu_price.observed),
-                               fc_show_money(arena, bill->gpu_price.simulated)),
+               fc_arena_printf(arena, "Price: %s a GPU-hour, %s %s", billed,
+                               strcmp(billed, simulated) ? "not" : "simulated at", simulated),
                bill->price);
     add_amount(&table,
                fc_arena_printf(arena, "Hours: %s GPU-hours, not %s",
