@@ -159,6 +159,13 @@ def test_a_budget_of_runs_repeats_on_any_threads_and_resumes(fleetcast):
     assert json.loads(resumed.stdout) == whole
 
 
+def test_a_slow_plan_carries_on_without_its_stresses(fleetcast):
+    whole = plan(fleetcast, fixed(), "plan.stress=false")
+    plan(fleetcast, fixed(), flags=["--runs", 14])
+    resumed = fleetcast("plan", "scenario.yaml", "--results", "plan.h5", "--json", "--set", "plan.stress=false")
+    assert "Took over" in resumed.stderr and json.loads(resumed.stdout) == whole
+
+
 def test_runs_of_a_changed_scenario_are_not_taken_over(fleetcast):
     plan(fleetcast, fixed(), flags=["--runs", 14])
     assert "Took over" not in fleetcast("plan", "scenario.yaml", "--results", "plan.h5", "--set", "seed=2").stderr

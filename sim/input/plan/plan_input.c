@@ -193,6 +193,18 @@ static void drop_ending_held(struct fc_plan_input *input)
     input->limits.held.count = kept;
 }
 
+/* `plan.stress` changes no run, and whoever interrupts a slow plan to turn it off should not start over. */
+static uint64_t hash_settings(const struct fc_node *root)
+{
+    uint64_t hash = 0;
+    const struct fc_node *plan = fc_node_get(root, "plan");
+    FC_EACH_CHILD (section, root)
+        hash = section == plan ? hash : fc_hash_tree(hash, section);
+    for (const struct fc_node *limit = plan ? plan->first : NULL; limit; limit = limit->next)
+        hash = strcmp(limit->key, "stress") ? fc_hash_tree(hash, limit) : hash;
+    return hash;
+}
+
 bool fc_open_plan_input(struct fc_plan_input *input, const struct fc_scenario *loaded,
                         const struct fc_plan_scope *scope, struct fc_arena *arena, struct fc_error *error)
 {
@@ -220,7 +232,7 @@ bool fc_open_plan_input(struct fc_plan_input *input, const struct fc_scenario *l
     if (!input->lists_strategies && !input->limits.api && !input->limits.leaves_out_api)
         input->limits.listed_api = fc_listed_api(&reader, input->scenario);
     input->calibrated_error = fc_calibrated_error(&reader, input->source.catalog);
-    input->identity = fc_hash_inputs(fc_hash_tree(0, input->scenario->resolved), input->scenario);
+    input->identity = fc_hash_inputs(hash_settings(input->scenario->resolved), input->scenario);
     return fc_check_plan_input(input, arena, error);
 }
 
