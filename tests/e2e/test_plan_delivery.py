@@ -272,6 +272,8 @@ def test_whoever_waits_on_the_api_may_rent_once_that_is_cheaper(fleetcast):
     free = sum(min(2000, 2920 * 0.3 ** ((m + 0.5) / 12)) for m in range(12))
     assert answer["horizon"]["cost_of_waiting"] == approx(free - 8760, rel=0.01)
     assert "by taking the API alone" not in " ".join(answer["verdict"])
+    api_alone = next(each for each in answer["finalists"] if each["name"] == "the API alone")
+    assert f"or {free / 8760 - 1:.0%} more if you rent a fleet" in api_alone["remark"]
     assert f"its fees alone exceed the API's bill below {730 / 2001:.2} times" in " ".join(answer["verdict"])
 
 

@@ -143,12 +143,13 @@ static struct crossing find_crossing(const struct rivalry *rivalry, double facto
     return (struct crossing){fmin(fmax(factor, 1 / MOST_TRAFFIC), most)};
 }
 
-/* A fleet's cost rises in steps, so a smaller one may already be the cheaper below the last crossing. */
+/* A fleet's cost rises in steps, so a smaller one may already be the cheaper below the last crossing.
+ * One that is near it is within the error of the sizes. */
 static const char *tell_earlier_crossing(const struct rivalry *rivalry, double last)
 {
     const struct fc_plan *plan = rivalry->plan;
     double lowest = last / 4;
-    struct crossing first = find_crossing(rivalry, lowest, true, (1 - CLOSE) * last);
+    struct crossing first = find_crossing(rivalry, lowest, true, 0.75 * last);
     return first.is_found && first.factor > lowest
                ? FC_TEXT(" A smaller one is also the cheaper for a stretch from about %#.2g times.",
                          first.factor)

@@ -2,6 +2,8 @@
  *   1. Size it again at a few levels of demand, which span those of the paths.
  *   2. Solve its purchase on the paths.
  *   3. Give it what is to be signed today, in place of the search's rough choice, and bill its runs again. */
+#include <string.h>
+
 #include "sim/plan/analysis/levels.h"
 #include "sim/plan/answer/words.h"
 
@@ -161,9 +163,12 @@ static void price_waiting(const struct fc_plan *plan)
             gap < least ? gap + fc_cost_of_putting_off(rival->purchases, rival->part_count) : INFINITY;
         if (cost < least) {
             least = cost;
-            winner->horizon->waits_on = rival->horizon->renting_later.cost > 0
-                                            ? "each month the cheaper of the API and a rented fleet"
-                                            : FC_TEXT("%s", rival->name);
+            winner->horizon->waits_on =
+                rival->horizon->renting_later.cost > 0
+                    ? "each month the cheaper of the API and a rented fleet"
+                : strncmp(rival->name, winner->name, strcspn(winner->name, ",") + 1) == 0
+                    ? "another design"
+                    : FC_TEXT("%s", rival->name);
         }
     }
     winner->horizon->cost_of_waiting = fmax(least, 0);

@@ -149,7 +149,7 @@ const char *fc_tell_signing(const struct fc_plan *plan)
     const struct fc_horizon *horizon = plan->answer->horizon;
     const char *of_floor = horizon ? tell_floor(plan) : "";
     return horizon && (horizon->has_offers || of_floor[0])
-               ? FC_TEXT("%s%s%s%s", tell_today(plan), of_floor, tell_later(plan), tell_rounded_leads(plan))
+               ? FC_TEXT("%s%s%s%s", tell_today(plan), tell_later(plan), of_floor, tell_rounded_leads(plan))
                : NULL;
 }
 

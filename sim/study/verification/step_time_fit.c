@@ -154,11 +154,11 @@ struct fc_step_time_fit fc_fit_step_times(struct fc_arena *arena, const struct f
         before += calibration.points[i].before[FC_MEAN_TPOT];
         after += calibration.points[i].after[FC_MEAN_TPOT];
     }
-    return (struct fc_step_time_fit){fc_calibration_profile(&quiet, &calibration),
-                                     fc_arena_printf(arena,
-                                                     "fitted to %zu windows, at %.2g to %.2g requests a "
-                                                     "second on a replica; TPOT is %s on the catalog's",
-                                                     count, runs[0].traffic.rate,
-                                                     runs[GROUPS - 1].traffic.rate,
-                                                     fc_show_change(arena, after / before - 1, 0))};
+    return (struct fc_step_time_fit){
+        fc_calibration_profile(&quiet, &calibration),
+        fc_arena_printf(arena,
+                        "fitted to %zu windows, at %.2g to %.2g requests a "
+                        "second on a replica; TPOT differs from the catalog's by %s",
+                        count, runs[0].traffic.rate, runs[GROUPS - 1].traffic.rate,
+                        fc_show_change(arena, after / before - 1, 0))};
 }
