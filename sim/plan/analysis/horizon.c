@@ -112,7 +112,8 @@ static bool beats_winner(const struct fc_plan *plan, const struct fc_finalist *r
         return fits;
     if (fmin(fc_outlay(rival), fc_outlay(winner)) > fc_monthly_budget(plan))
         return fc_outlay(rival) < CLEARLY_CHEAPER * fc_outlay(winner);
-    double clearly = plan->answer->is_sampled ? CLEARLY_CHEAPER_WHEN_SAMPLED : CLEARLY_CHEAPER;
+    double clearly = plan->answer->is_sampled && !fc_are_twins(rival, winner) ? CLEARLY_CHEAPER_WHEN_SAMPLED
+                                                                              : CLEARLY_CHEAPER;
     /* A tie is not worth signing for. */
     bool is_freer = fc_obligation_of(rival) == 0 && fc_obligation_of(winner) > 0;
     return fc_cost_over(rival, winner) < (is_freer ? 1 / clearly : clearly);

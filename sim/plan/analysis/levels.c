@@ -172,7 +172,7 @@ static struct fc_need resized_need(const struct fc_finalist *finalist, int part,
     return need;
 }
 
-static bool are_twins(const struct fc_finalist *one, const struct fc_finalist *other)
+bool fc_are_twins(const struct fc_finalist *one, const struct fc_finalist *other)
 {
     const struct fc_design *a = fc_design_of(one->parts->ladder), *b = fc_design_of(other->parts->ladder);
     return one->part_count == 1 && a && b && a->replica && a->replica == b->replica &&
@@ -200,7 +200,7 @@ static const struct fc_finalist *twin_at(const struct fc_plan *plan, const struc
     const struct fc_finalist *cheapest = NULL, *smallest = NULL;
     for (int i = 0; i < plan->finalists.count; i++) {
         const struct fc_finalist *each = plan->finalists.items[i];
-        if (!are_twins(finalist, each) || !is_sized(each, 0, level))
+        if (!fc_are_twins(finalist, each) || !is_sized(each, 0, level))
             continue;
         if (!cheapest || rent_today(each) < rent_today(cheapest))
             cheapest = each;

@@ -13,6 +13,9 @@ struct fc_levels {
 
 struct fc_levels fc_choose_levels(const struct fc_plan *plan, bool has_terms);
 
+/* Whether they differ only in their autoscaler's settings. */
+bool fc_are_twins(const struct fc_finalist *one, const struct fc_finalist *other);
+
 /* Gives each its `at_levels`. */
 void fc_size_at_levels(struct fc_plan *plan, const struct fc_levels *levels, struct fc_finalist_list list);
 

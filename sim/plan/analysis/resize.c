@@ -12,7 +12,7 @@
 #include "sim/plan/search/stages.h"
 #include "sim/plan/space/substitutes.h"
 
-enum { MOST_DESIGNS = 1 + FC_MOST_SUBSTITUTES, RUNS_OF_COPIES = 16 };
+enum { MOST_DESIGNS = 1 + FC_MOST_SUBSTITUTES, RUNS_OF_COPIES = 16, RUNGS_PER_DOUBLING = 2 };
 
 struct pair {
     const struct fc_resizing *resizing;
@@ -189,13 +189,32 @@ static void match_misses(struct pair *pair)
     pair->objectives[0].holds_in = pair->objectives[1].holds_in = 1 - fmin(missed, futures / 2.0) / futures;
 }
 
+/* Whether the resized design's rungs are the planned one's targets, as where only its floor differs. */
+static bool has_same_targets(const struct pair *pair)
+{
+    const struct fc_design *planned = fc_design_of(pair->planned.ladder),
+                           *changed = fc_design_of(pair->changed.ladder);
+    return planned && changed && planned->policy == FC_PLAN_AUTOSCALED &&
+           changed->policy == FC_PLAN_AUTOSCALED && planned->overflow_at == changed->overflow_at;
+}
+
+/* A larger fleet shares its chance, and so can take a somewhat leaner target. A far leaner one holds in a few
+ * futures only by luck. */
+static int leanest_rung(const struct pair *pair)
+{
+    return has_same_targets(pair) && pair->work > 1 && pair->planned.ladder->service->holds_in > 0
+               ? FC_MIN(pair->planned.rung - (int)lround(RUNGS_PER_DOUBLING * log2(pair->work)),
+                        pair->changed.ladder->count - 1)
+               : 0;
+}
+
 /* Step 3. At other traffic, a fixed fleet's last node is taken to be no margin, but rounding. */
 static int with_margin(const struct pair *pair, int rung, int plain)
 {
     const struct fc_resizing *resizing = pair->resizing;
     const struct fc_ladder *ladder = pair->planned.ladder;
     const struct fc_stress *stress = &resizing->condition.stress;
-    if (pair->is_replaced || plain >= pair->planned.rung)
+    if ((pair->is_replaced && !has_same_targets(pair)) || plain >= pair->planned.rung)
         return rung;
     if (!ladder->sizes)
         return FC_MIN(rung + pair->planned.rung - plain, pair->changed.ladder->count - 1);
@@ -219,7 +238,8 @@ static int choose_rung(const struct pair *pair)
     if (rung < 0 || (resizing->must_grow && !pair->is_replaced && rung <= pair->planned.rung))
         return -1;
     bool keeps_margin = plain >= 0 && pair->planned.ladder->service->holds_in > 0 && !resizing->must_grow;
-    return keeps_margin ? with_margin(pair, rung, plain) : rung;
+    rung = keeps_margin ? with_margin(pair, rung, plain) : rung;
+    return FC_MAX(rung, leanest_rung(pair));
 }
 
 struct costs {

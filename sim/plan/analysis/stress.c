@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "models/catalog/accelerator.h"
-#include "sim/plan/analysis/resize.h"
+#include "sim/plan/analysis/levels.h"
 #include "sim/plan/answer/words.h"
 #include "sim/plan/space/design.h"
 
@@ -200,6 +200,9 @@ int fc_worst_case(const struct fc_plan *plan, const struct fc_finalist *finalist
 static bool is_safer(const struct fc_plan *plan, const struct fc_finalist *finalist,
                      const struct fc_finalist *other)
 {
+    /* Once either is resized it can take the other's settings, so a gap in their regrets is chance. */
+    if (fc_are_twins(finalist, other) && finalist->fresh.cost > TIE * other->fresh.cost)
+        return false;
     int own = fc_worst_case(plan, finalist), others = fc_worst_case(plan, other), more_met = 0;
     double regret = own < 0 ? 0 : finalist->stresses[own].regret,
            other_regret = others < 0 ? 0 : other->stresses[others].regret;
