@@ -273,7 +273,7 @@ def test_whoever_waits_on_the_api_may_rent_once_that_is_cheaper(fleetcast):
     assert answer["horizon"]["cost_of_waiting"] == approx(free - 8760, rel=0.01)
     assert "by taking the API alone" not in " ".join(answer["verdict"])
     api_alone = next(each for each in answer["finalists"] if each["name"] == "the API alone")
-    assert f"or {free / 8760 - 1:.0%} more if you rent a fleet" in api_alone["remark"]
+    assert f"or {free / 8760 - 1:.0%} more if you rent " in api_alone["remark"]
     assert f"its fees alone exceed the API's bill below {730 / 2001:.2} times" in " ".join(answer["verdict"])
 
 

@@ -63,7 +63,7 @@ function priceCheck() {
   if (!dates.length) return ["info", "As the scenario states them."];
   const [first, last] = [dates[0], dates[dates.length - 1]];
   return ["info", `List prices of ${first === last ? first : `${first} to ${last}`}` +
-                  `${dates.length < report.price_sources.length ? ", and some that the scenario states" : ""}. ` +
+                  `${dates.length < report.price_sources.length ? ", and some undated or from the scenario" : ""}. ` +
                   "Check them against your own quote."];
 }
 

@@ -10,6 +10,7 @@ enum { FUTURES = 20 };
 #define LEAST_FLOW_SHARE 0.00099
 /* The least of many small samples is likely to be a lucky one. */
 #define CLEARLY_CHEAPER 0.9
+#define FAR_CHEAPER 0.8
 
 /* Its own fresh futures tell that far better than the few in which it is resized. */
 static bool meets_stricter(const struct fc_plan *plan, const struct fc_finalist *finalist, double allowance)
@@ -32,16 +33,27 @@ static bool rung_meets(const struct fc_ladder *ladder, int rung, double allowanc
     return runs.count >= FUTURES && met > ladder->service->holds_in * runs.count;
 }
 
+static bool is_known_to_miss(const struct fc_plan *plan, struct fc_pick pick, double allowance)
+{
+    for (const struct fc_finalist *each = plan->planner.judged; each; each = each->next)
+        if (each->fresh.runs.count && each->parts->ladder == pick.ladder && each->parts->rung >= pick.rung &&
+            !meets_stricter(plan, each, allowance))
+            return true;
+    return false;
+}
+
 /* A design that lost by a hair under the stated target may be far the cheapest under a stricter one. */
 static void try_searched_rungs(const struct fc_plan *plan, double allowance, struct fc_other_target *other)
 {
     const struct fc_service *service = plan->planner.parts;
     for (size_t i = 0; i < service->ladder_count; i++) {
-        const struct fc_ladder *ladder = service->ladders[i];
+        struct fc_ladder *ladder = service->ladders[i];
         for (int rung = ladder->plain.results.lowest; rung < ladder->count; rung++) {
-            struct fc_strategy_row row = rung_meets(ladder, rung, allowance)
-                                             ? fc_rung_row(plan, &ladder->plain, rung, NULL)
-                                             : (struct fc_strategy_row){0};
+            struct fc_strategy_row row =
+                rung_meets(ladder, rung, allowance) &&
+                        !is_known_to_miss(plan, (struct fc_pick){ladder, rung}, allowance)
+                    ? fc_rung_row(plan, &ladder->plain, rung, NULL)
+                    : (struct fc_strategy_row){0};
             if (row.name && row.monthly_cost >= fc_winner_of(plan)->fresh.cost &&
                 (!other->cheapest.name || row.monthly_cost < CLEARLY_CHEAPER * other->cheapest.monthly_cost))
                 *other =
@@ -56,7 +68,7 @@ static double extra_fees(const struct fc_plan *plan, const struct fc_finalist *f
     return fmax(fc_unused_fees(finalist) - fc_unused_fees(fc_winner_of(plan)), 0);
 }
 
-/* Drawn futures take many runs, so there the others are resized only if the winner's design cannot do it. */
+/* Drawn futures take many runs, so there the others are resized only if they could be far cheaper. */
 static bool price_target(struct fc_plan *plan, double allowance, struct fc_other_target *other)
 {
     struct fc_strategy_row *cheapest = &other->cheapest;
@@ -64,7 +76,10 @@ static bool price_target(struct fc_plan *plan, double allowance, struct fc_other
         *cheapest = fc_finalist_row(plan, fc_winner_of(plan));
         return other->is_winners = true;
     }
-    for (int i = 0; i < plan->finalists.count && !(cheapest->name && plan->answer->is_sampled); i++) {
+    for (int i = 0; i < plan->finalists.count; i++) {
+        if (cheapest->name && plan->answer->is_sampled &&
+            plan->finalists.items[i]->fresh.cost > FAR_CHEAPER * cheapest->monthly_cost)
+            continue;
         struct fc_resizing resizing = {plan->finalists.items[i], .allowance = allowance, .futures = FUTURES};
         if (!fc_resize(plan, &resizing, 1))
             return false;

@@ -363,7 +363,7 @@ const char *fc_tell_horizon(const struct fc_plan *plan)
                       show_total(plan, cost->mean))
             : "",
         tell_traffic(plan), tell_budget_passed(plan),
-        returns ? FC_TEXT(" From month %d it goes back to the API, where that costs less.", returns)
+        returns ? FC_TEXT(" From month %d it turns to the API in any month when that costs less.", returns)
                 : tell_renting_later(plan));
 }
 

@@ -130,10 +130,11 @@ static const char *tell_gap_over_horizon(const struct fc_plan *plan, const struc
                          ? own->renting_later.cost / fc_compared_cost(winners) - 1
                          : NAN;
     if (shown > 0 && if_free < shown - NEXT_TO_NOTHING)
-        return FC_TEXT("%s more over the horizon%s, or %s if you rent a fleet whenever that costs less",
+        return FC_TEXT("%s more over the horizon%s, or %s if you rent %s whenever that costs less",
                        fc_show_percent(plan->arena, shown), winners->paths > 1 ? " on average" : "",
                        if_free > NEXT_TO_NOTHING ? FC_TEXT("%s more", fc_show_percent(plan->arena, if_free))
-                                                 : "about the same");
+                                                 : "about the same",
+                       own->renting_later.fleet ? own->renting_later.fleet : "a fleet");
     return FC_TEXT("%s more over the horizon%s%s", fc_show_percent(plan->arena, shown > 0 ? shown : ranked),
                    winners && winners->paths > 1 ? " on average" : "",
                    winners && winners->renting_later.cost > 0 ? " than staying free to rent later"

@@ -164,7 +164,7 @@ static const char *tell_agreement(const struct fc_plan *plan, const struct fc_fi
         return "Those runs were exact.";
     return FC_TEXT("The exact engine replayed %s%s: where the verdict is close it saw %.2g%% breach and the "
                    "flow model %.2g%%, and it cost %s. "
-                   "The figures above are corrected for that.",
+                   "Costs and breaches above are corrected for that.",
                    agreement->is_whole ? FC_TEXT("%d of them whole", agreement->futures)
                                        : FC_TEXT("%.3g of their hardest hours", agreement->hours),
                    agreement->slice > 1 ? FC_TEXT(", on 1/%d of the fleet and its traffic", agreement->slice)
