@@ -36,7 +36,7 @@ function deploySection() {
   return (plan?.settings.length > 0 || plan?.benchmark) && [
     plan.settings.map(recipe),
     plan.benchmark && [
-      element("p", "The step times are not calibrated. Measure them before you commit."),
+      element("p", "No measurement of yours covers these step times. Measure them before you commit."),
       copyable("benchmark", "The benchmark", plan.benchmark),
     ],
   ];

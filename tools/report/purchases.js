@@ -62,10 +62,10 @@ function ladderChart({ladder, by_month: {nodes}}) {
 function cashChart({by_month: {cash, on_demand_cash: onDemand}}) {
   const show = value => roughly(value, 3), colour = PALETTE[0];
   const traces = [...fanTraces("This plan", colour, cash),
-                  {label: "All on demand", colour: SOFT, values: onDemand.p50, dashed: true}];
+                  {label: "Nothing new signed", colour: SOFT, values: onDemand.p50, dashed: true}];
   return element("div.block", monthChart(moneyTitle("Cash by month"), traces, show),
-    legend([["This plan, with payments up front", colour], ["All on demand", SOFT]]),
-    monthTable("cash", [fanColumn("This plan", cash, show), fanColumn("All on demand", onDemand, show)]));
+    legend([["This plan, with payments up front", colour], ["Nothing new signed", SOFT]]),
+    monthTable("cash", [fanColumn("This plan", cash, show), fanColumn("Nothing new signed", onDemand, show)]));
 }
 
 function purchaseCell({kind, name, instance, count, price, month, lead_time: leadTime}) {
@@ -97,7 +97,7 @@ function reviewTable({reviews}) {
 }
 
 function horizonTable({months, paths, on_demand_cost: onDemand, hindsight_cost: hindsight}) {
-  const rows = [["This plan", plan.horizon_cost], ["All on demand", onDemand], ["With hindsight", hindsight]];
+  const rows = [["This plan", plan.horizon_cost], ["Nothing new signed", onDemand], ["With hindsight", hindsight]];
   const column = (title, key) => ({title, cell: ([, range]) => horizonTotal(range[key])});
   return block(moneyTitle(`Cost over ${counted(months, "month")}`), table([
     {title: "Buying", text: true, cell: ([name]) => name},

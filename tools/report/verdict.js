@@ -2,7 +2,7 @@
 "use strict";
 
 const BASES = {
-  calibrated: ["good", "Step times are calibrated on your own benchmark."],
+  calibrated: ["good", "Step times are calibrated on your own measurements."],
   validated: ["warn", "Not calibrated. Step times come from a hardware model that was checked against published " +
                       "measurements of this GPU and model, but not against your own."],
   estimated: ["warn", "Not calibrated. Step times are estimates, which no measurement has checked for this GPU, " +

@@ -108,6 +108,8 @@ struct fc_node *fc_baseline_strategy(struct fc_arena *arena, const struct fc_pla
             fc_node_printf(arena, scaling, "metric", choice->by_rate ? "rps" : "concurrency");
             fc_node_printf(arena, scaling, "target", choice->by_rate ? "%.3g/s" : "%.3g", *size);
             fc_node_printf(arena, scaling, "interval", "1m");
+            if (choice->lead)
+                fc_node_printf(arena, scaling, "lead", "%.0fs", ceil(fc_seconds(choice->lead)));
             continue;
         }
         fc_node_printf(arena, scaling, "replicas", "%.0f", *size);

@@ -52,6 +52,7 @@ struct fc_baseline_choice {
     bool by_rate;                 /* the oracle's targets are rates, and not requests in flight */
     const double *sizes;          /* by deployment: its replicas, or the oracle's target */
     bool is_unchanged;            /* it is taken as it is, whatever the limits rule out */
+    fc_time lead;                 /* of the oracle's launches; 0 for its own */
 };
 
 static inline bool fc_has_size(const struct fc_deployment *deployment)

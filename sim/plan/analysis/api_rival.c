@@ -358,11 +358,11 @@ void fc_weigh_api(struct fc_plan *plan)
         }
     }
     if (rivalry.fleet && rivalry.fleet != fc_winner_of(plan))
-        text =
-            FC_TEXT("The best confirmed fleet of your own, with no API, is %s, at about %s a month%s%s.%s%s",
-                    rivalry.fleet->name, fc_show_about(plan->arena, rivalry.fleet->fresh.cost),
-                    fc_tell_obligation(plan, rivalry.fleet), fc_tell_if_oversized(rivalry.fleet),
-                    text[0] ? " " : "", text);
+        text = FC_TEXT(
+            "The best confirmed fleet of your own%s, with no API, is %s, at about %s a month%s%s.%s%s",
+            rivalry.fleet->is_ranked_by_horizon ? " over the horizon" : "", rivalry.fleet->name,
+            fc_show_about(plan->arena, rivalry.fleet->fresh.cost), fc_tell_obligation(plan, rivalry.fleet),
+            fc_tell_if_oversized(rivalry.fleet), text[0] ? " " : "", text);
     if (limits->listed_api)
         text = FC_TEXT("%s Its speed and rate limits are not known, and it would see your prompts, so it can "
                        "win only if you state it in plan.api.",

@@ -7,6 +7,7 @@
 
 #include "sim/plan/analysis/analysis.h"
 #include "sim/plan/search/stages.h"
+#include "sim/plan/space/schedule_style.h"
 
 enum { MOST_RUNGS = 1000, EVERY = -1, MOST_ENLARGEMENTS = 12 };
 
@@ -262,6 +263,13 @@ static void size_oracle(struct fc_plan *plan)
                                         load->shares_prefixes && load->mean > 0};
     struct fc_ladder *tried = NULL;
     struct fc_pick pick = size_baseline(plan, choice, guess_sizes(plan, choice), &tried);
+    /* By itself it launches a mean cold start ahead, so half its replicas are late for a sudden spike. */
+    const struct fc_pool *pool = choice.of->strategies->deployments->pools;
+    if (fc_is_spiky(load) && !pool->api) {
+        choice.lead = FC_MIN(fc_safe_lead(&plan->planner.whole, pool), FC_DAY);
+        struct fc_pick earlier = size_baseline(plan, choice, guess_sizes(plan, choice), &tried);
+        pick = fc_screened_cost(earlier) < fc_screened_cost(pick) ? earlier : pick;
+    }
     if (!pick.ladder) {
         if (tried)
             note_missing_oracle(&plan->planner, tried);

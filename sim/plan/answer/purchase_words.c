@@ -369,8 +369,10 @@ const char *fc_tell_horizon(const struct fc_plan *plan)
 
 static const char *tell_fall(const struct fc_plan *plan, const struct fc_term_limit *limit)
 {
-    const char *prices = limit->price_fall > 0 ? FC_TEXT("prices fall %.0f%% a year", 100 * limit->price_fall)
-                                               : NULL,
+    const char *prices = limit->price_fall > 0.005
+                             ? FC_TEXT("prices fall %.0f%% a year", 100 * limit->price_fall)
+                         : limit->price_fall > 0 ? "prices fall at all"
+                                                 : NULL,
                *traffic = limit->traffic_fall > 0
                               ? FC_TEXT("traffic falls %.0f%% a year", 100 * limit->traffic_fall)
                               : NULL;

@@ -6,6 +6,7 @@
 #include "sim/output/results/h5.h"
 #include "sim/output/store/journal.h"
 #include "sim/plan/analysis/analysis.h"
+#include "sim/plan/search/driver.h"
 #include "sim/study/survey.h"
 
 /* One block of drawn futures, which is spread evenly over each of the main draws. */
@@ -120,6 +121,10 @@ static void add_rung(const struct fc_plan *plan, struct table *table, const stru
     struct fc_estimate estimate;
     struct fc_strategy_row row = fc_rung_row(plan, &ladder->plain, rung, &estimate);
     double holds_in = ladder->service->holds_in;
+    /* One that was played only in its hardest futures would seem to hold far less often than it does. */
+    struct fc_objective objective = fc_objective_of(ladder->service, FC_FEWEST_COST_FUTURES);
+    bool is_given_up = isnan(fc_rung_cost(&ladder->plain.results, rung, &objective));
+    row.holds = is_given_up ? NAN : row.holds;
     if (ladder->rungs[rung]->problem)
         add_entry(
             table,
@@ -127,9 +132,9 @@ static void add_rung(const struct fc_plan *plan, struct table *table, const stru
             CANNOT_RUN);
     else if (row.name)
         add_entry(table, row,
-                  row.runs < FC_MIN(ladder->plain.results.futures, FC_FEWEST_COST_FUTURES) ? GIVEN_UP
-                  : (holds_in > 0 ? estimate.holds >= holds_in : estimate.ratio <= 1)      ? PASSED
-                                                                                           : MISSED);
+                  is_given_up                                                         ? GIVEN_UP
+                  : (holds_in > 0 ? estimate.holds >= holds_in : estimate.ratio <= 1) ? PASSED
+                                                                                      : MISSED);
 }
 
 static struct table list_candidates(const struct fc_plan *plan)
@@ -171,7 +176,9 @@ static void annotate(struct fc_h5 *h5, void *context)
         {"attainment", "1", "Of the workload that used most of its allowed breaches"},
         {"ttft_p99", "s", "Time to first token, 99th percentile"},
         {"tpot_p99", "s", "Time per output token, 99th percentile"},
-        {"runs", "1", "Runs behind these figures: fresh ones if it has any, else the search's"}};
+        {"runs", "1",
+         "Runs behind these figures: fresh ones if it has any, else the search's; only the hardest if it was "
+         "given up"}};
     const struct fc_plan *plan = ((const struct recording *)context)->plan;
     struct fc_arena *arena = plan->planner.arena;
     struct table table = list_candidates(plan);

@@ -207,9 +207,9 @@ static bool is_worth_improving(const struct descent *descent, struct fc_pick pic
 static void improve(struct descent *descent, struct fc_design design, struct fc_pick pick)
 {
     static fc_move *const moves[] = {
-        fc_move_looser_overflow, fc_move_compile_cache, fc_move_floor,       fc_move_hold,
-        fc_move_floor_share,     fc_move_quiet_days,    fc_move_spike_hours, fc_move_widening,
-        fc_move_buffer,          fc_move_faster_starts};
+        fc_move_looser_overflow, fc_move_compile_cache, fc_move_floor,        fc_move_hold,
+        fc_move_floor_share,     fc_move_quiet_days,    fc_move_spike_hours,  fc_move_top_cut,
+        fc_move_widening,        fc_move_buffer,        fc_move_faster_starts};
     if (!is_worth_improving(descent, pick))
         return;
     for (size_t i = 0; i < FC_COUNT(moves); i++)

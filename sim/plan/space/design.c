@@ -371,6 +371,10 @@ static bool fit_schedule(struct blueprint *blueprint, struct fc_arena *arena)
         !fc_fit_week(service->scenario, &service->load, fc_style_of_schedule(service, &blueprint->design),
                      blueprint->week))
         return false;
+    double *rates = blueprint->week->rates,
+           top = (1 - blueprint->design.top_cut) * gsl_stats_max(rates, 1, FC_WEEK_SLOTS);
+    for (int slot = 0; slot < FC_WEEK_SLOTS; slot++)
+        rates[slot] = fmin(rates[slot], top);
     blueprint->lead = fc_lead_of_schedule(service, &blueprint->design);
     return true;
 }
@@ -402,9 +406,9 @@ static bool are_the_same(const struct fc_design *a, const struct fc_design *b)
            a->mitigations == b->mitigations && a->floor == b->floor && a->floor_share == b->floor_share &&
            a->widening == b->widening && a->spikes.share == b->spikes.share &&
            a->spikes.quiet_days == b->spikes.quiet_days && a->has_low_base == b->has_low_base &&
-           a->closes == b->closes && a->hold == b->hold && a->is_capped == b->is_capped &&
-           a->buffer == b->buffer && a->kv_tiers == b->kv_tiers && a->load_factor == b->load_factor &&
-           overflow_limit(a) == overflow_limit(b);
+           a->closes == b->closes && a->top_cut == b->top_cut && a->hold == b->hold &&
+           a->is_capped == b->is_capped && a->buffer == b->buffer && a->kv_tiers == b->kv_tiers &&
+           a->load_factor == b->load_factor && overflow_limit(a) == overflow_limit(b);
 }
 
 static int replicas_on(const struct fc_design *design, double nodes)

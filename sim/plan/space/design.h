@@ -24,6 +24,7 @@ struct fc_design {
     double floor_share;  /* of the fleet that its target gives the usual load: at the mean, or at each time */
     fc_time widening;    /* of a schedule's busy times */
     struct fc_spike_cover spikes; /* of a schedule */
+    double top_cut;               /* the share of its busiest rate that a schedule does not provide for */
     bool closes; /* a schedule has no replica for stray requests, or where the API costs less */
     double
         strictness; /* it is fitted to this many times fewer breaches than the SLA allows; 0 stands for 1 */

@@ -208,6 +208,15 @@ int fc_move_spike_hours(const struct fc_service *service, struct fc_design *desi
     return count;
 }
 
+/* A ladder grows all of a schedule's windows together, so the headroom that a small spike needs, or the one
+ * that comes most often, can be far too much for the largest. */
+int fc_move_top_cut(const struct fc_service *service, struct fc_design *designs)
+{
+    designs[0].top_cut = 0.2;
+    designs[1].top_cut = 0.35;
+    return designs->policy == FC_PLAN_SCHEDULE && fc_is_spiky(&service->load) ? 2 : 0;
+}
+
 int fc_move_widening(const struct fc_service *service, struct fc_design *designs)
 {
     designs->widening = 30 * FC_MINUTE;

@@ -65,20 +65,25 @@ static double rarely_exceeded(const struct fc_distribution *time)
                                           : time->mean;
 }
 
+fc_time fc_safe_lead(const struct fc_service *service, const struct fc_pool *pool)
+{
+    const struct fc_cold_start *start = &pool->cold_start;
+    double lead =
+        rarely_exceeded(&start->provision) + rarely_exceeded(&start->container) +
+        rarely_exceeded(&start->ready) +
+        (start->weights.bytes > 0
+             ? start->weights.bytes / fc_load_speed(&start->weights, FC_MAX(pool->replicas_per_node, 1))
+             : rarely_exceeded(&start->weights.time));
+    for (int part = 0; part < FC_WARMUP_PARTS; part++)
+        lead += rarely_exceeded(&start->warmup[part]);
+    return fc_time_from_ns(LEAD_MARGIN * lead *
+                           (fc_is_sampled(service) ? exp(service->scenario->uncertainty.cold_start) : 1));
+}
+
 fc_time fc_lead_of_schedule(const struct fc_service *service, const struct fc_design *design)
 {
     struct fc_scenario *scenario = probe(service, design, false);
-    if (!scenario)
-        return 0;
-    const struct fc_cold_start *start = &scenario->strategies->deployments->pools->cold_start;
-    double lead = rarely_exceeded(&start->provision) + rarely_exceeded(&start->container) +
-                  rarely_exceeded(&start->ready) +
-                  (start->weights.bytes > 0
-                       ? start->weights.bytes / fc_load_speed(&start->weights, design->replica->per_node)
-                       : rarely_exceeded(&start->weights.time));
-    for (int part = 0; part < FC_WARMUP_PARTS; part++)
-        lead += rarely_exceeded(&start->warmup[part]);
+    fc_time lead = scenario ? fc_safe_lead(service, scenario->strategies->deployments->pools) : 0;
     fc_scenario_free(scenario);
-    return fc_time_from_ns(LEAD_MARGIN * lead *
-                           (fc_is_sampled(service) ? exp(service->scenario->uncertainty.cold_start) : 1));
+    return lead;
 }

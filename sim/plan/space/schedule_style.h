@@ -11,4 +11,5 @@ double fc_break_even_rate(const struct fc_service *service, const struct fc_desi
 struct fc_week_style fc_style_of_schedule(const struct fc_service *service, const struct fc_design *design);
 
 /* A cold start that is rarely exceeded. */
+fc_time fc_safe_lead(const struct fc_service *service, const struct fc_pool *pool);
 fc_time fc_lead_of_schedule(const struct fc_service *service, const struct fc_design *design);

@@ -265,7 +265,7 @@ static void print_block(const char *lines)
 static void print_settings(struct fc_arena *arena, const struct fc_answer *answer)
 {
     if (answer->benchmark) {
-        puts("\nThe step times are not calibrated. Measure them before you commit:");
+        puts("\nNo measurement of yours covers these step times. Measure them before you commit:");
         print_block(answer->benchmark);
     }
     for (const struct fc_recipe *recipe = answer->settings; recipe->deployment; recipe++) {
