@@ -151,6 +151,16 @@ void fc_plan_purchases(struct fc_plan *plan)
     put_cheapest_first(plan, &levels);
 }
 
+/* The answer cuts a name at its first comma, which would leave a rival on the same instance the winner's. */
+static const char *name_fallback(const struct fc_plan *plan, const struct fc_finalist *rival)
+{
+    const char *winners = fc_winner_of(plan)->name;
+    if (rival->horizon->renting_later.cost > 0)
+        return "each month the cheaper of the API and a rented fleet";
+    return strncmp(rival->name, winners, strcspn(winners, ",") + 1) == 0 ? "another design"
+                                                                         : FC_TEXT("%s", rival->name);
+}
+
 /* Whoever signs nothing today is free to take another finalist. */
 static void price_waiting(const struct fc_plan *plan)
 {
@@ -158,18 +168,14 @@ static void price_waiting(const struct fc_plan *plan)
     double least = fc_cost_of_putting_off(winner->purchases, winner->part_count);
     for (int i = 1; i < plan->finalists.count; i++) {
         const struct fc_finalist *rival = plan->finalists.items[i];
-        double gap =
-            rival->horizon ? fc_compared_cost(rival->horizon) - winner->horizon->cost.mean : INFINITY;
+        if (!rival->horizon)
+            continue;
+        double gap = fc_compared_cost(rival->horizon) - winner->horizon->cost.mean;
         double cost =
             gap < least ? gap + fc_cost_of_putting_off(rival->purchases, rival->part_count) : INFINITY;
         if (cost < least) {
             least = cost;
-            winner->horizon->waits_on =
-                rival->horizon->renting_later.cost > 0
-                    ? "each month the cheaper of the API and a rented fleet"
-                : strncmp(rival->name, winner->name, strcspn(winner->name, ",") + 1) == 0
-                    ? "another design"
-                    : FC_TEXT("%s", rival->name);
+            winner->horizon->waits_on = name_fallback(plan, rival);
         }
     }
     winner->horizon->cost_of_waiting = fmax(least, 0);

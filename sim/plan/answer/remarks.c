@@ -129,7 +129,7 @@ static const char *tell_gap_over_horizon(const struct fc_plan *plan, const struc
     double if_free = is_shown && own->renting_later.cost > 0
                          ? own->renting_later.cost / fc_compared_cost(winners) - 1
                          : NAN;
-    if (shown > 0 && if_free < shown - NEXT_TO_NOTHING)
+    if (is_shown && shown > 0 && if_free < shown - NEXT_TO_NOTHING)
         return FC_TEXT("%s more over the horizon%s, or %s if you rent %s whenever that costs less",
                        fc_show_percent(plan->arena, shown), winners->paths > 1 ? " on average" : "",
                        if_free > NEXT_TO_NOTHING ? FC_TEXT("%s more", fc_show_percent(plan->arena, if_free))
