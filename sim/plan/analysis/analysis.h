@@ -24,6 +24,8 @@ double fc_cost_today(const struct fc_sizing *sizing, int rung, const struct fc_o
 const char *fc_instance_of(const struct fc_deployment *deployment);
 /* In a month, by its deployments on one instance, or with NULL on APIs. */
 double fc_spent_on(const struct fc_finalist *finalist, const char *instance);
+/* A month's, as if nothing were signed. */
+double fc_undiscounted_cost(const struct fc_finalist *finalist);
 /* What its commitments take off a month's bill. */
 double fc_billed_discount(const struct fc_finalist *finalist);
 /* The same, less the rent of replicas that run only because their nodes are paid for. */

@@ -181,11 +181,6 @@ bool fc_are_twins(const struct fc_finalist *one, const struct fc_finalist *other
            b->overflow_at == 0;
 }
 
-static double rent_today(const struct fc_finalist *finalist)
-{
-    return finalist->fresh.cost + fc_billed_discount(finalist);
-}
-
 static double rent_at(const struct fc_finalist *finalist, int level)
 {
     struct fc_buyer buyer = fc_buyer_of(finalist, 0);
@@ -198,18 +193,24 @@ static const struct fc_finalist *twin_at(const struct fc_plan *plan, const struc
                                          int level)
 {
     const struct fc_finalist *cheapest = NULL, *smallest = NULL;
+    double of_cheapest = 0, of_smallest = 0;
     for (int i = 0; i < plan->finalists.count; i++) {
         const struct fc_finalist *each = plan->finalists.items[i];
         if (!fc_are_twins(finalist, each) || !is_sized(each, 0, level))
             continue;
-        if (!cheapest || rent_today(each) < rent_today(cheapest))
+        double rent = rent_at(each, level);
+        if (!cheapest || fc_undiscounted_cost(each) < fc_undiscounted_cost(cheapest)) {
             cheapest = each;
-        if (!smallest || rent_at(each, level) < rent_at(smallest, level))
+            of_cheapest = rent;
+        }
+        if (!smallest || rent < of_smallest) {
             smallest = each;
+            of_smallest = rent;
+        }
     }
     if (!cheapest)
         return finalist;
-    return rent_at(smallest, level) < CLEARLY_SMALLER * rent_at(cheapest, level) ? smallest : cheapest;
+    return of_smallest < CLEARLY_SMALLER * of_cheapest ? smallest : cheapest;
 }
 
 /* A lucky sample must not make more traffic look cheaper than the size that was confirmed, nor less dearer.

@@ -157,10 +157,14 @@ double fc_billed_discount(const struct fc_finalist *finalist)
     return discount;
 }
 
+double fc_undiscounted_cost(const struct fc_finalist *finalist)
+{
+    return finalist->fresh.cost + fc_billed_discount(finalist);
+}
+
 double fc_mean_discount(const struct fc_finalist *finalist)
 {
-    const struct fc_finalist *needed = finalist->unraised ? finalist->unraised : finalist;
-    return needed->fresh.cost + fc_billed_discount(needed) - finalist->fresh.cost;
+    return fc_undiscounted_cost(finalist->unraised ? finalist->unraised : finalist) - finalist->fresh.cost;
 }
 
 double fc_cost_today(const struct fc_sizing *sizing, int rung, const struct fc_objective *objective)
