@@ -13,7 +13,8 @@ catalog:
 
 workloads:
   documents:
-    model: qwen3-coder-480b-a35b
+    # Assumed to have a scale for each channel: vLLM could not split blocks of 128 eight ways.
+    model: {name: qwen3-coder-480b-a35b, block_scaled: false}
     arrivals: {process: closed, clients: 8}
     shared_prefix: {tokens: 32768, variants: 4, in_turn: true}  # assumed
     input_tokens: 64  # assumed

@@ -26,6 +26,16 @@ struct layout_list {
     double least_share; /* of a GPU's memory that the weights take, in any layout so far */
 };
 
+/* Spread whole, experts may load where they could not be cut. */
+static void keep_blocks_whole(struct fc_sharding *sharding)
+{
+    struct fc_sharding spread = *sharding;
+    spread.expert_parallel = sharding->tensor_parallel;
+    if (fc_cuts_scale_blocks(sharding) && sharding->model->experts % spread.expert_parallel == 0 &&
+        !fc_cuts_scale_blocks(&spread))
+        *sharding = spread;
+}
+
 static void consider(struct layout_list *list, struct fc_layout layout)
 {
     struct fc_sharding sharding = list->sharding;
@@ -34,6 +44,10 @@ static void consider(struct layout_list *list, struct fc_layout layout)
     sharding.pipeline_parallel = layout.pipeline_parallel;
     sharding.expert_parallel = layout.expert_parallel;
     sharding.data_parallel_attention = layout.data_parallel_attention;
+    /* Without a pipeline, that layout is listed anyway. */
+    if (layout.pipeline_parallel > 1)
+        keep_blocks_whole(&sharding);
+    layout.expert_parallel = sharding.expert_parallel;
     if (list->count == FC_MOST_LAYOUTS || layout.pipeline_parallel > model->layers ||
         !fc_model_splits(model, fc_attention_split(&sharding)) || model->experts % layout.expert_parallel)
         return;
@@ -104,7 +118,6 @@ int64_t fc_smallest_sharding(struct fc_sharding *sharding, const struct fc_insta
                              int64_t tokens, double spare_bytes)
 {
     struct fc_batch_limits limits = fc_default_batch_limits(sharding->software, instance, 1);
-    sharding->expert_parallel = 1;
     sharding->data_parallel_attention = false;
     for (int gpus = 1; gpus <= instance->gpus * max_nodes; gpus = next_size(instance, gpus)) {
         bool linked = gpus <= FC_MIN(fc_link_domain(instance), WIDEST_TENSOR_SPLIT);
@@ -113,6 +126,8 @@ int64_t fc_smallest_sharding(struct fc_sharding *sharding, const struct fc_insta
         sharding->pipeline_parallel = gpus / sharding->tensor_parallel;
         if (sharding->pipeline_parallel > sharding->model->layers)
             break;
+        sharding->expert_parallel = 1;
+        keep_blocks_whole(sharding);
         struct fc_memory memory = fc_memory_budget(sharding, instance->gpu_memory, limits), least = memory;
         least.kv -= spare_bytes + fc_kv_sizes(sharding).per_request;
         if (fc_pool_tokens(&least, USUAL_BLOCK) >= tokens)

@@ -30,7 +30,7 @@ bool fc_has_pcie_links(const struct fc_accelerator *accelerator);
  * engine then refuses to start with that max_model_len. */
 bool fc_may_not_start(const struct fc_engine *engine, int32_t tokens);
 
-/* Sets the tensor and pipeline parallelism to the fewest GPUs, in powers of two and at most `max_nodes`
+/* Sets the parallelism to the fewest GPUs, in powers of two and at most `max_nodes`
  * nodes, on which the default batch limits leave room for a request of `tokens` and for `spare_bytes` more on
  * each GPU. Returns that pool, or 0 for none. */
 int64_t fc_smallest_sharding(struct fc_sharding *sharding, const struct fc_instance *instance, int max_nodes,

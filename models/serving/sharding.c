@@ -37,6 +37,29 @@ struct fc_stored_part fc_stored_part(const struct fc_sharding *sharding, enum fc
                                                                              : fc_precision_bytes(precision)};
 }
 
+static bool cuts_part(const struct fc_sharding *sharding, enum fc_part part, int width, int split)
+{
+    struct fc_stored_part stored = fc_stored_part(sharding, part);
+    return stored.precision == FC_FP8 && stored.quantized > 0 && split > 1 &&
+           width % (split * FC_SCALE_BLOCK) != 0;
+}
+
+bool fc_cuts_scale_blocks(const struct fc_sharding *sharding)
+{
+    int split = fc_attention_split(sharding),
+        of_experts = sharding->tensor_parallel / FC_MAX(sharding->expert_parallel, 1);
+    bool cuts = false;
+    FC_EACH_GROUP(group, sharding->model)
+    {
+        if (group->kind == FC_MLP)
+            cuts |= cuts_part(sharding, FC_PART_MLP, group->intermediate_size, split);
+        if (group->kind == FC_EXPERTS)
+            cuts |= cuts_part(sharding, FC_PART_EXPERTS, group->expert_size, of_experts) ||
+                    cuts_part(sharding, FC_PART_SHARED_EXPERTS, group->shared_expert_size, split);
+    }
+    return cuts && sharding->model->quantization.block_scaled;
+}
+
 static double part_bytes(const struct fc_sharding *sharding, enum fc_part part)
 {
     struct fc_stored_part stored = fc_stored_part(sharding, part);

@@ -42,6 +42,13 @@ struct fc_stored_part {
 
 struct fc_stored_part fc_stored_part(const struct fc_sharding *sharding, enum fc_part part);
 
+/* Block-scaled fp8 weights have a scale for each block of this many rows and columns. */
+enum { FC_SCALE_BLOCK = 128 };
+
+/* Whether some GPU's share of an MLP or an expert would end within such a block. vLLM and SGLang refuse to
+ * load that (`create_weights` in their quantization/fp8.py). */
+bool fc_cuts_scale_blocks(const struct fc_sharding *sharding);
+
 /* The whole model, once. */
 double fc_checkpoint_bytes(const struct fc_sharding *sharding);
 

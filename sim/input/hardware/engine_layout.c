@@ -128,6 +128,23 @@ const char *fc_missing_kernels(struct fc_arena *arena, const struct fc_sharding 
     return sharding->kv_precision == FC_KV_FP8 && !accelerator->fp8_kv_cache ? "an fp8 KV cache" : NULL;
 }
 
+const char *fc_why_not_starting(struct fc_arena *arena, const struct fc_sharding *sharding,
+                                const struct fc_accelerator *accelerator)
+{
+    const char *missing = fc_missing_kernels(arena, sharding, accelerator);
+    if (missing)
+        return fc_arena_printf(arena, "vLLM has no kernels for %s on %s", missing, accelerator->name);
+    if (!sharding->model || !fc_cuts_scale_blocks(sharding))
+        return NULL;
+    return fc_arena_printf(arena,
+                           "engines load block-scaled fp8 weights only in whole blocks of %d, which "
+                           "tensor_parallel %d cuts%s",
+                           FC_SCALE_BLOCK, sharding->tensor_parallel,
+                           sharding->model->experts && sharding->expert_parallel < sharding->tensor_parallel
+                               ? " without expert_parallel"
+                               : "");
+}
+
 bool fc_read_sharding(struct fc_reader *reader, const struct fc_model *model,
                       const struct fc_engine_settings *settings, struct fc_hardware *hardware)
 {
@@ -160,10 +177,9 @@ bool fc_read_sharding(struct fc_reader *reader, const struct fc_model *model,
         return FC_REJECT(reader, fc_engine_key(settings, "pipeline_parallel"),
                          "pipeline_parallel %d is more than the %d layers of %s", sharding->pipeline_parallel,
                          model->layers, model->name);
-    const char *missing = fc_missing_kernels(reader->arena, sharding, hardware->instance.accelerator);
-    if (missing)
-        FC_WARN(reader, "vLLM has no kernels for %s on %s, so %s is unlikely to start there as simulated",
-                missing, hardware->instance.accelerator->name, model->name);
+    const char *obstacle = fc_why_not_starting(reader->arena, sharding, hardware->instance.accelerator);
+    if (obstacle)
+        FC_WARN(reader, "%s, so %s is unlikely to start as simulated", obstacle, model->name);
     hardware->engine.weight_bytes = fc_checkpoint_bytes(sharding);
     FC_ADD_FIT(reader, hardware, "model: %s, %.2f billion parameters, %.1f GB at %s%s%s", model->name,
                fc_model_parameters(model) / 1e9, hardware->engine.weight_bytes / 1e9,

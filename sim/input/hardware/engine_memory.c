@@ -72,6 +72,8 @@ static const char *what_would_fit(struct fc_reader *reader, const struct fc_cata
         text = fc_arena_printf(arena, "\n  - tensor_parallel: %d", wider.tensor_parallel);
         if (wider.pipeline_parallel > 1)
             text = fc_arena_printf(arena, "%s with pipeline_parallel: %d", text, wider.pipeline_parallel);
+        if (wider.expert_parallel > 1)
+            text = fc_arena_printf(arena, "%s and expert_parallel: %d", text, wider.expert_parallel);
         if (nodes > 1)
             text = fc_arena_printf(arena, "%s, on %d of these nodes", text, nodes);
         if (hardware->engine.ranks > 1)

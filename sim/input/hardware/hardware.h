@@ -36,6 +36,10 @@ bool fc_read_hardware(struct fc_reader *reader, const struct fc_catalog *catalog
 const char *fc_missing_kernels(struct fc_arena *arena, const struct fc_sharding *sharding,
                                const struct fc_accelerator *accelerator);
 
+/* That, or a layout that the weights cannot be loaded in, as a clause; NULL where there is no obstacle. */
+const char *fc_why_not_starting(struct fc_arena *arena, const struct fc_sharding *sharding,
+                                const struct fc_accelerator *accelerator);
+
 /* Typical traffic on one replica. */
 struct fc_traffic_profile {
     double input_tokens, output_tokens; /* means */

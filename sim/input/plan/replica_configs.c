@@ -17,7 +17,7 @@ struct lister {
     int32_t longest_request;
     struct fc_config_listing listing;
     struct fc_replica_config **end;
-    bool needs_kernels;
+    bool must_start;
 
     /* Of the instance that is being tried. */
     struct fc_instance instance;
@@ -91,12 +91,11 @@ static bool add_config(struct lister *lister, const struct fc_model *model, cons
     struct fc_hardware hardware;
     bool fits = fc_read_hardware(&reader, lister->input->source.catalog, model,
                                  fc_cascade(&scratch, lister->defaults, layer), &hardware);
-    const char *missing = fits && lister->needs_kernels ? fc_missing_kernels(&scratch, &hardware.sharding,
-                                                                             hardware.instance.accelerator)
-                                                        : NULL;
-    if (missing)
-        fits = FC_FAIL(&error, FC_NOWHERE, "vLLM has no kernels for %s on %s", missing,
-                       hardware.instance.accelerator->name);
+    const char *obstacle = fits && lister->must_start ? fc_why_not_starting(&scratch, &hardware.sharding,
+                                                                            hardware.instance.accelerator)
+                                                      : NULL;
+    if (obstacle)
+        fits = FC_FAIL(&error, FC_NOWHERE, "%s", obstacle);
     if (fits &&
         fc_may_not_start(&hardware.engine, FC_MIN(lister->longest_request, hardware.engine.max_model_len)))
         fits = FC_FAIL(&error, FC_NOWHERE,
@@ -138,6 +137,19 @@ static void put_unless_one(struct fc_arena *arena, struct fc_node *engine, const
         fc_node_printf(arena, engine, key, "%d", value);
 }
 
+/* A split that the user pinned may load only that way. */
+static bool add_with_whole_experts(struct lister *lister, const struct fc_model *model,
+                                   const struct fc_node *layer)
+{
+    const char *split = fc_node_text(fc_node_get(lister->defaults, "engine"), "tensor_parallel");
+    if (!split || !model || !model->experts)
+        return false;
+    struct fc_node *spread = fc_node_copy(lister->arena, layer);
+    fc_node_printf(lister->arena, fc_node_section(lister->arena, spread, "engine"), "expert_parallel", "%s",
+                   split);
+    return add_config(lister, model, spread);
+}
+
 static bool add_layouts(struct lister *lister, const struct fc_model *model, const struct fc_node *layer)
 {
     static const char *const keys[] = {"tensor_parallel", "pipeline_parallel", "step_time"};
@@ -147,11 +159,11 @@ static bool add_layouts(struct lister *lister, const struct fc_model *model, con
                       : 0;
     for (size_t i = 0; i < FC_COUNT(keys); i++)
         count = is_pinned(lister, keys[i]) ? 0 : count;
-    /* With none, the reader says why it does not fit. */
-    if (!count)
-        return add_config(lister, model, layer);
     bool fits = false,
          spreads = !is_pinned(lister, "expert_parallel") && !is_pinned(lister, "data_parallel_attention");
+    /* With none, the reader says why it does not fit. */
+    if (!count)
+        return add_config(lister, model, layer) || (spreads && add_with_whole_experts(lister, model, layer));
     for (const struct fc_layout *each = layouts; each < layouts + count; each++) {
         if (!spreads && (each->expert_parallel > 1 || each->data_parallel_attention))
             continue;
@@ -279,10 +291,10 @@ struct fc_config_listing fc_list_replica_configs(const struct fc_plan_input *inp
     const struct fc_node *stated = fc_node_get(input->source.root, "defaults");
     struct lister lister = {input, arena,
                             stated && stated->kind == FC_MAP ? fc_cascade(arena, NULL, stated) : NULL,
-                            longest_request, .needs_kernels = true};
+                            longest_request, .must_start = true};
     struct fc_config_listing listing = list_configs(lister, model);
     /* Whoever names only hardware that lacks the kernels may have an engine with them, and is warned. */
-    lister.needs_kernels = false;
+    lister.must_start = false;
     return listing.first || !(input->pins.instance || input->limits.instances) ? listing
                                                                                : list_configs(lister, model);
 }

@@ -136,15 +136,14 @@ static void name_failed_stresses(struct fc_plan *plan, bool of_step_times)
     }
 }
 
-static void name_missing_kernels(struct fc_plan *plan)
+static void name_failure_to_start(struct fc_plan *plan)
 {
     FC_EACH_POOL (at, fc_winner_of(plan)->candidate->scenario->strategies) {
         const struct fc_hardware *hardware = &at.pool->hardware;
-        const char *missing =
-            fc_missing_kernels(plan->arena, &hardware->sharding, hardware->instance.accelerator);
-        if (missing) {
-            SAY("It is unlikely to start: vLLM has no kernels for %s on %s.", missing,
-                hardware->instance.accelerator->name);
+        const char *obstacle =
+            fc_why_not_starting(plan->arena, &hardware->sharding, hardware->instance.accelerator);
+        if (obstacle) {
+            SAY("It is unlikely to start: %s.", obstacle);
             return;
         }
     }
@@ -186,7 +185,7 @@ static void name_unscheduled_spikes(struct fc_plan *plan)
 
 void fc_name_risks(struct fc_plan *plan)
 {
-    name_missing_kernels(plan);
+    name_failure_to_start(plan);
     name_closed_hours(plan);
     name_unscheduled_spikes(plan);
     if (fc_tell_rough_guess(plan))

@@ -184,8 +184,9 @@ static bool list_fits(struct query *query)
         if (!fc_catalog_instance(&query->reader, query->catalog, entry, &fits[count].instance))
             return false;
         find_fit(query, &fits[count], max_nodes, tokens);
-        bool has_kernels = !fc_missing_kernels(arena, &sharding, fits[count].instance.accelerator);
-        ++*(fits[count].kv_tokens && has_kernels ? &count : &unfit);
+        bool starts = fits[count].kv_tokens &&
+                      !fc_why_not_starting(arena, &fits[count].sharding, fits[count].instance.accelerator);
+        ++*(starts ? &count : &unfit);
     }
     qsort(fits, count, sizeof *fits, by_price);
 

@@ -162,6 +162,7 @@ void fc_list_fit(const struct fc_catalog_fit *fit, struct fc_listing *listing)
     list_instance_names(&fit->instance, fit->basis, listing);
     fc_listing_number(listing, "tensor_parallel", "TP", fit->sharding.tensor_parallel, 1, 0);
     fc_listing_number(listing, "pipeline_parallel", "PP", fit->sharding.pipeline_parallel, 1, 0);
+    fc_listing_number(listing, "expert_parallel", "EP", fit->sharding.expert_parallel, 1, 0);
     fc_listing_number(listing, "nodes", "nodes", (double)fc_ceil_div(gpus, fit->instance.gpus), 1, 0);
     fc_listing_number(listing, "kv_cache_tokens", "KV tokens", (double)fit->kv_tokens, 1, 0);
     fc_listing_number(listing, "price", "node/h", fc_whole_price(&fit->instance), 1, 2);
