@@ -167,6 +167,8 @@ static void put_plan(struct fc_importer *importer, const struct fc_scenario *sce
     fc_node_printf(arena, inherited, "name", "%s", importer->selection.engine);
     if (importer->engine_version)
         fc_node_printf(arena, inherited, "version", "%s", importer->engine_version);
+    if (importer->max_model_len)
+        fc_node_printf(arena, inherited, "max_model_len", "%s", importer->max_model_len);
     fc_node_printf(arena, inherited, "precision", "%s", fc_precision_names[hardware->sharding.precision]);
     if (hardware->sharding.kv_precision == FC_KV_FP8 || fc_node_get(engine, "kv_precision"))
         fc_node_printf(arena, inherited, "kv_precision",
@@ -191,6 +193,7 @@ static bool complete_from_replica(struct staging *staging)
         fc_node_default(staging->arena, fc_node_get(importer->strategy, "scaling"), "initial", "%.0f",
                         fmin(round(ready), deployment->scaling.max));
     put_kv_pool(importer, &pool->hardware.engine);
+    fc_fit_lengths_to_context(importer, pool->hardware.engine.max_model_len);
     fc_spread_cache_hits(importer, &pool->hardware.engine);
     put_plan(importer, scenario);
     fc_scenario_free(scenario);

@@ -41,7 +41,7 @@ struct fc_importer {
     double *curve;                              /* the requests to be expected in each step */
     struct fc_node *root, *workload, *strategy; /* the scenario, and parts of it */
     double fitted_target;                       /* of an autoscaler that was made up; else 0 */
-    const char *engine_version;                 /* as the manifest or the user states it; else NULL */
+    const char *engine_version, *max_model_len; /* as the manifest or the user states them; else NULL */
 };
 
 #define FC_FOUND_OUT(importer, ...)                                                                          \
@@ -66,6 +66,7 @@ void fc_import_arrivals(struct fc_importer *importer);
  */
 struct fc_engine;
 void fc_import_workload(struct fc_importer *importer);
+void fc_fit_lengths_to_context(struct fc_importer *importer, int max_model_len);
 void fc_spread_cache_hits(struct fc_importer *importer, const struct fc_engine *engine);
 
 /* strategy.c: the model, hardware, router and autoscaler. */

@@ -108,13 +108,19 @@ static void put_precision(struct fc_importer *importer, struct fc_node *engine)
     FC_ASSUME(importer, "Precision: %s, as the name of the served model says.", precision);
 }
 
+static const char *engine_setting(const struct fc_node *engine, const struct fc_node *manifest,
+                                  const char *key)
+{
+    return fc_node_text(fc_node_get(engine, key) ? engine : fc_node_get(manifest, "engine"), key);
+}
+
 static void put_engine(struct fc_importer *importer, const struct fc_node *manifest)
 {
     struct fc_arena *arena = importer->reader->arena;
     const struct fc_production *production = &importer->production;
     struct fc_node *engine = fc_node_section(arena, importer->strategy, "engine");
-    importer->engine_version =
-        fc_node_text(fc_node_get(engine, "version") ? engine : fc_node_get(manifest, "engine"), "version");
+    importer->engine_version = engine_setting(engine, manifest, "version");
+    importer->max_model_len = engine_setting(engine, manifest, "max_model_len");
     if (!is_stated(importer, manifest, "engine", "name"))
         fc_node_printf(arena, engine, "name", "%s", importer->selection.engine);
     if (!is_stated(importer, manifest, "engine", "tensor_parallel") &&

@@ -6,6 +6,8 @@
 #include "sim/output/text/show.h"
 #include "sim/study/import/import.h"
 
+#include <stdlib.h>
+
 enum { USUAL_INPUT = 2000, USUAL_OUTPUT = 400, MOST_PREFIXES = 32, BISECTIONS = 30 };
 
 #define TARGET 0.99
@@ -49,19 +51,21 @@ static void tell_traffic(struct fc_importer *importer)
 }
 
 /* Of what follows the prefix. Returns their mean. */
-static double stretch(const struct fc_seen_length *seen, double factor, double prefix,
+static double stretch(const struct fc_seen_length *seen, double factor, double prefix, double longest,
                       struct fc_percentile *percentiles)
 {
     for (size_t i = 0; i < FC_COUNT(shares); i++)
         percentiles[i] = (struct fc_percentile){
-            shares[i], fmax(fmin(fmax(factor * seen[i].value, seen[i].low), seen[i].high) - prefix, 1)};
+            shares[i],
+            fmax(fmin(fmax(factor * seen[i].value, seen[i].low), fmin(seen[i].high, longest)) - prefix, 1)};
     return fc_mean_of_percentiles(percentiles);
 }
 
 /* The buckets give the shape. It is stretched to the exact mean, but no value leaves its bucket while that
  * can be helped, since an SLA turns on how many prompts are long. The key holds what follows the `prefix`. */
 static void put_percentiles(struct fc_importer *importer, struct fc_node *node,
-                            const struct fc_seen_histogram *histogram, double mean, double prefix)
+                            const struct fc_seen_histogram *histogram, double mean, double prefix,
+                            double longest)
 {
     const double outermost = 1e-4;
     struct fc_arena *arena = importer->reader->arena;
@@ -73,14 +77,14 @@ static void put_percentiles(struct fc_importer *importer, struct fc_node *node,
     double low = 1 / MOST_STRETCH, high = MOST_STRETCH, found = mean, last = 1;
     for (int i = 0; i < BISECTIONS; i++) {
         double factor = sqrt(low * high);
-        found = stretch(seen, factor, prefix, percentiles);
+        found = stretch(seen, factor, prefix, longest, percentiles);
         *(found < mean - prefix ? &low : &high) = factor;
     }
     double scale = (mean - prefix) / found;
     fc_node_printf(arena, node, "distribution", "percentiles");
     struct fc_node *values = fc_node_section(arena, node, "values");
     for (size_t i = 0; i < FC_COUNT(shares); i++) {
-        last = fmax(round(scale * percentiles[i].value), last);
+        last = fmax(fmin(round(scale * percentiles[i].value), longest - prefix), last);
         fc_node_printf(arena, values, fc_arena_printf(arena, "p%g", 100 * shares[i]), "%.0f", last);
     }
 }
@@ -96,7 +100,7 @@ static void put_lengths(struct fc_importer *importer, enum fc_measure measure, d
     double mean = fc_seen_mean(histogram, whole_period(importer)),
            high = fc_seen_length_quantile(histogram, whole_period(importer), 0.99, 0).value;
     if (mean >= 1 && !isnan(high)) {
-        put_percentiles(importer, node, histogram, mean, prefix);
+        put_percentiles(importer, node, histogram, mean, prefix, INFINITY);
         FC_FOUND_OUT(importer, "%s: %s tokens on average.", what, fc_show_number(arena, mean, 0));
         return;
     }
@@ -139,6 +143,41 @@ static void put_prompts(struct fc_importer *importer)
     if (cached > 0)
         fc_node_printf(arena, fc_node_section(arena, importer->workload, "shared_prefix"), "tokens", "%.0f",
                        cached);
+}
+
+/* Production served every request, but a bucket may reach past the engine's limit, and the two lengths are
+ * drawn apart. So each gives up the same share of its reach beyond its mean, until their sum fits. */
+void fc_fit_lengths_to_context(struct fc_importer *importer, int max_model_len)
+{
+    struct {
+        const char *key;
+        enum fc_measure measure;
+        double prefix, mean, longest;
+    } lengths[] = {{"input_tokens", FC_SEEN_INPUT, cached_tokens(importer)},
+                   {"output_tokens", FC_SEEN_OUTPUT}};
+    double room = max_model_len, reach = 0;
+    for (size_t i = 0; i < FC_COUNT(lengths); i++) {
+        const char *top =
+            fc_node_text(fc_node_get(fc_node_get(importer->workload, lengths[i].key), "values"), "p100");
+        if (!top)
+            return;
+        lengths[i].mean =
+            fc_seen_mean(&importer->by_window.measures[lengths[i].measure], whole_period(importer));
+        lengths[i].longest = lengths[i].prefix + strtod(top, NULL);
+        room -= lengths[i].mean;
+        reach += lengths[i].longest - lengths[i].mean;
+    }
+    if (room <= 0 || reach <= room)
+        return;
+    for (size_t i = 0; i < FC_COUNT(lengths); i++)
+        put_percentiles(importer,
+                        fc_node_section(importer->reader->arena, importer->workload, lengths[i].key),
+                        &importer->by_window.measures[lengths[i].measure], lengths[i].mean, lengths[i].prefix,
+                        floor(lengths[i].mean + room / reach * (lengths[i].longest - lengths[i].mean)));
+    FC_ASSUME(importer,
+              "Lengths: the longest are shortened, with the means kept, so that every request fits the "
+              "engine's %s tokens.",
+              fc_show_number(importer->reader->arena, max_model_len, 0));
 }
 
 /* With one text, requests would share all their hits' memory, as the turns of different conversations do not.
