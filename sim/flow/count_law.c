@@ -28,6 +28,10 @@ int64_t fc_count_at(const struct fc_count_law *law, double z)
         double count = law->mean + law->deviation * z + law->bend * (z * z - 1);
         return count > 0 ? (int64_t)(count + 0.5) : 0;
     }
+    /* The chance of none is at least 1 - mean, and the normal law rises no faster than 0.4. That spares a
+     * quiet fleet's ticks the costly functions below. */
+    if (0.5 + 0.4 * FC_MAX(z, 0) < 1 - law->mean)
+        return 0;
     double ratio = FC_MAX(law->variance / law->mean, 1.001);
     double left = 0.5 * erfc(-z * M_SQRT1_2), shape = law->mean / (ratio - 1), chance = pow(ratio, -shape);
     int64_t count = 0;

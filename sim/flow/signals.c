@@ -124,8 +124,12 @@ static int64_t draw_in_service(struct fc_flow *flow, double arrivals, double sec
     double settling_times = variance > 0 ? seconds * carried * (1 + flow->dispersion) / (2 * variance) : 1;
     /* A count moves in whole steps, so its highest value is rounded down. */
     double half_a_request = 0.5 / sqrt(variance + 1e-9);
-    int64_t highest = fc_count_at(law, highest_between(flow, before, settling_times) - half_a_request);
-    highest = FC_MAX(FC_MIN(highest, most), FC_MAX(flow->in_service, arrivals > 0));
+    double peak = highest_between(flow, before, settling_times) - half_a_request;
+    int64_t highest = FC_MAX(flow->in_service, arrivals > 0);
+    if (most > highest) {
+        int64_t drawn = fc_count_at(law, peak);
+        highest = FC_MAX(FC_MIN(drawn, most), highest);
+    }
     mark_busy_replicas(flow, highest);
     return highest;
 }
