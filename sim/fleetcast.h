@@ -127,8 +127,8 @@ struct fc_plan_options {
     int64_t runs;   /* the most to make; 0: 20,000 */
     double seconds; /* the longest to take; 0: no limit */
     bool backtest;
-    /* Optional. The finalists' runs are written here. Until then the plan's runs are kept in RESULTS.runs,
-     * and the same call carries on from them. */
+    /* Optional. The finalists' runs are written here. All of the plan's runs are kept in RESULTS.runs,
+     * and the same call carries on from them, or repeats the answer quickly. */
     const char *results;
     bool force; /* lets the results replace an input, or a file that is not a results file */
     /* Optional. Called on the caller's thread about ten times a second; false stops the plan. */

@@ -218,7 +218,8 @@ static const char *keda_object(struct fc_arena *arena, const struct fc_export *s
                          TEXT("    - type: prometheus\n      metadata:\n"
                               "        serverAddress: http://prometheus-operated.monitoring:9090  # yours\n"
                               "        query: sum(haproxy_backend_current_sessions{proxy=\"%s\"})\n"
-                              "        threshold: \"%s\"\n        ignoreNullValues: \"false\"\n%s",
+                              "        threshold: \"%s\"\n        ignoreNullValues: \"false\"  # a silent "
+                              "router is not an idle one\n%s",
                               self->name, fc_node_text(scaling, "target"), crons));
 }
 

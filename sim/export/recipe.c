@@ -62,7 +62,8 @@ static void add_file(struct fc_arena *arena, const struct fc_export *self, struc
              settings ? ""
                       : "# It starts a new fleet, on the image that it names. Retire any old one once "
                         "traffic has moved.\n"
-                        "# Add your own engine flags, such as a parser for tool calls.\n",
+                        "# Its engine flags are those that were simulated, and may differ from yours. Keep "
+                        "them, and\n# add any others, such as a parser for tool calls.\n",
              comments.first
                  ? TEXT("# Its figures also rest on these keys of the winner, which are yours to set up:\n%s",
                         joined(arena, comments, "", ""))

@@ -167,7 +167,7 @@ enum fc_status fc_plan(const struct fc_scenario *scenario, const struct fc_plan_
         status = evaluator.status == FC_DONE ? conclude(&plan, options->results) : evaluator.status;
     }
     fc_close_planner(&plan.planner);
-    fc_evaluator_close(&evaluator, status != FC_DONE || !plan.answer->is_complete);
+    fc_evaluator_close(&evaluator, status == FC_DONE && plan.answer->is_complete);
     fc_close_today(&plan.today);
     fc_arena_free(&arena);
     *answer = plan.answer->json ? plan.answer : NULL;

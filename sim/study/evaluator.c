@@ -38,9 +38,15 @@ bool fc_evaluator_open(struct fc_evaluator *evaluator, const struct fc_scenario 
     return !cache_path || (evaluator->cache = fc_run_cache_open(cache_path, evaluator->error));
 }
 
-void fc_evaluator_close(struct fc_evaluator *evaluator, bool keep_runs)
+static bool was_used(void *context, int64_t key)
 {
-    fc_run_cache_close(evaluator->cache, keep_runs);
+    const struct fc_evaluator *evaluator = context;
+    return tfind(&(struct slot){(uint64_t)key}, &evaluator->outcomes, compare_slots);
+}
+
+void fc_evaluator_close(struct fc_evaluator *evaluator, bool is_finished)
+{
+    fc_run_cache_close(evaluator->cache, is_finished ? was_used : NULL, evaluator);
     fc_flow_library_free(evaluator->library);
     tdestroy(evaluator->outcomes, free_outcome);
     fc_arena_free(&evaluator->arena);

@@ -45,7 +45,8 @@ struct fc_evaluator {
 /* `cache_path` may be NULL, and must outlive it. Close it whatever the result. */
 bool fc_evaluator_open(struct fc_evaluator *evaluator, const struct fc_scenario *scenario,
                        const char *cache_path);
-void fc_evaluator_close(struct fc_evaluator *evaluator, bool keep_runs);
+/* The cache keeps its runs, so that asking again is quick. Finished work drops those that it did not use. */
+void fc_evaluator_close(struct fc_evaluator *evaluator, bool is_finished);
 
 static inline bool fc_evaluator_can_run(const struct fc_evaluator *evaluator)
 {

@@ -56,13 +56,15 @@ bool fc_run_cache_add(struct fc_run_cache *cache, uint64_t key, const struct fc_
            refuse(cache->path, error);
 }
 
-void fc_run_cache_close(struct fc_run_cache *cache, bool keep)
+void fc_run_cache_close(struct fc_run_cache *cache, bool (*wanted)(void *context, int64_t key), void *context)
 {
     if (!cache)
         return;
-    if (keep)
-        fc_store_commit(cache->store);
-    if (keep && lseek(fc_store_descriptor(cache->store), 0, SEEK_END) != 0)
+    /* If either fails, the next plan only has more to play. */
+    if (wanted)
+        fc_store_prune(cache->store, wanted, context);
+    fc_store_commit(cache->store);
+    if (lseek(fc_store_descriptor(cache->store), 0, SEEK_END) != 0)
         fc_store_close(cache->store);
     else
         fc_store_remove(cache->store, cache->path);

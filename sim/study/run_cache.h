@@ -18,5 +18,6 @@ struct fc_run_outcome *fc_run_cache_find(struct fc_run_cache *cache, uint64_t ke
 bool fc_run_cache_add(struct fc_run_cache *cache, uint64_t key, const struct fc_run_outcome *outcome,
                       struct fc_error *error);
 
-/* The file stays only with `keep`, and if it holds anything. `cache` may be NULL. */
-void fc_run_cache_close(struct fc_run_cache *cache, bool keep);
+/* The file stays if it holds anything. With `wanted`, only those outcomes do. `cache` may be NULL. */
+void fc_run_cache_close(struct fc_run_cache *cache, bool (*wanted)(void *context, int64_t key),
+                        void *context);

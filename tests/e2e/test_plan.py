@@ -15,7 +15,10 @@ HALF_PRICE = "defaults.billing.multiplier=0.5"
 def plan(fleetcast, scenario, *settings, status=0, flags=()):
     words = [word for setting in settings for word in ("--set", setting)]
     arguments = ["plan", fleetcast.scenario(scenario), "--results", "plan.h5", "--json", *words, *flags]
-    return json.loads(fleetcast(*arguments, status=status).stdout)
+    answer = json.loads(fleetcast(*arguments, status=status).stdout)
+    if answer["complete"]:  # so that a test which plans twice does not compare the same runs
+        (fleetcast.directory / "plan.h5.runs").unlink(missing_ok=True)
+    return answer
 
 
 def servers(rate="2.5/s", ttft="2s", duration="20m", **top):

@@ -65,6 +65,20 @@ def test_precisions_and_models_are_tried_only_when_allowed(fleetcast):
     assert "llama-3.1-8b at bf16" in plan(fleetcast, scenario, "plan.models=llama-3.1-8b")["verdict"][1]
 
 
+def test_block_scaled_experts_are_spread_whole_where_eight_gpus_would_cut_a_block(fleetcast):
+    """An expert of 1,536 columns leaves each of eight GPUs 192, which is a block and a half."""
+    scenario = chat("minimax-m2.5", instances=["aws/p5.48xlarge"], stress=False)
+    scenario["defaults"] = {"engine": {"max_model_len": 8192}}
+    plan(fleetcast, scenario)
+    tried = fleetcast("export", "plan.h5", "plan").stdout
+    assert "tp8 ep8" in tried and "tp8," not in tried
+    assert " ep8" in plan(fleetcast, scenario, "defaults.engine.tensor_parallel=8")["winner"]
+    pinned = plan(fleetcast, scenario, "defaults.engine.tensor_parallel=8", "defaults.engine.expert_parallel=1")
+    assert "unlikely to start: engines load block-scaled fp8 weights only in whole blocks" in str(pinned)
+    (fit,) = fleetcast.json("catalog", "aws/p5.48xlarge", "--model", "qwen3-coder-480b-a35b", "--precision", "fp8")["fits"]
+    assert (fit["tensor_parallel"], fit["expert_parallel"]) == (8, 8)
+
+
 def test_hardware_with_no_kernels_for_the_precision_is_the_last_resort(fleetcast):
     scenario = chat(rate="6/min", instances=["mine/old", "runpod/h100-sxm"], stress=False) | {"duration": "2h"}
     scenario["catalog"] = {"instances": {"mine/old": {"accelerator": "v100-sxm2", "gpus": 1, "price": "0.1/h"}}}
@@ -143,8 +157,7 @@ def test_the_printed_manifest_is_the_winners_autoscaler(fleetcast):
 
 def test_a_budget_of_runs_repeats_on_any_threads_and_resumes(fleetcast):
     whole = plan(fleetcast, fixed(), flags=["-j", 1])
-    assert whole["complete"] and not (fleetcast.directory / "plan.h5.runs").exists()
-    assert plan(fleetcast, fixed(), flags=["-j", 3]) == whole
+    assert whole["complete"] and plan(fleetcast, fixed(), flags=["-j", 3]) == whole
 
     starved = plan(fleetcast, fixed(), status=3, flags=["--runs", 4])
     assert (starved["winner"], starved["runs"]) == (None, 4)
@@ -157,6 +170,14 @@ def test_a_budget_of_runs_repeats_on_any_threads_and_resumes(fleetcast):
     resumed = fleetcast("plan", "scenario.yaml", "--results", "plan.h5", "--json")
     assert "Took over 14 runs" in resumed.stderr
     assert json.loads(resumed.stdout) == whole
+
+
+def test_a_finished_plan_keeps_just_its_own_runs_for_the_next_question(fleetcast):
+    command = "plan", fleetcast.scenario(fixed()), "--results", "plan.h5", "--json"
+    first, again = fleetcast(*command), fleetcast(*command)
+    assert again.stdout == first.stdout and f"Took over {json.loads(first.stdout)['runs']} runs" in again.stderr
+    fleetcast(*command, "--set", "seed=2")
+    assert "Took over" not in fleetcast(*command).stderr
 
 
 def test_a_slow_plan_carries_on_without_its_stresses(fleetcast):

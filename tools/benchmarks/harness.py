@@ -32,6 +32,8 @@ class Measurement:
 
 def execute(command: list[str]) -> tuple[str, float, float]:
     """The command's output, CPU seconds and peak megabytes."""
+    if "--results" in command:  # a plan would otherwise take over an earlier one's runs
+        Path(command[command.index("--results") + 1] + ".runs").unlink(missing_ok=True)
     with tempfile.TemporaryFile("w+") as errors:
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True) as process:
             assert process.stdout

@@ -390,6 +390,31 @@ bool fc_store_put(struct fc_store *store, int64_t key, enum fc_record_kind kind,
     return unlock_after_write(store);
 }
 
+struct key_filter {
+    bool (*wanted)(void *context, int64_t key);
+    void *context;
+};
+
+static void ask_filter(sqlite3_context *call, int count, sqlite3_value **keys)
+{
+    const struct key_filter *filter = sqlite3_user_data(call);
+    (void)count;
+    sqlite3_result_int(call, filter->wanted(filter->context, sqlite3_value_int64(keys[0])));
+}
+
+bool fc_store_prune(struct fc_store *store, bool (*wanted)(void *context, int64_t key), void *context)
+{
+    struct key_filter filter = {wanted, context};
+    pthread_mutex_lock(&store->mutex);
+    if (!store->failure) {
+        sqlite3_create_function(store->database, "wanted", 1, SQLITE_UTF8, &filter, ask_filter, NULL, NULL);
+        store->failure = execute(store, "DELETE FROM records WHERE NOT wanted(rowid)");
+        store->pending += (size_t)sqlite3_changes(store->database);
+        sqlite3_create_function(store->database, "wanted", 1, SQLITE_UTF8, NULL, NULL, NULL, NULL);
+    }
+    return unlock_after_write(store);
+}
+
 bool fc_store_commit(struct fc_store *store)
 {
     pthread_mutex_lock(&store->mutex);

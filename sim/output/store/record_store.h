@@ -45,6 +45,9 @@ bool fc_store_put(struct fc_store *store, int64_t key, enum fc_record_kind kind,
                   size_t size);
 bool fc_store_commit(struct fc_store *store);
 
+/* Deletes the records whose keys are not `wanted`; later ones reuse their room. Likewise false. */
+bool fc_store_prune(struct fc_store *store, bool (*wanted)(void *context, int64_t key), void *context);
+
 /* A commit waits for the disk, so it is due only after about a second, or once much has been put. */
 bool fc_store_is_commit_due(struct fc_store *store);
 

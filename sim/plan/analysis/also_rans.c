@@ -193,9 +193,14 @@ static struct fc_strategy_row best_on(struct fc_plan *plan, const struct fc_name
         has_won ? winners
                 : fc_cheapest_in(&plan->planner, named->service,
                                  (struct fc_ladder_filter){fc_is_on_instance, named->name}, FC_SHORTLIST);
-    if (!pick.ladder)
-        return best_that_fails(plan, named->service,
-                               (struct fc_ladder_filter){fc_is_on_instance, named->name});
+    if (!pick.ladder) {
+        struct fc_strategy_row failing =
+            best_that_fails(plan, named->service, (struct fc_ladder_filter){fc_is_on_instance, named->name});
+        if (failing.name && winners.ladder)
+            failing.remark =
+                FC_TEXT("no design on it was found to hold; this one, for example, %s", failing.remark);
+        return failing;
+    }
     if (!has_won && fc_may_be_oversized(plan, pick))
         return (struct fc_strategy_row){.remark = "the budget ran out before it was sized"};
     struct fc_strategy_row row = fc_holding_row(plan, pick);

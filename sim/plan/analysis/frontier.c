@@ -11,6 +11,7 @@ enum { FUTURES = 20 };
 /* The least of many small samples is likely to be a lucky one. */
 #define CLEARLY_CHEAPER 0.9
 #define FAR_CHEAPER 0.8
+#define MOST_TIGHTENING 10.0
 
 /* Its own fresh futures tell that far better than the few in which it is resized. */
 static bool meets_stricter(const struct fc_plan *plan, const struct fc_finalist *finalist, double allowance)
@@ -66,6 +67,23 @@ static void try_searched_rungs(const struct fc_plan *plan, double allowance, str
 static double extra_fees(const struct fc_plan *plan, const struct fc_finalist *finalist)
 {
     return fmax(fc_unused_fees(finalist) - fc_unused_fees(fc_winner_of(plan)), 0);
+}
+
+/* The flow model can miss more of the rarest breaches than it does at the stated target. So the winner is
+ * resized and checked on the exact engine, and the allowance is lowered by what that finds. */
+static double tighten_for_tail(struct fc_plan *plan, double allowance)
+{
+    struct fc_resizing resizing = {fc_winner_of(plan), .allowance = allowance, .futures = FUTURES};
+    if (allowance >= 1 || !plan->answer->is_sampled || plan->planner.part_count > 1 ||
+        !fc_resize(plan, &resizing, 1) || !resizing.resized.name || resizing.pick.ladder->fidelity != FC_FLOW)
+        return allowance;
+    double expected = 1 / resizing.pick.ladder->plain.results.allowance;
+    struct fc_correction correction = {.slope = expected};
+    if (!fc_correct_for_target(&plan->planner, fc_candidate_at(&plan->planner, resizing.pick), allowance,
+                               &correction))
+        return allowance;
+    return allowance *
+           fmin(fmax((1 - correction.floor) * expected / correction.slope, 1 / MOST_TIGHTENING), 1);
 }
 
 /* Drawn futures take many runs, so there the others are resized only if they could be far cheaper. */
@@ -141,7 +159,7 @@ void fc_price_other_targets(struct fc_plan *plan)
         struct fc_other_target other = {1 - allowances[i] * allowed};
         /* A run must have room for a few breaches to tell whether a target is met. */
         if (allowances[i] * allowed <= 0.5 && allowances[i] * allowed * requests >= 3 &&
-            price_target(plan, allowances[i], &other))
+            price_target(plan, tighten_for_tail(plan, allowances[i]), &other))
             plan->answer->other_targets.items[plan->answer->other_targets.count++] = other;
     }
 }

@@ -1,8 +1,8 @@
 /* Each finalist is resized at a few levels, in a few futures, so its sizes there are rough.
  *
  * *Twins* are finalists that differ only in their autoscaler's settings, which can be changed on any day.
- * They share one size at each other level. Otherwise chance in those sizes could choose the twin that is
- * dearer today. */
+ * They share one size at each other level, and a twin stays as much dearer there as it is today. Otherwise
+ * chance in those sizes could choose the twin that is dearer today. */
 #include "sim/plan/analysis/levels.h"
 
 #include <stdlib.h>
@@ -213,6 +213,21 @@ static const struct fc_finalist *twin_at(const struct fc_plan *plan, const struc
     return of_smallest < CLEARLY_SMALLER * of_cheapest ? smallest : cheapest;
 }
 
+static struct fc_need need_from_twin(const struct fc_plan *plan, const struct fc_finalist *finalist,
+                                     const struct fc_finalist *twin, int part, int level)
+{
+    struct fc_need need = resized_need(twin, part, level);
+    struct fc_buyer buyer = fc_buyer_of(finalist, part);
+    double own = fc_undiscounted_cost(finalist), least = own, traffic = need.level;
+    for (int i = 0; twin != finalist && i < plan->finalists.count; i++)
+        if (fc_are_twins(finalist, plan->finalists.items[i]))
+            least = fmin(least, fc_undiscounted_cost(plan->finalists.items[i]));
+    if (least > 0 && least < own)
+        need = fc_scaled_need(&need, traffic * own / least, fc_need_terms_of(&buyer).fewest_nodes);
+    need.level = traffic;
+    return need;
+}
+
 /* A lucky sample must not make more traffic look cheaper than the size that was confirmed, nor less dearer.
  */
 static void keep_in_order(struct fc_need *need, const struct fc_need *nearer, double rent)
@@ -239,7 +254,7 @@ void fc_list_needs(const struct fc_plan *plan, const struct fc_finalist *finalis
             const struct fc_finalist *twin = twin_at(plan, finalist, i);
             if (is_sized(twin, part, i) &&
                 !(may_be_listed_least && twin->at_levels[i]->parts[part].is_leanest)) {
-                needs[i] = resized_need(twin, part, i);
+                needs[i] = need_from_twin(plan, finalist, twin, part, i);
                 keep_in_order(&needs[i], &needs[sized], fc_need_terms_of(&buyer).rent);
                 sized = i;
                 continue;

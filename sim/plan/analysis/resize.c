@@ -279,6 +279,8 @@ static void read_part(struct fc_plan *plan, struct fc_resizing *resizing, const 
         costs->resized_rent += rent_of(&pair->changed, rung, pair->objectives);
         costs->resized_as_signed += cost_as_signed(&pair->changed, rung, pair->objectives, choice);
     }
+    if (is_first)
+        resizing->pick = (struct fc_pick){pair->changed.ladder, rung};
     if (row.name && resizing->parts)
         resizing->parts[part] =
             (struct fc_resized_part){fc_leading_runs(&pair->changed, rung, FC_FEWEST_COST_FUTURES),

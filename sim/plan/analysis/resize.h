@@ -26,6 +26,7 @@ struct fc_resizing {
 
     /* Each cost is the finalist's fresh one, times the change that was seen in the same futures. */
     struct fc_strategy_row resized; /* it has no name when no size holds */
+    struct fc_pick pick;            /* of its first part, where it has a name */
     struct fc_strategy_row planned; /* with `plays_as_planned` */
     bool holds_as_planned;
     double rent_factor; /* on its cost with nothing signed, once resized; infinite when no size holds */

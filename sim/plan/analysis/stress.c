@@ -151,8 +151,15 @@ static struct fc_stress_result result_of(const struct fc_plan *plan, const struc
 {
     struct fc_strategy_row own = fc_finalist_row(plan, finalist);
     if (!resizing)
-        return (struct fc_stress_result){
-            false, true, own.holds, own.attainment, own.monthly_cost, own.name, own.monthly_cost, 1};
+        return (struct fc_stress_result){false,
+                                         true,
+                                         own.holds,
+                                         own.attainment,
+                                         own.monthly_cost,
+                                         own.name,
+                                         own.monthly_cost,
+                                         1,
+                                         .futures = own.runs};
     struct fc_stress_result result = {true,
                                       resizing->holds_as_planned,
                                       resizing->planned.holds,
@@ -160,7 +167,8 @@ static struct fc_stress_result result_of(const struct fc_plan *plan, const struc
                                       resizing->planned.monthly_cost,
                                       resizing->resized.name,
                                       resizing->resized.monthly_cost,
-                                      resizing->rent_factor};
+                                      resizing->rent_factor,
+                                      .futures = resizing->planned.runs};
     if (result.meets_sla && result.monthly_cost <= result.resized_cost) {
         result.resized_to = own.name;
         result.resized_cost = result.monthly_cost;

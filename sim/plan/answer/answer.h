@@ -43,6 +43,7 @@ struct fc_stress_result {
     double resized_cost;    /* then infinite */
     double rent_factor;     /* on its cost with nothing signed; likewise */
     double regret;          /* likewise, but NaN where no finalist has one */
+    int futures;            /* behind `holds` */
 };
 
 struct fc_stress_row {

@@ -152,7 +152,8 @@ const char *fc_tell_failed_stress(const struct fc_plan *plan, int condition)
         row->stress.accelerator ? fc_name_step_stress(plan, &row->stress, winner) : row->condition,
         row->stress.accelerator && is_on_gpus(winner) ? ", which is within their known error" : "",
         plan->planner.whole.holds_in > 0
-            ? FC_TEXT("holds in about %s of futures", fc_show_holds(plan->arena, result->holds))
+            ? FC_TEXT("holds in %.0f of the %d futures tried", result->holds * result->futures,
+                      result->futures)
             : FC_TEXT("misses the SLA, at %s", fc_show_attainment(plan->arena, result->attainment, target)),
         result->resized_to
             ? FC_TEXT("enlarged to hold, it costs about %s a month",

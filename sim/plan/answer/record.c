@@ -115,11 +115,10 @@ static void add_entry(struct table *table, struct fc_strategy_row row, enum fate
     table->count += row.name != NULL;
 }
 
-static void add_rung(const struct fc_plan *plan, struct table *table, const struct fc_ladder *ladder,
-                     int rung)
+static void add_rung(const struct fc_plan *plan, struct table *table, struct fc_ladder *ladder, int rung)
 {
     struct fc_estimate estimate;
-    struct fc_strategy_row row = fc_rung_row(plan, &ladder->plain, rung, &estimate);
+    struct fc_strategy_row row = fc_losing_rung_row(plan, (struct fc_pick){ladder, rung}, &estimate);
     double holds_in = ladder->service->holds_in;
     /* One that was played only in its hardest futures would seem to hold far less often than it does. */
     struct fc_objective objective = fc_objective_of(ladder->service, FC_FEWEST_COST_FUTURES);
@@ -142,7 +141,7 @@ static struct table list_candidates(const struct fc_plan *plan)
     struct table table = {0};
     for (const struct fc_finalist *each = plan->planner.judged; each; each = each->next)
         if (each->judgement && each->candidate->scenario && each->candidate->choice.kind != FC_BASELINE)
-            add_entry(&table, fc_finalist_row(plan, each),
+            add_entry(&table, fc_losing_row(plan, each),
                       each->judgement == FC_CONFIRMED ? CONFIRMED
                       : each->judgement == FC_MISSED  ? MISSED
                                                       : NOT_CONFIRMED);

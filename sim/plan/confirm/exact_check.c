@@ -39,6 +39,7 @@ struct check {
     const struct fc_candidate *candidate;
     const struct fc_scenario *scenario;
     struct fc_correction expected;
+    double allowance;    /* a factor on the breaches that the SLA allows; every ratio is over that many */
     int count, deciding; /* futures, of which those come first */
     int futures[MOST_FUTURES];
     const struct fc_run_outcome *whole[MOST_FUTURES]; /* the flow model's */
@@ -91,7 +92,7 @@ static void choose_futures(struct check *check, struct fc_outcome_list runs)
         double nearest = INFINITY;
         for (int f = 0; f < runs.count; f++) {
             double distance = has_choice && i < check->deciding
-                                  ? fabs(log(check->expected.slope *
+                                  ? fabs(log(check->expected.slope / check->allowance *
                                                  fc_outcome_ratio(runs.items[f], check->scenario, NULL) +
                                              1e-9))
                                   : 0;
@@ -280,7 +281,7 @@ static double ratio_of(const struct check *check, const struct fc_service *part,
             highest = fmax(highest, fc_breach_ratio(fmax(requests, 1), counts.breaches,
                                                     &check->scenario->workloads[w].sla));
     }
-    return highest;
+    return highest / check->allowance;
 }
 
 static double slope_of(const struct check *check, const struct fc_service *part, double expected)
@@ -387,7 +388,7 @@ static bool measure_whole_cost(const struct check *check, struct fc_candidate *c
 bool fc_check_exactly(struct fc_planner *planner, struct fc_candidate *candidate,
                       struct fc_outcome_list flow_runs, double requests, struct fc_agreement *agreement)
 {
-    struct check check = {planner, candidate, candidate->scenario, agreement->correction};
+    struct check check = {planner, candidate, candidate->scenario, agreement->correction, 1};
     fit_to_budget(&check, flow_runs, requests);
     choose_futures(&check, flow_runs);
     if (!play_both(&check, candidate))
@@ -396,5 +397,26 @@ bool fc_check_exactly(struct fc_planner *planner, struct fc_candidate *candidate
     if (!measure_whole_cost(&check, candidate, flow_runs, requests, &found))
         return false;
     *agreement = found;
+    return true;
+}
+
+bool fc_correct_for_target(struct fc_planner *planner, struct fc_candidate *candidate, double allowance,
+                           struct fc_correction *correction)
+{
+    enum { FUTURES = 20 };
+    const double requests = 3e6;
+    struct check check = {planner, candidate, candidate->scenario, *correction, allowance};
+    struct fc_task tasks[FUTURES];
+    const struct fc_run_outcome *outcomes[FUTURES];
+    struct fc_outcome_list runs = {outcomes, FUTURES};
+    for (int i = 0; i < FUTURES; i++)
+        tasks[i] = fc_task_for(candidate, fc_fresh_future(candidate->service, i), FC_FLOW);
+    if (!fc_evaluate(planner->evaluator, tasks, FUTURES, outcomes))
+        return false;
+    fit_to_budget(&check, runs, requests);
+    choose_futures(&check, runs);
+    if (!play_both(&check, candidate))
+        return false;
+    *correction = correction_of(&check, candidate->service, correction->slope);
     return true;
 }

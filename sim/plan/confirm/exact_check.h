@@ -20,3 +20,8 @@ struct fc_agreement {
  * turned out not to run. */
 bool fc_check_exactly(struct fc_planner *planner, struct fc_candidate *candidate,
                       struct fc_outcome_list flow_runs, double requests, struct fc_agreement *agreement);
+
+/* A smaller check, around a target that allows `allowance` times the SLA's breaches. `correction` comes as it
+ * is expected, and its ratios are over that target's breaches. False as above. */
+bool fc_correct_for_target(struct fc_planner *planner, struct fc_candidate *candidate, double allowance,
+                           struct fc_correction *correction);

@@ -323,5 +323,5 @@ void fc_print_answer(struct fc_arena *arena, const struct fc_answer *answer, boo
                cautions
                    ? TEXT(", with %d caution%s to read before you buy", cautions, cautions == 1 ? "" : "s")
                    : "",
-               answer->has_results ? " `report` shows it with no new search." : "");
+               answer->has_results ? " Asking again is quick." : "");
 }
