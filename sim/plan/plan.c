@@ -59,30 +59,30 @@ static void build_on_winner(struct fc_plan *plan)
     struct fc_planner *planner = &plan->planner;
     bool was_cut_short = planner->is_cut_short;
     if (fc_limits_of(plan)->listed_api)
-        analyse(plan, "comparing with the API", fc_play_api);
+        analyse(plan, "3/7 pricing the API", fc_play_api);
     fc_add_rivals(planner, &plan->finalists);
     note_oversized_rivals(plan);
-    analyse(plan, "planning the purchase", fc_plan_purchases);
-    analyse(plan, "planning the purchase", fc_use_paid_nodes);
+    analyse(plan, "4/7 planning the purchase", fc_plan_purchases);
+    analyse(plan, "4/7 planning the purchase", fc_use_paid_nodes);
     plan->answer->finding = finding_for(plan);
     bool tests = plan->answer->finding == FC_FOUND && fc_limits_of(plan)->stress;
     if (tests) {
         const struct fc_finalist *cheapest = fc_winner_of(plan);
-        analyse(plan, "testing the decision", fc_stress_finalists);
+        analyse(plan, "5/7 testing the decision", fc_stress_finalists);
         if (fc_winner_of(plan) != cheapest)
-            analyse(plan, "planning the purchase", fc_use_paid_nodes);
-        analyse(plan, "testing the decision", fc_find_triggers);
+            analyse(plan, "5/7 testing the decision", fc_use_paid_nodes);
+        analyse(plan, "5/7 testing the decision", fc_find_triggers);
     } else if (plan->answer->finding == FC_FOUND) {
         FC_LEFT_OUT(planner, "Other traffic, spot markets and step times, since plan.stress is false.");
     }
-    analyse(plan, "comparing", fc_compare_with_today);
-    analyse(plan, "comparing", fc_size_baselines);
-    analyse(plan, "comparing", fc_price_other_targets);
+    analyse(plan, "6/7 comparing", fc_compare_with_today);
+    analyse(plan, "6/7 comparing", fc_size_baselines);
+    analyse(plan, "6/7 comparing", fc_price_other_targets);
     if (tests && plan->answer->is_sampled && !fc_is_api_alone(fc_winner_of(plan)))
-        analyse(plan, "pricing the doubts", fc_value_knowledge);
+        analyse(plan, "6/7 pricing the doubts", fc_value_knowledge);
     if (tests)
-        analyse(plan, "finding break-even points", fc_find_break_evens);
-    analyse(plan, "comparing with the API", fc_weigh_api);
+        analyse(plan, "6/7 finding break-even points", fc_find_break_evens);
+    analyse(plan, "6/7 comparing with the API", fc_weigh_api);
     fc_explain_purchase(plan);
     fc_name_risks(plan);
     planner->evaluator->is_spent |= planner->is_cut_short && !was_cut_short;
@@ -92,7 +92,7 @@ static void build_on_winner(struct fc_plan *plan)
 static void explain_failure(struct fc_plan *plan)
 {
     struct fc_planner *planner = &plan->planner;
-    planner->evaluator->stage = "finding the nearest miss";
+    planner->evaluator->stage = "6/7 finding the nearest miss";
     struct fc_finalist *nearest = plan->finalists.items[0] = fc_find_nearest(planner);
     plan->finalists.count = nearest != NULL;
     bool misses = nearest && nearest->fresh.runs.count &&
@@ -103,7 +103,7 @@ static void explain_failure(struct fc_plan *plan)
                             : nearest                    ? FC_NONE_CONFIRMED
                                                          : FC_NONE_RUNS;
     if (misses)
-        analyse(plan, "comparing", fc_compare_with_today);
+        analyse(plan, "6/7 comparing", fc_compare_with_today);
 }
 
 static void work_out(struct fc_plan *plan, const struct fc_scenario *scenario, bool backtests)
@@ -123,8 +123,8 @@ static void work_out(struct fc_plan *plan, const struct fc_scenario *scenario, b
     plan->finalists.count = plan->finalists.items[0] != NULL;
     (plan->finalists.count ? build_on_winner : explain_failure)(plan);
     if (plan->finalists.count)
-        analyse(plan, "comparing", fc_find_near_misses);
-    analyse(plan, "comparing", fc_account_for_named);
+        analyse(plan, "6/7 comparing", fc_find_near_misses);
+    analyse(plan, "6/7 comparing", fc_account_for_named);
     fc_find_frontier(plan);
     if (backtests && plan->answer->finding <= FC_OVER_BUDGET)
         fc_backtest(plan, scenario);

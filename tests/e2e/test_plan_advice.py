@@ -1,6 +1,7 @@
 """The comparisons, settings and reasons that come with a plan's winner, against arithmetic and `run`."""
 
 import random
+import re
 
 import pytest
 import yaml
@@ -474,3 +475,11 @@ def test_of_two_settings_of_an_autoscaler_the_cheaper_today_is_the_cheaper_over_
     winner, rival = plan(fleetcast, scenario)["finalists"]
     assert winner["monthly_cost"] < 0.9 * rival["monthly_cost"]
     assert winner["horizon_cost"]["mean"] < rival["horizon_cost"]["mean"]
+
+
+def test_a_serverless_target_is_the_whole_number_that_the_provider_takes(fleetcast):
+    scenario = chat(rate="30/s", instances=["modal/l40s"], policies="autoscaled", finalists=1, stress=False)
+    scenario["defaults"] = {"engine": {"max_num_seqs": 8}}
+    plan(fleetcast, scenario)
+    targets = re.findall(r"serverless target ([\d.]+)", fleetcast("export", "plan.h5", "plan").stdout)
+    assert len(targets) > 2 and all(target.isdigit() for target in targets)

@@ -55,33 +55,37 @@ static double share_never_used(const struct fc_verification *verification)
     return share > HOURS_NOISE && !verification->has_other_traffic ? share : 0;
 }
 
-/* The share of the node-hours that lie above so many nodes, but at most `most` of the nodes at any time. */
-static double share_above(struct fc_outcome_list runs, double floor, double most)
+/* The share of the node-hours that lie above `floor` nodes, but at any time at most `most` of the nodes above
+ * `base`. */
+static double share_above(struct fc_outcome_list runs, double floor, double most, double base)
 {
     double above = 0, all = 0;
     for (int i = 0; i < runs.count; i++) {
         for (int at = 0; at < FC_NODE_QUANTILES; at++) {
             double nodes = runs.items[i]->nodes[at];
-            above += fmin(fmax(nodes - floor, 0), most * nodes);
+            above += fmax(fmin(nodes - floor, most * (nodes - base)), 0);
             all += nodes;
         }
     }
-    return all > 0 ? above / all : most;
+    return all > 0 ? above / all : 0;
 }
 
-/* The share of the rent that is spared when a fleet is smaller by `share` throughout. Commitments cover
- * `covered` of its node-hours, from the bottom, and cost the same if they stand idle. None does where they
- * are no more than the fleet's fewest nodes, which production had too. */
+/* The share of the rent that is spared when a fleet has `share` fewer node-hours. They come from what lies
+ * above its fewest nodes, which production had too. Commitments cover `covered` of the node-hours, from the
+ * bottom, and cost the same if they stand idle. */
 static double share_spared(struct fc_outcome_list runs, double share, double covered)
 {
     double low = 0, high = MOST_NODES, fewest = 0;
     for (int i = 0; i < BISECTIONS; i++) {
         double committed = (low + high) / 2;
-        *(share_above(runs, committed, 1) > 1 - covered ? &low : &high) = committed;
+        *(share_above(runs, committed, 1, 0) > 1 - covered ? &low : &high) = committed;
     }
     for (int i = 0; i < runs.count; i++)
         fewest += (double)runs.items[i]->nodes[0] / runs.count;
-    return round(low) <= round(fewest) ? fmin(share, 1 - covered) : share_above(runs, low, share);
+    double varying = share_above(runs, fewest, 1, 0);
+    return round(low) <= round(fewest)
+               ? fmin(share, 1 - covered)
+               : share_above(runs, low, share < varying ? share / varying : 1, fewest);
 }
 
 void fc_compare_with_today(struct fc_plan *plan)

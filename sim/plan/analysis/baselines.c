@@ -247,6 +247,13 @@ static void note_missing_oracle(struct fc_planner *planner, const struct fc_ladd
                     "What foresight could save: the oracle met the SLA at no target that was tried.");
 }
 
+/* The search's own cost is a mean over the horizon, in which held commitments may end. */
+static double screened_cost_today(struct fc_pick pick)
+{
+    const struct fc_rough_purchase *purchase = &pick.ladder->plain.runs[pick.rung].purchase;
+    return fc_screened_cost(pick) + purchase->saving - purchase->saving_today;
+}
+
 /* Its cost is taken as a share of the winner's, in the same futures. */
 static void size_oracle(struct fc_plan *plan)
 {
@@ -277,12 +284,12 @@ static void size_oracle(struct fc_plan *plan)
     }
     double winners = 0;
     for (int i = 0; i < winner->part_count; i++)
-        winners += fc_screened_cost(winner->parts[i]);
+        winners += screened_cost_today(winner->parts[i]);
     plan->answer->oracle = fc_holding_row(plan, pick);
     if (fc_is_sampled(&plan->planner.whole) && winner->part_count == 1 && winners > 0 &&
         !winner->candidate->traits.is_constant)
         plan->answer->oracle.monthly_cost =
-            fc_cost_as_confirmed(plan, winner, fc_screened_cost(pick), winners, false);
+            fc_cost_as_confirmed(plan, winner, screened_cost_today(pick), winners, false);
     if (plan->answer->oracle.monthly_cost > (1 - SAME_COST) * winner->fresh.cost)
         plan->answer->oracle.remark =
             "no less than the winner, since it too pays for cold starts and whole nodes";

@@ -1,8 +1,8 @@
 /* Each finalist is resized at a few levels, in a few futures, so its sizes there are rough.
  *
  * *Twins* are finalists that differ only in their autoscaler's settings, which can be changed on any day.
- * They share one size at each other level, and a twin stays as much dearer there as it is today. Otherwise
- * chance in those sizes could choose the twin that is dearer today. */
+ * They share one size at each other level, and one that borrows it stays as much dearer as it is today.
+ * Otherwise chance in those sizes could choose the twin that is dearer today. */
 #include "sim/plan/analysis/levels.h"
 
 #include <stdlib.h>

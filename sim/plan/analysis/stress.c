@@ -38,6 +38,21 @@ static double error_on(const struct fc_finalist *finalist, const char *accelerat
     return error > 0 ? fc_step_time_band_in(&finalist->candidate->scenario->uncertainty, error) : 0;
 }
 
+/* A profile may cover one design's batches and not another's. But the same replicas have one true speed, so
+ * all finalists on them take the error of the cheapest. */
+static double error_to_try(const struct fc_plan *plan, const struct fc_finalist *finalist,
+                           const char *accelerator)
+{
+    const struct fc_design *own = finalist->part_count == 1 ? fc_design_of(finalist->parts->ladder) : NULL;
+    for (int i = 0; own && i < plan->finalists.count; i++) {
+        const struct fc_finalist *other = plan->finalists.items[i];
+        const struct fc_design *design = fc_design_of(other->parts->ladder);
+        if (design && design->replica == own->replica && other->fresh.cost < finalist->fresh.cost)
+            finalist = other;
+    }
+    return error_on(finalist, accelerator);
+}
+
 static void add_stress(struct fc_plan *plan, const char *name, struct fc_stress stress)
 {
     plan->answer->stresses.items[plan->answer->stresses.count++] = (struct fc_stress_row){name, stress};
@@ -48,7 +63,7 @@ const char *fc_name_step_stress(const struct fc_plan *plan, const struct fc_stre
 {
     double least = INFINITY, most = 0;
     for (int i = 0; i < plan->finalists.count; i++) {
-        double error = round(100 * error_on(plan->finalists.items[i], stress->accelerator));
+        double error = round(100 * error_to_try(plan, plan->finalists.items[i], stress->accelerator));
         if (error > 0 && (!only || only == plan->finalists.items[i])) {
             least = fmin(least, error);
             most = fmax(most, error);
@@ -68,7 +83,7 @@ static void add_step_errors(struct fc_plan *plan, const char *accelerator)
             return;
     }
     for (int i = 0; i < plan->finalists.count; i++)
-        error = fmax(error, error_on(plan->finalists.items[i], accelerator));
+        error = fmax(error, error_to_try(plan, plan->finalists.items[i], accelerator));
     for (int sign = 1; sign >= -1; sign -= 2) {
         struct fc_stress stress = {.step_factor = pow(1 + error, sign),
                                    .accelerator = FC_TEXT("%s", accelerator)};
@@ -131,12 +146,14 @@ static bool affects(const struct fc_stress *stress, const struct fc_finalist *fi
                                    : true;
 }
 
-/* A stress of step times takes the place of their draw. Each finalist has its own error, since a profile may
- * cover one layout and not another. */
-static struct fc_resizing resizing_for(struct fc_stress stress, const struct fc_finalist *finalist)
+/* A stress of step times takes the place of their draw. Each layout has its own error, since a profile may
+ * cover one and not another. */
+static struct fc_resizing resizing_for(const struct fc_plan *plan, struct fc_stress stress,
+                                       const struct fc_finalist *finalist)
 {
     if (stress.accelerator)
-        stress.step_factor = pow(1 + error_on(finalist, stress.accelerator), stress.step_factor > 1 ? 1 : -1);
+        stress.step_factor =
+            pow(1 + error_to_try(plan, finalist, stress.accelerator), stress.step_factor > 1 ? 1 : -1);
     double work = (stress.traffic > 0 ? stress.traffic : 1) * (stress.accelerator ? stress.step_factor : 1);
     return (struct fc_resizing){finalist,
                                 {.known = stress.accelerator ? FC_DOUBT_SPEED : 0, .stress = stress},
@@ -262,7 +279,7 @@ void fc_stress_finalists(struct fc_plan *plan)
     for (int c = 0; c < conditions; c++)
         for (int i = 0; i < finalists->count; i++)
             if (affects(&rows[c].stress, finalists->items[i]))
-                *next++ = resizing_for(rows[c].stress, finalists->items[i]);
+                *next++ = resizing_for(plan, rows[c].stress, finalists->items[i]);
     if (!fc_resize(plan, resizings, (size_t)(next - resizings))) {
         plan->answer->stresses.count = 0;
         return;

@@ -224,7 +224,7 @@ enum fc_status fc_record_plan(struct fc_plan *plan, const char *path)
     draft.root = fc_finalists_tree(plan, plan->finalists.count);
     struct fc_scenario *scenario = fc_draft_finish(&draft, true);
     struct recording recording = {plan, scenario};
-    evaluator->stage = "writing the results";
+    evaluator->stage = "7/7 writing the results";
     evaluator->most_seconds = INFINITY;
     bool written =
         scenario &&

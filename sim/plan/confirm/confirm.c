@@ -215,11 +215,11 @@ static struct fc_finalist *confirm_cheapest(struct fc_planner *planner, struct r
     enum fc_rigor rigor = rivalry.finalists ? FC_AS_RIVAL : FC_AS_WINNER;
     struct fc_pick *picks = FC_NEW(planner->arena, struct fc_pick, (size_t)planner->part_count);
     for (int looks = 0, part = 0; looks < (rivalry.finalists ? MOST_RIVAL_LOOKS : MOST_LOOKS); looks++) {
-        planner->evaluator->stage = rivalry.finalists ? "finding runners-up" : "searching";
+        planner->evaluator->stage = rivalry.finalists ? "3/7 finding runners-up" : "2/7 narrowing the choice";
         if (!pick_all(planner, rivalry, picks))
             return NULL;
         struct fc_finalist *finalist = fc_finalist_for(planner, picks, planner->part_count);
-        planner->evaluator->stage = rivalry.finalists ? "confirming runners-up" : "confirming";
+        planner->evaluator->stage = rivalry.finalists ? "3/7 confirming runners-up" : "2/7 confirming";
         if (!fc_check_finalist(planner, finalist, rigor))
             return NULL;
         if (apply_correction(finalist))

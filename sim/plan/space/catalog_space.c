@@ -11,7 +11,8 @@
  * could come near. Every instance that the user named is tried, and so are three accelerators, and for
  * traffic that is often idle two serverless replicas.
  *   4. If another replica is now the best, go through steps 1 and 2 on it, and carry the result to each
- * instance that was tried. Make a few moves on each named instance that comes close.
+ * instance that was tried. Make a few moves on each named instance that comes close, and all of them if it
+ * then leads.
  *   5. Carry the best design to spot, on the replicas where that could be cheaper than any fleet without an
  * API.
  *   6. Split prefill from decode on the best replica, in the ratios where that could be cheaper.
@@ -204,16 +205,26 @@ static bool is_worth_improving(const struct descent *descent, struct fc_pick pic
     return !pick.ladder || fc_screened_cost(pick) <= WORTH_IMPROVING * fc_screened_cost(descent->best);
 }
 
+/* Replicas that start sooner need not be kept as long. */
+static void speed_up_starts(struct descent *descent, struct fc_design *design, struct fc_pick *pick)
+{
+    unsigned before = design->mitigations;
+    make_move(descent, design, pick, fc_move_faster_starts);
+    if (design->mitigations != before)
+        make_move(descent, design, pick, fc_move_hold);
+}
+
 static void improve(struct descent *descent, struct fc_design design, struct fc_pick pick)
 {
     static fc_move *const moves[] = {
-        fc_move_looser_overflow, fc_move_compile_cache, fc_move_floor,        fc_move_hold,
-        fc_move_floor_share,     fc_move_quiet_days,    fc_move_spike_hours,  fc_move_top_cut,
-        fc_move_widening,        fc_move_buffer,        fc_move_faster_starts};
+        fc_move_looser_overflow, fc_move_compile_cache, fc_move_floor,       fc_move_hold,
+        fc_move_floor_share,     fc_move_quiet_days,    fc_move_spike_hours, fc_move_top_cut,
+        fc_move_widening,        fc_move_buffer};
     if (!is_worth_improving(descent, pick))
         return;
     for (size_t i = 0; i < FC_COUNT(moves); i++)
         make_move(descent, &design, &pick, moves[i]);
+    speed_up_starts(descent, &design, &pick);
     /* It was sized by its idle timeout, at a target that was only a guess. */
     if (pick.ladder && design.policy == FC_PLAN_SCALE_TO_ZERO && !design.hold) {
         design.hold = pick.ladder->rungs[pick.rung]->choice.deployments->scaling.hold;
@@ -543,6 +554,9 @@ static void tune_named_rivals(struct descent *descent)
         struct fc_design design = *fc_design_of(pick.ladder);
         for (size_t move = 0; move < FC_COUNT(moves); move++)
             make_move(descent, &design, &pick, moves[move]);
+        speed_up_starts(descent, &design, &pick);
+        if (pick.ladder == descent->best.ladder)
+            improve(descent, design, pick);
     }
 }
 
@@ -575,12 +589,12 @@ void fc_add_catalog_ladders(struct fc_planner *planner, struct fc_service *servi
     struct fc_ladder *api = fc_ladder_for(planner, service, (struct fc_design){0});
     if (api)
         fc_cheapest_of(planner, (struct fc_ladder_list){&api, 1}, FC_SCREENING);
-    planner->evaluator->stage = "load-testing replicas";
+    planner->evaluator->stage = "1/7 load-testing replicas";
     descent.replicas = fc_screen_replicas(planner, service);
     descent.is_tried = FC_NEW(planner->arena, bool, descent.replicas.count + 1);
     descent.is_tuned = FC_NEW(planner->arena, bool, descent.replicas.count + 1);
     descent.picks = FC_NEW(planner->arena, struct fc_pick, descent.replicas.count + 1);
-    planner->evaluator->stage = "searching";
+    planner->evaluator->stage = "1/7 searching";
     const struct fc_replica *first = next_replica(&descent, 0);
     if (first) {
         planner->why_none =

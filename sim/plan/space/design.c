@@ -43,8 +43,11 @@ static double wildness_of(const struct fc_service *service)
     return fmax(service->load.burst_factor, service->load.surge_factor / ROOM_TO_GROW);
 }
 
-static double round_target(double target)
+/* A serverless provider takes only a whole number. */
+static double round_target(const struct fc_design *design, double target)
 {
+    if (fc_is_serverless(&design->replica->config->instance))
+        return fmax(round(target), 1);
     return target >= 30  ? round(target)
            : target >= 3 ? round(10 * target) / 10
                          : fmax(round(100 * target), 1) / 100;
@@ -110,7 +113,7 @@ static const char *choose_autoscaler(const struct blueprint *blueprint, double v
     const char *floor = to_zero ? "" : choose_floor(blueprint, concurrency / value, scaling, arena);
     scaling->target = design->hold && !design->is_capped
                           ? value
-                          : round_target(fmax(concurrency / usual_headroom(service), 1));
+                          : round_target(design, fmax(concurrency / usual_headroom(service), 1));
     /* Modal refuses a target above the limit, and no load could reach one. */
     if (design->overflow_at > 0 && fc_is_serverless(&design->replica->config->instance))
         scaling->target = fmin(scaling->target, fc_serving_of(service, design).overflow_at);
@@ -342,7 +345,8 @@ static void lay_out_targets(struct blueprint *blueprint)
            before = limit ? (double)limit : INFINITY;
     double amplest = fc_has_stray_spikes(&blueprint->service->load) ? AMPLEST_FOR_SPIKES : AMPLEST;
     for (int i = 0; pow(TARGET_STEP, i) <= amplest / LEANEST; i++) {
-        double headroom = LEANEST * pow(TARGET_STEP, i), target = round_target(concurrency / headroom);
+        double headroom = LEANEST * pow(TARGET_STEP, i),
+               target = round_target(&blueprint->design, concurrency / headroom);
         if (target < before)
             add_rung(blueprint, target, 0, headroom <= usual_headroom(blueprint->service));
         before = fmin(before, target);

@@ -97,11 +97,12 @@ static void add_heading(struct fc_table *table)
 static void add_row(struct fc_table *table, const struct fc_strategy_row *row)
 {
     struct fc_arena *arena = table->arena;
-    fc_table_add_all(table, row->name, fc_show_cost(arena, row->monthly_cost, row->cost_error),
-                     fc_show_holds(arena, row->holds),
-                     fc_show_attainment(arena, row->attainment, row->target),
-                     fc_show_seconds(arena, row->ttft_p99), fc_show_seconds(arena, row->tpot_p99),
-                     TEXT("%d", row->runs), NULL);
+    /* Three digits, or a rough row would be rounded past its neighbours. */
+    double error = row->cost_error > row->monthly_cost / 100 ? row->monthly_cost / 100 : row->cost_error;
+    fc_table_add_all(
+        table, row->name, fc_show_cost(arena, row->monthly_cost, error), fc_show_holds(arena, row->holds),
+        fc_show_attainment(arena, row->attainment, row->target), fc_show_seconds(arena, row->ttft_p99),
+        fc_show_seconds(arena, row->tpot_p99), TEXT("%d", row->runs), NULL);
     fc_table_end_row(table);
 }
 
