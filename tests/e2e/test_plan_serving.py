@@ -134,3 +134,20 @@ def test_a_miss_that_only_the_flow_model_played_shows_no_latency(fleetcast):
     rough = answer["near_misses"]
     assert rough[-1]["ttft_p99"] is None and "misses the" in rough[-1]["remark"]
     assert answer["finalists"][0]["ttft_p99"] > 0
+
+
+def test_a_lone_replica_takes_up_affinity_when_it_has_to_grow(fleetcast):
+    """One turn in ten opens a conversation, and misses the SLA for the 2 s that its prompt takes. On two replicas with
+    no affinity, most conversations would do that twice."""
+    scenario = returning(kv_tiers=[], split_prefill=False)
+    scenario["plan"]["stress"] = True
+    del scenario["defaults"]["router"]
+    scenario["defaults"]["engine"] |= {"kv_cache_tokens": 10**6, "max_num_batched_tokens": 128}
+    (name,) = scenario["workloads"]
+    scenario["workloads"][name] = {
+        "model": "llama-3.1-8b", "arrivals": {"rate": "0.8/s"}, "input_tokens": 10, "output_tokens": 1,
+        "conversation": {"turns": 10, "pause": "20s", "first_input_tokens": 2000},
+        "sla": {"ttft": "1800ms", "target": "78%"}}
+    answer = plan(fleetcast, scenario)
+    doubled = next(each for each in answer["stress"] if each["condition"] == "traffic doubled")["finalists"][0]
+    assert answer["winner"].endswith("fixed 1") and "fixed 2, affinity" in doubled["resized_to"]

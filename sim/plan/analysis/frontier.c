@@ -156,11 +156,15 @@ void fc_price_other_targets(struct fc_plan *plan)
     plan->answer->other_targets.items = FC_NEW(plan->arena, struct fc_other_target, FC_COUNT(allowances));
     double least = fc_search_fidelity(fc_winner_of(plan)->candidate) == FC_FLOW ? LEAST_FLOW_SHARE : 0;
     for (size_t i = 0; i < FC_COUNT(allowances) && allowances[i] * allowed >= least; i++) {
-        struct fc_other_target other = {1 - allowances[i] * allowed};
+        struct fc_other_target other = {round(1e12 * (1 - allowances[i] * allowed)) / 1e12};
         /* A run must have room for a few breaches to tell whether a target is met. */
         if (allowances[i] * allowed <= 0.5 && allowances[i] * allowed * requests >= 3 &&
-            price_target(plan, tighten_for_tail(plan, allowances[i]), &other))
+            price_target(plan, tighten_for_tail(plan, allowances[i]), &other)) {
+            /* The row counted the futures that meet the stated target. */
+            other.cheapest.holds = NAN;
+            other.cheapest.target = other.target;
             plan->answer->other_targets.items[plan->answer->other_targets.count++] = other;
+        }
     }
 }
 

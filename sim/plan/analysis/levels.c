@@ -1,7 +1,7 @@
 /* Each finalist is resized at a few levels, in a few futures, so its sizes there are rough.
  *
  * *Twins* are finalists that differ only in their autoscaler's settings, which can be changed on any day.
- * They share one size at each other level, and one that borrows it stays as much dearer as it is today.
+ * They share one size at each other level, unless a twin that is dearer today is clearly dearer there too.
  * Otherwise chance in those sizes could choose the twin that is dearer today. */
 #include "sim/plan/analysis/levels.h"
 
@@ -188,7 +188,8 @@ static double rent_at(const struct fc_finalist *finalist, int level)
     return fc_rented_cost(&need, fc_need_terms_of(&buyer).rent);
 }
 
-/* The twin whose size stands for all at a level: the cheapest today, unless another's is clearly smaller. */
+/* The twin whose size stands for a finalist's at a level: the cheapest today, unless another's is clearly
+ * smaller. */
 static const struct fc_finalist *twin_at(const struct fc_plan *plan, const struct fc_finalist *finalist,
                                          int level)
 {
@@ -210,22 +211,11 @@ static const struct fc_finalist *twin_at(const struct fc_plan *plan, const struc
     }
     if (!cheapest)
         return finalist;
-    return of_smallest < CLEARLY_SMALLER * of_cheapest ? smallest : cheapest;
-}
-
-static struct fc_need need_from_twin(const struct fc_plan *plan, const struct fc_finalist *finalist,
-                                     const struct fc_finalist *twin, int part, int level)
-{
-    struct fc_need need = resized_need(twin, part, level);
-    struct fc_buyer buyer = fc_buyer_of(finalist, part);
-    double own = fc_undiscounted_cost(finalist), least = own, traffic = need.level;
-    for (int i = 0; twin != finalist && i < plan->finalists.count; i++)
-        if (fc_are_twins(finalist, plan->finalists.items[i]))
-            least = fmin(least, fc_undiscounted_cost(plan->finalists.items[i]));
-    if (least > 0 && least < own)
-        need = fc_scaled_need(&need, traffic * own / least, fc_need_terms_of(&buyer).fewest_nodes);
-    need.level = traffic;
-    return need;
+    const struct fc_finalist *shared = of_smallest < CLEARLY_SMALLER * of_cheapest ? smallest : cheapest;
+    bool keeps_own =
+        finalist != cheapest && is_sized(finalist, 0, level) &&
+        (shared == smallest ? of_smallest : of_cheapest) < CLEARLY_SMALLER * rent_at(finalist, level);
+    return keeps_own ? finalist : shared;
 }
 
 /* A lucky sample must not make more traffic look cheaper than the size that was confirmed, nor less dearer.
@@ -254,7 +244,7 @@ void fc_list_needs(const struct fc_plan *plan, const struct fc_finalist *finalis
             const struct fc_finalist *twin = twin_at(plan, finalist, i);
             if (is_sized(twin, part, i) &&
                 !(may_be_listed_least && twin->at_levels[i]->parts[part].is_leanest)) {
-                needs[i] = need_from_twin(plan, finalist, twin, part, i);
+                needs[i] = resized_need(twin, part, i);
                 keep_in_order(&needs[i], &needs[sized], fc_need_terms_of(&buyer).rent);
                 sized = i;
                 continue;

@@ -59,6 +59,18 @@ static int list_autoscaled(struct fc_pick planned, struct fc_design design, stru
            service->load.clients == 0 && fc_plan_allows(service->input.limits.policies, "autoscaled");
 }
 
+/* A fleet that is mostly one replica had no use for affinity. A larger one loses its cache without it. */
+static int list_with_affinity(const struct fc_service *service, struct fc_design design,
+                              struct fc_design *designs)
+{
+    struct fc_design routed[FC_MOST_ALTERNATIVES];
+    int count = list_moved(service, design, fc_move_router, routed);
+    if (!count || design.load_factor > 0 || !service->load.prompts_return)
+        return 0;
+    *designs = routed[count / 2];
+    return 1;
+}
+
 int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands demands,
                         struct fc_design *designs)
 {
@@ -67,7 +79,10 @@ int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands 
     if (!design || !design->replica)
         return 0;
     bool grows = rung < 0 || rung > planned.rung;
-    int count = design->overflow_at > 0 && grows ? list_other_limits(service, *design, designs) : 0;
+    int count = grows || demands.work > 1 ? list_with_affinity(service, *design, designs) : 0;
+    if (count && design->policy == FC_PLAN_FIXED && planned.ladder->sizes[planned.rung] == 1)
+        design = designs;
+    count += design->overflow_at > 0 && grows ? list_other_limits(service, *design, designs + count) : 0;
     if (design->policy == FC_PLAN_FIXED)
         return count + (grows && demands.work >= 2 ? list_autoscaled(planned, *design, designs + count) : 0);
     if (design->policy == FC_PLAN_SCHEDULE)

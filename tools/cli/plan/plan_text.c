@@ -274,9 +274,7 @@ static void print_settings(struct fc_arena *arena, const struct fc_answer *answe
         print_block(recipe->vllm ? recipe->vllm : "");
         print_block(recipe->autoscaler);
         print_item(arena, "  ",
-                   TEXT("Its router is %s, and a plain Service picks pods at random. --deploy DIR writes the "
-                        "files to apply.",
-                        recipe->router));
+                   TEXT("Its figures rest on the %s router. --deploy DIR writes the files.", recipe->router));
         if (recipe->relies_on)
             print_item(
                 arena, "  ",
