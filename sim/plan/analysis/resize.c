@@ -22,8 +22,9 @@ struct pair {
     struct fc_sizing *designs[MOST_DESIGNS], *of_plain; /* `changed`, and any substitutes for it */
     size_t design_count;
     struct fc_objective objectives[2];
-    int rung;         /* of `changed`, with the margin; -1 when no size holds */
-    bool is_replaced; /* `changed` has become one of the substitutes */
+    int rung;          /* of `changed`, with the margin; -1 when no size holds */
+    bool is_replaced;  /* `changed` has become one of the substitutes */
+    bool is_unchanged; /* no size held at less traffic, and it is billed as planned */
 };
 
 /* A ladder reaches only so far beyond the traffic that it was laid out for. NULL where it will do. */
@@ -272,6 +273,9 @@ static void read_part(struct fc_plan *plan, struct fc_resizing *resizing, const 
     struct fc_strategy_row row = {0};
     if (rung >= 0 && !isnan(fc_rung_cost(&pair->changed.results, rung, pair->objectives))) {
         row = fc_rung_row(plan, &pair->changed, rung, NULL);
+        if (pair->is_unchanged)
+            row.name = fc_arena_printf(
+                plan->arena, "%s, as it is, though it held less often in the few futures tried", row.name);
         const struct fc_traits *traits = pair->changed.ladder->traits;
         costs->is_certain = resizing->finalist->part_count == 1 && pair->is_replaced && traits->is_constant &&
                             !traits->has_excess && !traits->uses_spot;
@@ -384,10 +388,16 @@ static bool find_sizes(const struct batch *batch)
 static bool bill_sizes(const struct batch *batch)
 {
     size_t ordered = 0;
-    for (struct pair *pair = batch->pairs; pair < batch->pairs + batch->count; pair++)
-        if ((pair->rung = choose_rung(pair)) >= 0)
+    for (struct pair *pair = batch->pairs; pair < batch->pairs + batch->count; pair++) {
+        pair->rung = choose_rung(pair);
+        /* A cost in proportion would flatter a fleet that is mostly idle. */
+        pair->is_unchanged = pair->rung < 0 && pair->resizing->parts && pair->work < 1 &&
+                             pair->changed.ladder == pair->planned.ladder;
+        pair->rung = pair->is_unchanged ? pair->planned.rung : pair->rung;
+        if (pair->rung >= 0)
             batch->orders[ordered++] = (struct fc_rung_order){
                 &pair->changed, pair->rung, FC_MIN(pair->changed.results.futures, FC_FEWEST_COST_FUTURES)};
+    }
     return fc_play_rungs(batch->planner, batch->orders, ordered);
 }
 

@@ -275,9 +275,15 @@ static const char *tell_traffic(const struct fc_plan *plan)
     struct fc_range last = horizon->by_month[FC_SERIES_TRAFFIC][horizon->months - 1];
     if (!plan->planner.whole.paths.level_varies)
         return "";
+    int sized = 0;
+    for (int i = 0; i < horizon->size_count; i++)
+        sized += horizon->sizes[i].name && horizon->sizes[i].traffic > 1;
+    bool grows_in_proportion =
+        !sized && horizon->size_count && horizon->sizes[horizon->size_count - 1].traffic > 1;
     const char *text = FC_TEXT(
         " %s goes to %s%s times today's",
         fc_is_api_alone(fc_winner_of(plan)) ? "Traffic"
+        : grows_in_proportion               ? "The fleet is taken to grow in proportion as traffic"
         : horizon->size_count               ? "The fleet is resized as traffic"
                               : "The fleet is taken to be in proportion, down to a replica, as traffic",
         last.p10 < last.p90 ? FC_TEXT("%s to ", fc_show_about(plan->arena, last.p10)) : "",
@@ -453,9 +459,10 @@ struct fc_notes fc_tell_purchase_in_full(const struct fc_plan *plan)
     for (const struct fc_size_at *each = horizon->sizes; each < horizon->sizes + horizon->size_count; each++)
         if (has_fleet || !each->name)
             SAY("At %s times today's traffic: %s.", fc_show_about(plan->arena, each->traffic),
-                each->name ? each->name
-                           : "no size that could be tried holds as surely as today's, so its cost is taken "
-                             "to be in proportion");
+                each->name
+                    ? each->name
+                    : "no size held as often as today's in the few futures tried, so its cost is taken "
+                      "to be in proportion");
     if (has_fleet && plan->planner.whole.paths.level_varies && !horizon->size_count)
         SAY("The fleet was not sized for other traffic, and is taken to be in proportion to it.");
     if (horizon->paths > 1 && horizon->binds)

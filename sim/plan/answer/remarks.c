@@ -212,21 +212,21 @@ static const char *tell_standing(const struct fc_plan *plan, const struct fc_fin
     if (over < 0 && !fc_is_within_limits(plan, finalist))
         return fc_outlay(finalist) > fc_monthly_budget(plan) ? "is over the budget"
                                                              : "has a p90 over plan.max_p90";
-    if (fabs(over) < NEXT_TO_NOTHING && fc_is_within_limits(plan, finalist))
-        return "costs about the same";
     bool by_horizon = finalist->is_ranked_by_horizon || winner->is_ranked_by_horizon;
+    const char *lead = by_horizon ? tell_lead_today(plan, finalist) : "",
+               *same = FC_TEXT("costs %sabout the same%s", lead, lead[0] ? " over the horizon" : "");
+    if (fabs(over) < NEXT_TO_NOTHING && fc_is_within_limits(plan, finalist))
+        return same;
     if (over < 0 && finalist->rigor == FC_AS_WINNER)
-        return FC_TEXT("costs %s%s less%s, which is a tie%s",
-                       by_horizon ? tell_lead_today(plan, finalist) : "", fc_show_percent(plan->arena, -over),
+        return FC_TEXT("costs %s%s less%s, which is a tie%s", lead, fc_show_percent(plan->arena, -over),
                        by_horizon ? " over the horizon" : "", tell_lost_tie(plan, finalist));
     if (over < 0)
-        return "costs about the same, but was not confirmed as strictly as a winner must be";
+        return FC_TEXT("%s, and was not confirmed as strictly as a winner must be", same);
     bool rents_later = winner->horizon && winner->horizon->renting_later.cost > 0;
     if (by_horizon &&
         (rents_later || fabs(over - (finalist->fresh.cost / winner->fresh.cost - 1)) > NEXT_TO_NOTHING))
-        return FC_TEXT("costs %s%s%s%s%s", tell_lead_today(plan, finalist),
-                       tell_gap_over_horizon(plan, finalist, over), tell_lasting_floor(plan, finalist),
-                       fc_tell_obligation(plan, finalist),
+        return FC_TEXT("costs %s%s%s%s%s", lead, tell_gap_over_horizon(plan, finalist, over),
+                       tell_lasting_floor(plan, finalist), fc_tell_obligation(plan, finalist),
                        fc_outlay(finalist) > fc_monthly_budget(plan) ? ", and is over the budget" : "");
     /* Pairing the futures matters only to a close call, and a wide gap should agree with the costs shown. */
     if (over > WIDE_GAP && plan->planner.whole.load.clients == 0)

@@ -54,6 +54,9 @@ void fc_note_left_out(struct fc_planner *planner, const struct fc_service *servi
     if (!has_schedule && fc_plan_allows(limits->policies, "schedule"))
         FC_LEFT_OUT(planner,
                     "Schedules: the traffic is flat, a closed loop, or too short to show a daily pattern.");
+    if (has_schedule && fc_has_stray_spikes(&service->load))
+        FC_LEFT_OUT(planner, "Schedules cut to the times of single spikes, which would have hindsight. If "
+                             "you know when yours come, list such a schedule under `strategies`.");
     if (!limits->api && !limits->listed_api)
         FC_LEFT_OUT(planner, "A pay-per-token API, alone or for overflow, unless plan.api gives its prices. "
                              "The catalog's are for one base model, with no adapters or jobs.");

@@ -15,10 +15,15 @@ static int list_moved(const struct fc_service *service, struct fc_design design,
 
 /* A tighter limit for overflow may spare a replica. And one that suits a lone replica can scatter the
  * prefixes of a larger fleet, which is then better off with none. */
-static int list_other_limits(const struct fc_service *service, struct fc_design design,
+static int list_other_limits(const struct fc_service *service, struct fc_design design, double work,
                              struct fc_design *designs)
 {
     int count = list_moved(service, design, fc_move_tighter_overflow, designs);
+    /* At far more traffic the same replicas are always full, which may take a far tighter limit. */
+    for (int i = 0; work >= 2 && count && i < FC_FAR_TIGHTER_LIMITS; i++) {
+        designs[count] = designs[count - 1];
+        designs[count++].overflow_at *= 0.6;
+    }
     design.overflow_at = 0;
     if (service->load.prompts_return)
         designs[count++] = design;
@@ -82,7 +87,9 @@ int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands 
     int count = grows || demands.work > 1 ? list_with_affinity(service, *design, designs) : 0;
     if (count && design->policy == FC_PLAN_FIXED && planned.ladder->sizes[planned.rung] == 1)
         design = designs;
-    count += design->overflow_at > 0 && grows ? list_other_limits(service, *design, designs + count) : 0;
+    count += design->overflow_at > 0 && grows
+                 ? list_other_limits(service, *design, demands.work, designs + count)
+                 : 0;
     if (design->policy == FC_PLAN_FIXED)
         return count + (grows && demands.work >= 2 ? list_autoscaled(planned, *design, designs + count) : 0);
     if (design->policy == FC_PLAN_SCHEDULE)

@@ -4,7 +4,10 @@
 
 #include "sim/plan/space/moves.h"
 
-enum { FC_MOST_SUBSTITUTES = 9 + FC_TIGHTER_LIMITS + FC_FLOORS_FOR_SPIKES };
+enum {
+    FC_FAR_TIGHTER_LIMITS = 2,
+    FC_MOST_SUBSTITUTES = 9 + FC_TIGHTER_LIMITS + FC_FAR_TIGHTER_LIMITS + FC_FLOORS_FOR_SPIKES
+};
 
 /* Factors on the fleet that is expected, and on the breaches that are allowed. */
 struct fc_new_demands {
