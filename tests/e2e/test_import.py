@@ -192,23 +192,26 @@ def test_what_the_manifests_say_is_not_overridden(fleetcast):
     assert resolved["pools"][0]["engine"]["tensor_parallel"] == 4 and resolved["router"]["policy"] == "random"
 
 
-def test_candidates_keep_the_engine_version_and_context_of_the_manifest(fleetcast):
-    container = {"name": "vllm", "image": "vllm/vllm-openai:v0.11.0", "args": ["--max-model-len", "16384"]}
+def test_candidates_keep_the_engine_version_of_the_manifest(fleetcast):
+    container = {"name": "vllm", "image": "vllm/vllm-openai:v0.11.0"}
     fleetcast.write("chat.yaml", {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "chat"},
                                   "spec": {"replicas": 3, "template": {"spec": {"containers": [container]}}}})
     _, scenario = imported(fleetcast, steady() | cluster(), "--manifest", "chat.yaml")
     assert scenario["defaults"]["engine"]["version"] == "0.11.0"
-    assert scenario["defaults"]["engine"]["max_model_len"] == 16384
 
 
 def test_requests_that_were_served_fit_the_context_though_their_bucket_reaches_past_it(fleetcast):
     series = steady(0.2)
-    for name, mean, shares in [("prompt", 6500, {2000: 0, 5000: 0.1, 10000: 1}), ("generation", 300, {200: 0.3, 1000: 1})]:
+    lengths = ("prompt", 6500, {2000: 0, 5000: 0.1, 10000: 1}), ("generation", 300, {200: 0.3, 1000: 1})
+    for name, mean, shares in lengths:
         rates = [("count", {}, 1), ("sum", {}, mean)]
         rates += [("bucket", {"le": bound}, share) for bound, share in (shares | {"+Inf": 1}).items()]
         for ending, labels, each in rates:
             series[engine_series(f"vllm:request_{name}_tokens_{ending}", **labels)] = samples(lambda at: each * at / 5)
-    report, _ = imported(fleetcast, series, *INSTANCE, "--set", "engine.max_model_len=8192")
+    _, roomy = imported(fleetcast, series, *INSTANCE, "--set", "engine.max_model_len=32768")
+    report, tight = imported(fleetcast, series, *INSTANCE, "--set", "engine.max_model_len=8192", "--force")
+    # Longer requests would be refused by a fleet of any size, so candidates keep only a limit that has room.
+    assert [each["defaults"]["engine"].get("max_model_len") for each in (roomy, tight)] == [32768, None]
     assert any("every request fits the engine's 8,192 tokens" in line for line in report["assumed"])
     totals = fleetcast.run(yaml.safe_load(fleetcast("check", "out/today.yaml").stdout)).summary()
     assert totals.rejected_too_long == 0

@@ -75,7 +75,8 @@ def test_block_scaled_experts_are_spread_whole_where_eight_gpus_would_cut_a_bloc
     assert " ep8" in plan(fleetcast, scenario, "defaults.engine.tensor_parallel=8")["winner"]
     pinned = plan(fleetcast, scenario, "defaults.engine.tensor_parallel=8", "defaults.engine.expert_parallel=1")
     assert "unlikely to start: engines load block-scaled fp8 weights only in whole blocks" in str(pinned)
-    (fit,) = fleetcast.json("catalog", "aws/p5.48xlarge", "--model", "qwen3-coder-480b-a35b", "--precision", "fp8")["fits"]
+    query = "catalog", "aws/p5.48xlarge", "--model", "qwen3-coder-480b-a35b", "--precision", "fp8"
+    (fit,) = fleetcast.json(*query)["fits"]
     assert (fit["tensor_parallel"], fit["expert_parallel"]) == (8, 8)
 
 

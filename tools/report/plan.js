@@ -8,6 +8,11 @@ function planCost({monthly_cost: cost, monthly_cost_error: error}) {
   return knownAmount(cost, error);
 }
 
+// Three digits, or a rough row would be rounded past its neighbours.
+function tableCost({monthly_cost: cost, monthly_cost_error: error}) {
+  return knownAmount(cost, Math.min(error, cost / 100));
+}
+
 function costRange({monthly_cost_range: range, monthly_cost_error: error}) {
   const ends = [range?.p10, range?.p90].map(end => knownAmount(end, error));
   return plan.futures && ends[0] !== ends[1] && ends;
@@ -78,7 +83,7 @@ function rangeBars() {
 
 function costColumn(of = row => row) {
   return {title: moneyTitle("Cost a month"), key: row => of(row)?.monthly_cost,
-          cell: row => of(row) ? planCost(of(row)) : "–"};
+          cell: row => of(row) ? tableCost(of(row)) : "–"};
 }
 
 function holdsColumn(of = row => row) {

@@ -135,10 +135,10 @@ const char *fc_limit_calibration(struct fc_reader *reader, const struct fc_catal
     engine->basis = FC_ESTIMATED;
     engine->step_time_error =
         fmax(engine->step_time_error, fc_step_time_band(reader, catalog, hardware).error);
-    const char *reason = fc_arena_printf(
-        reader->arena,
-        "estimated for this traffic, within %.0f%%, since a replica may see what was not measured: %s",
-        100 * engine->step_time_error, gap->text);
+    const char *reason = fc_arena_printf(reader->arena,
+                                         "estimated for this traffic, within %.0f%%, since at some hours a "
+                                         "replica may see what was not measured: %s",
+                                         100 * engine->step_time_error, gap->text);
     FC_ADD_FIT(reader, hardware, "step times: %s", reason);
     return reason;
 }

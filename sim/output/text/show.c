@@ -44,6 +44,8 @@ const char *fc_show_number(struct fc_arena *arena, double value, int decimals)
 
 const char *fc_show_money(struct fc_arena *arena, double value)
 {
+    /* Less than this is what rounding leaves of two equal sums. */
+    value = fabs(value) < 1e-9 ? 0 : value;
     double size = fabs(value);
     return fc_show_number(arena, value, size > 0 && size < 1 ? (int)fmin(2 - floor(log10(size)), 12) : 2);
 }

@@ -39,5 +39,5 @@ double fc_cost_as_confirmed(const struct fc_plan *plan, const struct fc_finalist
     double fees = keeps_fees && finalist->fresh.runs.count ? finalist->fresh.runs.items[0]->terms.paid : 0;
     double least = fmax(cost_of_last_nodes(finalist), fmax(fees, fc_held_fees(finalist)));
     return fmax(scaled_cost(finalist, fc_finalist_row(plan, finalist).monthly_cost, least, changed, plain),
-                fc_held_fees(finalist));
+                fmax(fees, fc_held_fees(finalist)));
 }

@@ -167,8 +167,11 @@ static void put_plan(struct fc_importer *importer, const struct fc_scenario *sce
     fc_node_printf(arena, inherited, "name", "%s", importer->selection.engine);
     if (importer->engine_version)
         fc_node_printf(arena, inherited, "version", "%s", importer->engine_version);
-    if (importer->max_model_len)
+    if (importer->max_model_len && fc_has_room_to_lengthen(importer, hardware->engine.max_model_len))
         fc_node_printf(arena, inherited, "max_model_len", "%s", importer->max_model_len);
+    else if (importer->max_model_len)
+        FC_ASSUME(importer, "Context: a plan's candidates take more than today's, since its futures may "
+                            "lengthen requests past that.");
     fc_node_printf(arena, inherited, "precision", "%s", fc_precision_names[hardware->sharding.precision]);
     if (hardware->sharding.kv_precision == FC_KV_FP8 || fc_node_get(engine, "kv_precision"))
         fc_node_printf(arena, inherited, "kv_precision",

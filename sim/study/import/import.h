@@ -67,6 +67,8 @@ void fc_import_arrivals(struct fc_importer *importer);
 struct fc_engine;
 void fc_import_workload(struct fc_importer *importer);
 void fc_fit_lengths_to_context(struct fc_importer *importer, int max_model_len);
+/* Whether nearly all requests would still fit in a future that lengthens them. */
+bool fc_has_room_to_lengthen(const struct fc_importer *importer, int max_model_len);
 void fc_spread_cache_hits(struct fc_importer *importer, const struct fc_engine *engine);
 
 /* strategy.c: the model, hardware, router and autoscaler. */

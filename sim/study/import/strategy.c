@@ -127,7 +127,8 @@ static void put_engine(struct fc_importer *importer, const struct fc_node *manif
         !is_stated(importer, manifest, "engine", "pipeline_parallel")) {
         fc_node_printf(arena, engine, "tensor_parallel", "%.0f", fmax(production->gpus_per_replica, 1));
         if (production->gpus_per_replica == 0)
-            FC_ASSUME(importer, "GPUs: the pods' requests are missing, so a replica has one. Else --set "
+            FC_ASSUME(importer, "GPUs: kube_pod_container_resource_requests or kube_pod_status_ready is "
+                                "missing, so a replica has one. Else --set "
                                 "engine.tensor_parallel=N.");
     }
     if (production->kv_dtype && strncmp(production->kv_dtype, "fp8", 3) == 0 &&
@@ -150,8 +151,9 @@ static void put_scaling(struct fc_importer *importer, const struct fc_node *mani
     else if (!scaling->count)
         fc_fit_scaling(importer, scaling);
     if (!observed->fleet[FC_SEEN_REPLICAS])
-        FC_ASSUME(importer,
-                  "Replicas: kube-state-metrics has no pods for them, so only ready ones are counted.");
+        FC_ASSUME(
+            importer,
+            "Replicas: kube_pod_status_ready is missing for their pods, so only ready ones are counted.");
     else if (importer->production.shares_nodes)
         FC_ASSUME(importer,
                   "Nodes: other pods use their GPUs too, so `verify` compares replicas and not nodes.");

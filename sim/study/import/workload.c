@@ -13,6 +13,7 @@ enum { USUAL_INPUT = 2000, USUAL_OUTPUT = 400, MOST_PREFIXES = 32, BISECTIONS = 
 #define TARGET 0.99
 #define FEWEST_HITS 0.02 /* of prompt tokens; fewer are left out */
 #define MOST_STRETCH 4.0
+#define ROOM_TO_LENGTHEN 1.5
 
 static const double shares[] = {0,    0.01, 0.05, 0.1,  0.25, 0.4,   0.5, 0.6,
                                 0.75, 0.9,  0.95, 0.98, 0.99, 0.999, 1};
@@ -145,6 +146,21 @@ static void put_prompts(struct fc_importer *importer)
                        cached);
 }
 
+/* NaN where the lengths had no histogram. */
+static double written_percentile(const struct fc_importer *importer, const char *key, const char *percentile)
+{
+    const char *text = fc_node_text(fc_node_get(fc_node_get(importer->workload, key), "values"), percentile);
+    return text ? strtod(text, NULL) : NAN;
+}
+
+bool fc_has_room_to_lengthen(const struct fc_importer *importer, int max_model_len)
+{
+    return ROOM_TO_LENGTHEN *
+               (cached_tokens(importer) + written_percentile(importer, "input_tokens", "p99.9") +
+                written_percentile(importer, "output_tokens", "p99.9")) <=
+           max_model_len;
+}
+
 /* Production served every request, but a bucket may reach past the engine's limit, and the two lengths are
  * drawn apart. So each gives up the same share of its reach beyond its mean, until their sum fits. */
 void fc_fit_lengths_to_context(struct fc_importer *importer, int max_model_len)
@@ -157,17 +173,13 @@ void fc_fit_lengths_to_context(struct fc_importer *importer, int max_model_len)
                    {"output_tokens", FC_SEEN_OUTPUT}};
     double room = max_model_len, reach = 0;
     for (size_t i = 0; i < FC_COUNT(lengths); i++) {
-        const char *top =
-            fc_node_text(fc_node_get(fc_node_get(importer->workload, lengths[i].key), "values"), "p100");
-        if (!top)
-            return;
         lengths[i].mean =
             fc_seen_mean(&importer->by_window.measures[lengths[i].measure], whole_period(importer));
-        lengths[i].longest = lengths[i].prefix + strtod(top, NULL);
+        lengths[i].longest = lengths[i].prefix + written_percentile(importer, lengths[i].key, "p100");
         room -= lengths[i].mean;
         reach += lengths[i].longest - lengths[i].mean;
     }
-    if (room <= 0 || reach <= room)
+    if (!(room > 0 && reach > room))
         return;
     for (size_t i = 0; i < FC_COUNT(lengths); i++)
         put_percentiles(importer,
