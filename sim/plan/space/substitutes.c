@@ -91,7 +91,7 @@ int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands 
                  ? list_other_limits(service, *design, demands.work, designs + count)
                  : 0;
     if (design->policy == FC_PLAN_FIXED)
-        return count + (grows && demands.work >= 2 ? list_autoscaled(planned, *design, designs + count) : 0);
+        return count + (grows && demands.work > 1 ? list_autoscaled(planned, *design, designs + count) : 0);
     if (design->policy == FC_PLAN_SCHEDULE)
         count += list_other_schedules(service, *design, rung >= 0, demands, designs + count);
     /* An autoscaler's ladder can end before it covers a larger spike. */
