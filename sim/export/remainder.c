@@ -64,6 +64,8 @@ static void add_scaling(struct lister *list)
         fc_notes_add(&list->remainder.words, arena,
                      fc_key_is(self->scaling, "policy", "schedule") ? "a timer for its schedule"
                                                                     : "an autoscaler");
+    if (platform != FC_ON_KUBERNETES && fc_node_get(self->scaling, "floor"))
+        fc_notes_add(&list->remainder.words, arena, "a timer for its schedule");
     if (platform != FC_ON_SERVERLESS && !scaling->min && scaling->waking != FC_NEVER_WAKES)
         fc_notes_add(&list->remainder.words, arena, "holding requests while no replica is up");
     for (const struct fc_param *param = scaling->type->params; fc_is_plain_keda(self->scaling) && param->name;

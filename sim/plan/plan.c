@@ -30,7 +30,13 @@ struct fc_finalist *fc_search_and_confirm(struct fc_planner *planner)
             FC_LEFT_OUT(planner,
                         "Other hardware%s for the jobs, which run on each candidate's own instance type.",
                         planner->part_count > 1 ? " and step times" : "");
-    return fc_find_winner(planner);
+    struct fc_finalist *winner = fc_find_winner(planner), *improved = NULL;
+    bool has_better = false;
+    for (int part = 0; winner && part < winner->part_count; part++)
+        has_better |= fc_improve_winner(planner, winner->parts[part]);
+    if (has_better)
+        improved = fc_find_winner(planner);
+    return improved && fc_cost_over(improved, winner) < 1 ? improved : winner;
 }
 
 static void analyse(struct fc_plan *plan, const char *stage, void (*analysis)(struct fc_plan *plan))

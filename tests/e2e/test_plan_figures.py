@@ -309,6 +309,18 @@ def test_one_node_more_or_less_does_not_make_the_runner_up_the_likelier(fleetcas
     assert answer["winner"] == "lab/one, fixed 1" and 0.25 < answer["finalists"][1]["chance_cheaper"] <= 0.5
 
 
+def test_a_dearer_node_that_can_only_double_has_no_chance_of_being_cheaper(fleetcast):
+    """The runner-up needs a second node if its steps are at their slowest, and can never do with less than one."""
+    scenario = quotes(one="1.3/h", two="1/h")
+    accelerators = scenario["catalog"]["accelerators"]
+    accelerators["two"] = accelerators["one"] | {"memory_bandwidth": "3GB/s"}
+    scenario["plan"] |= {"policies": "fixed", "api": False}
+    scenario |= {"uncertainty": "none", "duration": "7d"}
+    scenario["workloads"]["chat"] |= {"scale": 1, "arrivals": {"process": "even", "rate": "1.1/h"}}
+    answer = plan(fleetcast, scenario)
+    assert answer["winner"] == "lab/two, fixed 1" and answer["finalists"][1]["chance_cheaper"] == 0
+
+
 def test_a_doubled_log_does_not_have_doubled_spikes(fleetcast):
     """Each hour has 2,000 requests at once. A copy comes up to ten minutes earlier, and so seldom meets them."""
     log = "timestamp,input_tokens,output_tokens\n" + "".join(

@@ -4,7 +4,7 @@
 
 #include "sim/plan/analysis/resize.h"
 
-enum { FUTURES = 20 };
+enum { FUTURES = 40, FEWEST_SEARCHED = 20 };
 
 /* Of breaches: the flow model has not been measured further into the tail. */
 #define LEAST_FLOW_SHARE 0.00099
@@ -31,7 +31,7 @@ static bool rung_meets(const struct fc_ladder *ladder, int rung, double allowanc
     for (int i = 0; i < runs.count; i++)
         met += fc_outcome_ratio(runs.items[i], ladder->rungs[rung]->scenario, NULL) <=
                allowance * ladder->plain.results.allowance;
-    return runs.count >= FUTURES && met > ladder->service->holds_in * runs.count;
+    return runs.count >= FEWEST_SEARCHED && met > ladder->service->holds_in * runs.count;
 }
 
 static bool is_known_to_miss(const struct fc_plan *plan, struct fc_pick pick, double allowance)

@@ -1,13 +1,17 @@
 /* How likely a rival on other accelerators is to be the cheaper, once the step times of both are measured.
  *
  * Each finalist has been resized with each accelerator's steps at the two ends of their error, between which
- * nine measurements in ten lie. The logarithm of its cost is taken as normal, with those two costs as the
- * ends of its own such range, and the accelerators as independent. */
+ * nine measurements in ten lie. Each error is taken as normal, and the accelerators as independent. The
+ * logarithm of a cost follows the error in two straight lines, from its median to each end, since a fleet of
+ * one node can double but not shrink. */
 #include <gsl/gsl_cdf.h>
-#include <gsl/gsl_randist.h>
+#include <gsl/gsl_qrng.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/plan/analysis/analysis.h"
+
+enum { POINTS = 4000 }; /* of Halton's sequence, which spreads them evenly */
 
 #define NINE_IN_TEN 1.645
 /* Where no size holds with slower steps, it is taken to cost this many times what it does with faster ones.
@@ -16,7 +20,7 @@
 
 /* Of the logarithm of its cost, from the stress with this index and the next. */
 struct change {
-    double shift, deviation;
+    double median, slower, faster; /* the last two are for each standard deviation */
 };
 
 static double mean_nodes(const struct fc_finalist *finalist)
@@ -47,8 +51,15 @@ static struct change change_of(const struct fc_finalist *finalist, int slower)
     double slow = fmin(cost_under(finalist, slower), BEYOND_REACH * fast);
     if (!finalist->stresses[slower].is_affected || !(fast > 0))
         return (struct change){0};
-    double median = fmin(sqrt(slow * fast) / own + 0.5 / mean_nodes(finalist), 1);
-    return (struct change){log(median), fmax(log(slow / fast), 0) / (2 * NINE_IN_TEN)};
+    slow = fmax(slow, fast);
+    double median = fmin(fmin(sqrt(slow * fast) + 0.5 * own / mean_nodes(finalist), own), slow);
+    return (struct change){log(median / own), log(slow / median) / NINE_IN_TEN,
+                           fmax(log(median / fast), 0) / NINE_IN_TEN};
+}
+
+static double change_at(struct change change, double deviations)
+{
+    return change.median + deviations * (deviations > 0 ? change.slower : change.faster);
 }
 
 struct fc_hardware_doubt fc_hardware_doubt(const struct fc_plan *plan, const struct fc_finalist *rival)
@@ -57,18 +68,34 @@ struct fc_hardware_doubt fc_hardware_doubt(const struct fc_plan *plan, const str
     if (!plan->answer->stresses.count ||
         strcmp(rival->candidate->traits.accelerators, winner->candidate->traits.accelerators) == 0)
         return (struct fc_hardware_doubt){NAN, 0};
-    double gap = log(fc_cost_over(rival, winner)), variance = 0;
+    struct {
+        struct change winner, rival;
+    } *changes = fc_alloc((size_t)plan->answer->stresses.count, sizeof *changes);
+    unsigned count = 0;
     for (int i = 0; i < plan->answer->stresses.count; i++) {
-        if (plan->answer->stresses.items[i].stress.step_factor <= 1)
-            continue;
-        struct change own = change_of(winner, i), other = change_of(rival, i);
-        gap += other.shift - own.shift;
-        variance += pow(other.deviation - own.deviation, 2);
+        if (plan->answer->stresses.items[i].stress.step_factor > 1 &&
+            (winner->stresses[i].is_affected || rival->stresses[i].is_affected)) {
+            changes[count].winner = change_of(winner, i);
+            changes[count++].rival = change_of(rival, i);
+        }
     }
-    if (variance == 0)
-        return (struct fc_hardware_doubt){0, 0};
-    double deviation = sqrt(variance), z = gap / deviation, chance = gsl_cdf_ugaussian_Q(z);
-    return (struct fc_hardware_doubt){chance, -expm1(-deviation * (gsl_ran_ugaussian_pdf(z) - z * chance))};
+    struct fc_hardware_doubt doubt = {0, 0};
+    double today = log(fc_cost_over(rival, winner)), *shares = fc_alloc(count + 1, sizeof *shares);
+    gsl_qrng *points = gsl_qrng_alloc(gsl_qrng_halton, count + 1);
+    for (int point = 0; count && point < POINTS; point++) {
+        double gap = today;
+        gsl_qrng_get(points, shares);
+        for (unsigned i = 0; i < count; i++) {
+            double deviations = gsl_cdf_ugaussian_Pinv(shares[i]);
+            gap += change_at(changes[i].rival, deviations) - change_at(changes[i].winner, deviations);
+        }
+        doubt.chance += (gap < 0) / (double)POINTS;
+        doubt.gain -= expm1(fmin(gap, 0)) / POINTS;
+    }
+    gsl_qrng_free(points);
+    free(shares);
+    free(changes);
+    return doubt;
 }
 
 const struct fc_finalist *fc_likeliest_rival(const struct fc_plan *plan)

@@ -9,8 +9,7 @@
 
 #include "sim/plan/space/design.h"
 
-/* As many futures as the stresses have, whose runs at half and twice the traffic are then the same. */
-enum { FUTURES = 10, MOST_MONTHS_SIZED = FC_MOST_LEVELS - 2 };
+enum { MOST_MONTHS_SIZED = FC_MOST_LEVELS - 2 };
 
 #define MOST_TRAFFIC 128.0
 /* A fleet of more replicas than this grows in proportion to its traffic. */
@@ -130,7 +129,7 @@ void fc_size_at_levels(struct fc_plan *plan, const struct fc_levels *levels, str
                 finalist,
                 {.stress = {.traffic = factor}},
                 .work = factor,
-                .futures = FUTURES,
+                .futures = fc_futures_for(factor),
                 .keeps_purchases = true,
                 .parts = FC_NEW(arena, struct fc_resized_part, (size_t)finalist->part_count)};
         }

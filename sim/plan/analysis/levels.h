@@ -11,6 +11,13 @@ struct fc_levels {
     int count;
 };
 
+/* Ten futures can pass a fleet that holds in only six of ten, so the likelier conditions get more. A stress
+ * and a level of the same traffic then share their runs. */
+static inline int fc_futures_for(double work)
+{
+    return work >= 0.5 && work <= 2 ? 30 : 10;
+}
+
 struct fc_levels fc_choose_levels(const struct fc_plan *plan, bool has_terms);
 
 /* Whether they differ only in their autoscaler's settings. */

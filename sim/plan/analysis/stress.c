@@ -8,7 +8,7 @@
 #include "sim/plan/answer/words.h"
 #include "sim/plan/space/design.h"
 
-enum { FUTURES = 10, BESIDE_STEP_ERRORS = 4 };
+enum { BESIDE_STEP_ERRORS = 4 };
 
 /* Costs this close are a tie. Where futures are drawn, the rungs are further apart than that. */
 #define TIE_WHEN_SAMPLED 1.02
@@ -158,7 +158,7 @@ static struct fc_resizing resizing_for(const struct fc_plan *plan, struct fc_str
     return (struct fc_resizing){finalist,
                                 {.known = stress.accelerator ? FC_DOUBT_SPEED : 0, .stress = stress},
                                 .work = work,
-                                .futures = FUTURES,
+                                .futures = fc_futures_for(work),
                                 .keeps_purchases = true,
                                 .plays_as_planned = true};
 }

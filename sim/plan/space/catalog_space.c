@@ -5,8 +5,7 @@
  *
  * Steps:
  *   1. Take the replica with the least hopeful cost, and size a plain design of each policy on it.
- *   2. Make each move in turn on the best of each kind, and keep a change that saves 1%, or is safer for
- * free.
+ *   2. Make each move in turn on the best of each kind, as descent.c does.
  *   3. Carry the best design to other replicas, in order of their hopeful cost at that headroom, until none
  * could come near. Every instance that the user named is tried, and so are three accelerators, and for
  * traffic that is often idle two serverless replicas.
@@ -17,6 +16,8 @@
  * API.
  *   6. Split prefill from decode on the best replica, in the ratios where that could be cheaper.
  *   7. List each design that overflows to an API again without it.
+ *   8. More futures, or the exact engine, may make a winner of a design that was only carried. Make the moves
+ * on that too.
  *
  * Invariant. Every design that was tried stays among the service's ladders, with its runs. */
 #include "sim/plan/space/space.h"
@@ -26,65 +27,15 @@
 #include "models/catalog/accelerator.h"
 #include "sim/export/recipe.h"
 #include "sim/plan/search/stages.h"
+#include "sim/plan/space/descent.h"
 #include "sim/plan/space/left_out.h"
-#include "sim/plan/space/moves.h"
 #include "sim/plan/space/plain_designs.h"
 #include "sim/plan/space/splits.h"
 
 enum { MOST_REPLICAS_TRIED = 6, ACCELERATORS_TRIED = 3, MOST_ON_SPOT = 2, SERVERLESS_TRIED = 2 };
 
-#define SAME_COST 1.0005
-/* In breaches over those allowed, and the last a share of them. */
-#define NEAR_THE_LIMIT 0.5
-#define CLEAR_MISS 2.0
-#define CLEARLY_SAFER 0.7
-#define WORTH_IMPROVING 1.4 /* a design's cost over the best */
 #define CLOSE_RIVAL 1.25
 #define BENEFIT_OF_DOUBT 0.85
-#define MOST_EXACT_REQUESTS 5e5 /* in a run of a change that only the exact engine can play */
-
-struct descent {
-    struct fc_planner *planner;
-    struct fc_service *service;
-    struct fc_replica_list replicas;
-    bool *is_tried, *is_tuned; /* by replica, as are */
-    struct fc_pick *picks;     /* the cheapest designs that hold */
-    int accelerators;          /* that have been tried */
-    struct fc_pick best;
-    double own_cost; /* the least of a design that uses no API */
-};
-
-static bool goes_on(const struct descent *descent)
-{
-    return fc_evaluator_can_run(descent->planner->evaluator) && !descent->planner->is_cut_short;
-}
-
-/* The cheapest of the designs, each sized. One that cannot undercut `incumbent` is left as soon as that
- * shows. */
-static struct fc_pick size_designs(struct descent *descent, struct fc_pick incumbent,
-                                   const struct fc_design *designs, int count)
-{
-    struct fc_ladder *ladders[FC_MOST_ALTERNATIVES + 1] = {incumbent.ladder};
-    struct fc_ladder_list list = {ladders, incumbent.ladder != NULL};
-    for (int i = 0; i < count; i++) {
-        struct fc_ladder *ladder = fc_ladder_for(descent->planner, descent->service, designs[i]);
-        if (ladder && ladder != incumbent.ladder)
-            ladders[list.count++] = ladder;
-    }
-    if (list.count)
-        fc_order_futures(descent->planner, (struct fc_pick){*ladders, (*ladders)->start},
-                         fc_stage_futures(*ladders, FC_SCREENING));
-    struct fc_pick found = fc_cheapest_of(descent->planner, list, FC_SCREENING);
-    if (fc_screened_cost(found) < fc_screened_cost(descent->best))
-        descent->best = found;
-    if (found.ladder && !found.ladder->traits->uses_api)
-        descent->own_cost = fmin(descent->own_cost, fc_screened_cost(found));
-    for (size_t i = 0; found.ladder && i < descent->replicas.count; i++)
-        if (fc_design_of(found.ladder)->replica == &descent->replicas.items[i] &&
-            fc_screened_cost(found) < fc_screened_cost(descent->picks[i]))
-            descent->picks[i] = found;
-    return found;
-}
 
 /* Of a pick's mean fleet, over what the usual load needs. A fleet may have a node too many just by rounding.
  */
@@ -103,135 +54,6 @@ static double headroom_of(struct fc_pick pick)
            fc_replicas_needed(service, design->replica, rate);
 }
 
-static const char *obstacle_on(struct fc_planner *planner, struct fc_ladder *ladder)
-{
-    struct fc_candidate *candidate = fc_candidate_at(planner, (struct fc_pick){ladder, ladder->start});
-    fc_read_candidate(candidate);
-    return candidate->obstacle;
-}
-
-/* One change must not turn a search of seconds into one of hours. Returns how many designs are left. */
-static int drop_unaffordable(struct descent *descent, struct fc_pick incumbent, struct fc_design *designs,
-                             int count)
-{
-    struct fc_planner *planner = descent->planner;
-    int kept = 0;
-    if (!incumbent.ladder || incumbent.ladder->needs_exact ||
-        descent->service->load.requests <= MOST_EXACT_REQUESTS)
-        return count;
-    for (int i = 0; i < count; i++) {
-        struct fc_ladder *ladder = fc_ladder_for(planner, descent->service, designs[i]);
-        const char *obstacle = ladder ? obstacle_on(planner, ladder) : NULL;
-        if (!obstacle) {
-            designs[kept++] = designs[i];
-            continue;
-        }
-        ladder->is_ruled_out = true;
-        FC_LEFT_OUT(
-            planner, "%s, since the flow model cannot represent %s, and exact runs would take too long.",
-            designs[i].overflow_at > 0 ? "Overflow to the API" : "Splitting prefill from decode", obstacle);
-    }
-    return kept;
-}
-
-/* Whole nodes often leave two designs at one price. If the first is near its limit, more futures may yet sink
- * it, and cost a node that a safer one would not. */
-static bool is_safer_for_free(struct fc_pick change, struct fc_pick pick)
-{
-    if (!change.ladder || !pick.ladder || fc_screened_cost(change) > SAME_COST * fc_screened_cost(pick))
-        return false;
-    const struct fc_cell *changed = change.ladder->plain.results.rungs[change.rung].cells,
-                         *own = pick.ladder->plain.results.rungs[pick.rung].cells;
-    double before = 0, after = 0, worst = 0;
-    for (int f = 0; f < FC_MOST_SEARCH_FUTURES; f++) {
-        if (!changed[f].is_known || !own[f].is_known)
-            continue;
-        before += fmin(own[f].ratio, CLEAR_MISS);
-        after += fmin(changed[f].ratio, CLEAR_MISS);
-        worst = fmax(worst, own[f].ratio);
-    }
-    return worst > NEAR_THE_LIMIT && after < CLEARLY_SAFER * before;
-}
-
-/* A lone replica passes no request to another that lacks its prefix, and so can hold where two do not. A
- * search from above would stop short of it. */
-static void start_at_size_of(struct descent *descent, struct fc_pick pick, const struct fc_design *designs,
-                             int count)
-{
-    for (int i = 0; pick.ladder && designs->policy == FC_PLAN_FIXED && i < count; i++) {
-        struct fc_ladder *ladder = fc_ladder_for(descent->planner, descent->service, designs[i]);
-        if (ladder)
-            ladder->plain.results.start = pick.rung;
-    }
-}
-
-/* `design` is the pick's, or is changed all the same where nothing holds yet. */
-static void make_move(struct descent *descent, struct fc_design *design, struct fc_pick *pick, fc_move *move)
-{
-    struct fc_design designs[FC_MOST_ALTERNATIVES];
-    for (int i = 0; i < FC_MOST_ALTERNATIVES; i++)
-        designs[i] = *design;
-    int count = move(descent->service, designs);
-    if (move == fc_move_overflow)
-        count = drop_unaffordable(descent, *pick, designs, count);
-    if (!count || !goes_on(descent))
-        return;
-    if (move == fc_move_looser_overflow)
-        start_at_size_of(descent, *pick, designs, count);
-    struct fc_pick best = descent->best, found = size_designs(descent, *pick, designs, count);
-    if (fc_screened_cost(found) < FC_WORTH_A_CHANGE * fc_screened_cost(*pick) ||
-        is_safer_for_free(found, *pick)) {
-        descent->best = descent->best.ladder == pick->ladder ? found : descent->best;
-        *pick = found;
-        *design = *fc_design_of(found.ladder);
-    } else if (found.ladder && found.ladder != pick->ladder) {
-        /* It is not worth the trouble of setting up, and must not win by a hair later. */
-        found.ladder->is_ruled_out = found.ladder->is_set_aside = true;
-        descent->best = best;
-    }
-    /* One that lost is the same fleet with more to set up, and so no runner-up to offer. Nor may a router win
-     * a tie on one replica, where it does nothing, and then be the one with which the fleet grows. */
-    for (int i = 0; (move == fc_move_overflow || move == fc_move_looser_overflow || move == fc_move_router) &&
-                    pick->ladder && i < count;
-         i++) {
-        struct fc_ladder *ladder = fc_ladder_for(descent->planner, descent->service, designs[i]);
-        if (ladder && ladder != pick->ladder)
-            ladder->is_ruled_out = ladder->is_set_aside = true;
-    }
-}
-
-static bool is_worth_improving(const struct descent *descent, struct fc_pick pick)
-{
-    return !pick.ladder || fc_screened_cost(pick) <= WORTH_IMPROVING * fc_screened_cost(descent->best);
-}
-
-/* Replicas that start sooner need not be kept as long. */
-static void speed_up_starts(struct descent *descent, struct fc_design *design, struct fc_pick *pick)
-{
-    unsigned before = design->mitigations;
-    make_move(descent, design, pick, fc_move_faster_starts);
-    if (design->mitigations != before)
-        make_move(descent, design, pick, fc_move_hold);
-}
-
-static void improve(struct descent *descent, struct fc_design design, struct fc_pick pick)
-{
-    static fc_move *const moves[] = {
-        fc_move_looser_overflow, fc_move_compile_cache, fc_move_floor,       fc_move_hold,
-        fc_move_floor_share,     fc_move_quiet_days,    fc_move_spike_hours, fc_move_top_cut,
-        fc_move_widening,        fc_move_buffer};
-    if (!is_worth_improving(descent, pick))
-        return;
-    for (size_t i = 0; i < FC_COUNT(moves); i++)
-        make_move(descent, &design, &pick, moves[i]);
-    speed_up_starts(descent, &design, &pick);
-    /* It was sized by its idle timeout, at a target that was only a guess. */
-    if (pick.ladder && design.policy == FC_PLAN_SCALE_TO_ZERO && !design.hold) {
-        design.hold = pick.ladder->rungs[pick.rung]->choice.deployments->scaling.hold;
-        make_move(descent, &design, &pick, fc_move_target);
-    }
-}
-
 static enum fc_buying plain_buying(const struct fc_service *service, const struct fc_replica *replica)
 {
     return fc_can_buy(service, replica, FC_ALL_ON_DEMAND) ? FC_ALL_ON_DEMAND
@@ -240,16 +62,16 @@ static enum fc_buying plain_buying(const struct fc_service *service, const struc
 }
 
 /* The router and the tiers come first, since the wrong ones can leave nothing that holds. */
-static void choose_caching(struct descent *descent, const struct fc_design *plain, int count,
+static void choose_caching(struct fc_descent *descent, const struct fc_design *plain, int count,
                            struct fc_design *base)
 {
     for (int i = 0; i < count; i++) {
         struct fc_design design = plain[(i + 1) % count];
         if (!fc_ladder_for(descent->planner, descent->service, design))
             continue;
-        struct fc_pick pick = size_designs(descent, (struct fc_pick){0}, &design, 1);
-        make_move(descent, &design, &pick, fc_move_router);
-        make_move(descent, &design, &pick, fc_move_tiers);
+        struct fc_pick pick = fc_size_designs(descent, (struct fc_pick){0}, &design, 1);
+        fc_make_move(descent, &design, &pick, fc_move_router);
+        fc_make_move(descent, &design, &pick, fc_move_tiers);
         base->load_factor = design.load_factor;
         base->kv_tiers = design.kv_tiers;
         return;
@@ -257,7 +79,7 @@ static void choose_caching(struct descent *descent, const struct fc_design *plai
 }
 
 /* Steps 1 and 2. */
-static void descend_on(struct descent *descent, const struct fc_replica *replica)
+static void descend_on(struct fc_descent *descent, const struct fc_replica *replica)
 {
     struct fc_design designs[FC_MOST_ALTERNATIVES],
         base = {replica, .buying = plain_buying(descent->service, replica)};
@@ -268,32 +90,32 @@ static void descend_on(struct descent *descent, const struct fc_replica *replica
     fc_list_plain_designs(descent->service, base, designs);
     descent->is_tried[replica - descent->replicas.items] = true;
     descent->is_tuned[replica - descent->replicas.items] = true;
-    for (int i = 0; i < count && goes_on(descent); i++)
-        picks[i] = size_designs(descent, (struct fc_pick){0}, &designs[i], 1);
+    for (int i = 0; i < count && fc_descent_goes_on(descent); i++)
+        picks[i] = fc_size_designs(descent, (struct fc_pick){0}, &designs[i], 1);
     /* However dear a fixed or scheduled fleet is for the peak, a small one that overflows may be the cheapest
      * of all. Those go first, which may spare the autoscalers their far longer search. */
     for (int autoscales = 0; autoscales < 2; autoscales++)
         for (int i = 0; i < count; i++)
             if ((designs[i].policy >= FC_PLAN_AUTOSCALED) == autoscales &&
-                (!autoscales || is_worth_improving(descent, picks[i])) &&
+                (!autoscales || fc_is_worth_improving(descent, picks[i])) &&
                 fc_ladder_for(descent->planner, descent->service, designs[i]))
-                make_move(descent, &designs[i], &picks[i], fc_move_overflow);
+                fc_make_move(descent, &designs[i], &picks[i], fc_move_overflow);
     for (int i = 0; i < count; i++)
         if (fc_ladder_for(descent->planner, descent->service, designs[i]))
-            improve(descent, designs[i], picks[i]);
+            fc_improve(descent, designs[i], picks[i]);
     base.buying = FC_ALL_OWNED;
-    if (goes_on(descent))
-        size_designs(descent, (struct fc_pick){0}, &base, 1);
+    if (fc_descent_goes_on(descent))
+        fc_size_designs(descent, (struct fc_pick){0}, &base, 1);
 }
 
 /* The best that is neither owned nor an API; else a fixed fleet. */
-static struct fc_design design_to_carry(const struct descent *descent)
+static struct fc_design design_to_carry(const struct fc_descent *descent)
 {
     const struct fc_design *best = descent->best.ladder ? fc_design_of(descent->best.ladder) : NULL;
     return best && best->replica && best->buying != FC_ALL_OWNED ? *best : (struct fc_design){0};
 }
 
-static struct fc_pick best_on_instance(const struct descent *descent, const struct fc_replica *replica)
+static struct fc_pick best_on_instance(const struct fc_descent *descent, const struct fc_replica *replica)
 {
     struct fc_pick best = {0};
     for (size_t i = 0; i < descent->replicas.count; i++)
@@ -323,7 +145,7 @@ static bool stands_for(const struct fc_design *carried, const struct fc_design *
 /* Whole nodes, slow starts and billing rules can favour a policy on one instance and not on another. A named
  * instance is owed its own best design, so it gets every policy, and its replicas need only undercut each
  * other. */
-static void carry_to(struct descent *descent, const struct fc_replica *replica)
+static void carry_to(struct fc_descent *descent, const struct fc_replica *replica)
 {
     const struct fc_service *service = descent->service;
     struct fc_design designs[FC_MOST_ALTERNATIVES] = {design_to_carry(descent)}, plain[FC_MOST_ALTERNATIVES];
@@ -344,16 +166,16 @@ static void carry_to(struct descent *descent, const struct fc_replica *replica)
             (is_named || plain[i].policy == designs[0].policy || plain[i].policy == FC_PLAN_SCALE_TO_ZERO ||
              plain[i].closes))
             designs[count++] = plain[i];
-    pick = size_designs(descent, pick, designs, count);
+    pick = fc_size_designs(descent, pick, designs, count);
     if (!pick.ladder)
-        make_move(descent, &fixed, &pick, fc_move_router);
+        fc_make_move(descent, &fixed, &pick, fc_move_router);
     /* Its limit for overflow was another replica's. */
     if (designs->overflow_at > 0)
-        make_move(descent, designs, &pick, fc_move_overflow);
+        fc_make_move(descent, designs, &pick, fc_move_overflow);
     /* A tier that the first replica could do without may be what a smaller pool lacks. */
     struct fc_design own = pick.ladder ? *fc_design_of(pick.ladder) : fixed;
     if (own.replica == replica && !own.kv_tiers)
-        make_move(descent, &own, &pick, fc_move_tiers);
+        fc_make_move(descent, &own, &pick, fc_move_tiers);
 }
 
 static const char *accelerator_of(const struct fc_replica *replica)
@@ -362,7 +184,7 @@ static const char *accelerator_of(const struct fc_replica *replica)
 }
 
 /* Whether one that has been tried serves alike, on nodes as small, and is no dearer in any way. */
-static bool is_dominated(const struct descent *descent, const struct fc_replica *replica, double headroom)
+static bool is_dominated(const struct fc_descent *descent, const struct fc_replica *replica, double headroom)
 {
     const struct fc_service *service = descent->service;
     for (const struct fc_replica *other = descent->replicas.items;
@@ -375,7 +197,7 @@ static bool is_dominated(const struct descent *descent, const struct fc_replica 
     return false;
 }
 
-static bool has_tried_accelerator(const struct descent *descent, const struct fc_replica *replica)
+static bool has_tried_accelerator(const struct fc_descent *descent, const struct fc_replica *replica)
 {
     for (size_t i = 0; i < descent->replicas.count; i++)
         if (descent->is_tried[i] &&
@@ -386,7 +208,7 @@ static bool has_tried_accelerator(const struct descent *descent, const struct fc
 
 /* One replica's capacity can mislead, as where a fleet spreads a cache thinly. So a named instance gets a
  * second layout, and more while none holds. */
-static bool is_owed_a_try(const struct descent *descent, const struct fc_replica *replica)
+static bool is_owed_a_try(const struct fc_descent *descent, const struct fc_replica *replica)
 {
     int tried = 0;
     for (size_t i = 0; i < descent->replicas.count; i++)
@@ -398,7 +220,7 @@ static bool is_owed_a_try(const struct descent *descent, const struct fc_replica
 
 /* Its hopeful cost is a whole node's whenever there is any traffic, but one that starts quickly may be paid
  * for a few minutes an hour. */
-static bool is_wanted_as_serverless(const struct descent *descent, const struct fc_replica *replica)
+static bool is_wanted_as_serverless(const struct fc_descent *descent, const struct fc_replica *replica)
 {
     int tried = 0;
     for (size_t i = 0; i < descent->replicas.count; i++)
@@ -408,7 +230,7 @@ static bool is_wanted_as_serverless(const struct descent *descent, const struct 
            fc_plan_allows(descent->service->input.limits.policies, "scale-to-zero");
 }
 
-static double learnt_headroom(const struct descent *descent)
+static double learnt_headroom(const struct fc_descent *descent)
 {
     return BENEFIT_OF_DOUBT * fmin(fmax(headroom_of(descent->best), 1), 3);
 }
@@ -423,7 +245,7 @@ static bool has_more_room(const struct fc_service *service, const struct fc_repl
 }
 
 /* The untried replica with the least hopeful cost of those that are still wanted; NULL when none is. */
-static const struct fc_replica *next_replica(const struct descent *descent, int tried)
+static const struct fc_replica *next_replica(const struct fc_descent *descent, int tried)
 {
     const struct fc_service *service = descent->service;
     const struct fc_replica *next = NULL;
@@ -446,7 +268,8 @@ static const struct fc_replica *next_replica(const struct descent *descent, int 
     return next;
 }
 
-static void carry_to_spot(struct descent *descent, struct fc_design design, const struct fc_replica *replica)
+static void carry_to_spot(struct fc_descent *descent, struct fc_design design,
+                          const struct fc_replica *replica)
 {
     struct fc_design designs[6];
     bool has_base =
@@ -465,16 +288,16 @@ static void carry_to_spot(struct descent *descent, struct fc_design design, cons
             }
         }
     }
-    size_designs(descent, descent->best, designs, count);
+    fc_size_designs(descent, descent->best, designs, count);
 }
 
 /* Step 5. */
-static void try_spot(struct descent *descent)
+static void try_spot(struct fc_descent *descent)
 {
     const struct fc_service *service = descent->service;
     const struct fc_design design = design_to_carry(descent);
     double headroom = learnt_headroom(descent), above = -1;
-    for (int i = 0; i < MOST_ON_SPOT && goes_on(descent); i++) {
+    for (int i = 0; i < MOST_ON_SPOT && fc_descent_goes_on(descent); i++) {
         const struct fc_replica *next = NULL;
         double least = descent->own_cost / service->input.pins.multiplier;
         for (const struct fc_replica *each = descent->replicas.items;
@@ -495,25 +318,25 @@ static void try_spot(struct descent *descent)
 }
 
 /* Step 6. */
-static void try_splits(struct descent *descent, const struct fc_replica *first)
+static void try_splits(struct fc_descent *descent, const struct fc_replica *first)
 {
     struct fc_design together = design_to_carry(descent), designs[FC_MOST_SPLITS];
     together.replica = together.replica ? together.replica : first;
-    if (!goes_on(descent))
+    if (!fc_descent_goes_on(descent))
         return;
     int count = fc_list_splits(
         descent->planner, descent->service,
         (struct fc_split_search){together, learnt_headroom(descent),
                                  fc_screened_cost(descent->best) / descent->service->input.pins.multiplier},
         designs);
-    count = drop_unaffordable(descent, descent->best, designs, count);
+    count = fc_drop_unaffordable(descent, descent->best, designs, count);
     if (count)
-        size_designs(descent, descent->best, designs, count);
+        fc_size_designs(descent, descent->best, designs, count);
 }
 
 /* Step 7. Once overflow has won, every later move and replica is tried with it, which would leave only the
  * first plain designs to stand for the best fleet without the API. */
-static void add_without_overflow(const struct descent *descent)
+static void add_without_overflow(const struct fc_descent *descent)
 {
     struct fc_service *service = descent->service;
     for (size_t i = 0, count = service->ladder_count; i < count; i++) {
@@ -527,21 +350,21 @@ static void add_without_overflow(const struct descent *descent)
 
 /* What the others were given was the first replica's best design, which may suit them as badly as it did the
  * new best. */
-static void carry_again(struct descent *descent)
+static void carry_again(struct fc_descent *descent)
 {
     struct fc_design design = design_to_carry(descent);
     const struct fc_replica *best = design.replica;
-    for (size_t i = 0; best && i < descent->replicas.count && goes_on(descent); i++) {
+    for (size_t i = 0; best && i < descent->replicas.count && fc_descent_goes_on(descent); i++) {
         design.replica = &descent->replicas.items[i];
         design.buying = plain_buying(descent->service, design.replica);
         struct fc_pick own = best_on_instance(descent, design.replica);
         if (design.replica != best && descent->is_tried[i] && own.ladder == descent->picks[i].ladder)
-            size_designs(descent, own.ladder ? own : descent->best, &design, 1);
+            fc_size_designs(descent, own.ladder ? own : descent->best, &design, 1);
     }
 }
 
 /* A design that was carried to a named instance was tuned on another, and a close rival is owed better. */
-static void tune_named_rivals(struct descent *descent)
+static void tune_named_rivals(struct fc_descent *descent)
 {
     static fc_move *const moves[] = {fc_move_router, fc_move_hold, fc_move_floor};
     for (size_t i = 0; i < descent->replicas.count; i++) {
@@ -553,19 +376,19 @@ static void tune_named_rivals(struct descent *descent)
             continue;
         struct fc_design design = *fc_design_of(pick.ladder);
         for (size_t move = 0; move < FC_COUNT(moves); move++)
-            make_move(descent, &design, &pick, moves[move]);
-        speed_up_starts(descent, &design, &pick);
+            fc_make_move(descent, &design, &pick, moves[move]);
+        fc_speed_up_starts(descent, &design, &pick);
         if (pick.ladder == descent->best.ladder)
-            improve(descent, design, pick);
+            fc_improve(descent, design, pick);
     }
 }
 
-static void descend_from(struct descent *descent, const struct fc_replica *first)
+static void descend_from(struct fc_descent *descent, const struct fc_replica *first)
 {
     const struct fc_replica *next;
     descend_on(descent, first);
     descent->accelerators = 1;
-    for (int tried = 1; goes_on(descent) && (next = next_replica(descent, tried)); tried++) {
+    for (int tried = 1; fc_descent_goes_on(descent) && (next = next_replica(descent, tried)); tried++) {
         descent->accelerators += !has_tried_accelerator(descent, next);
         carry_to(descent, next);
     }
@@ -581,7 +404,7 @@ static void descend_from(struct descent *descent, const struct fc_replica *first
 
 void fc_add_catalog_ladders(struct fc_planner *planner, struct fc_service *service)
 {
-    struct descent descent = {planner, service, .own_cost = INFINITY};
+    struct fc_descent descent = {planner, service, .own_cost = INFINITY};
     planner->why_none = "no request arrives within `duration`, so there is no fleet to size";
     if (service->load.requests == 0)
         return;
@@ -602,5 +425,18 @@ void fc_add_catalog_ladders(struct fc_planner *planner, struct fc_service *servi
             "`max` of defaults.scaling";
         descend_from(&descent, first);
     }
-    fc_note_left_out(planner, service, descent.replicas, descent.is_tried, !goes_on(&descent));
+    fc_note_left_out(planner, service, descent.replicas, descent.is_tried, !fc_descent_goes_on(&descent));
+}
+
+/* Step 8. */
+bool fc_improve_winner(struct fc_planner *planner, struct fc_pick winner)
+{
+    const struct fc_design *design = fc_design_of(winner.ladder);
+    struct fc_descent descent = {planner, winner.ladder->service, .best = winner};
+    if (!design || !design->replica || winner.ladder->is_tuned)
+        return false;
+    planner->evaluator->stage = "2/7 improving the winner";
+    fc_improve(&descent, *design, winner);
+    add_without_overflow(&descent);
+    return descent.best.ladder != winner.ladder;
 }

@@ -47,6 +47,7 @@ struct fc_ladder {
     bool is_ruled_out; /* no rung may be recommended */
     bool is_corrected; /* its allowance is from exact runs of its own */
     bool is_set_aside; /* ruled out only as no better than another, which may yet have to grow */
+    bool is_tuned;     /* every move has been made on its design, or it came of those moves */
     bool is_contender; /* it came through every stage of a search */
 };
 

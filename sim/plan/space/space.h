@@ -9,3 +9,7 @@ void fc_add_sweep_ladders(struct fc_planner *planner, struct fc_service *service
 /* catalog_space.c: designs on the catalog's instances. There are too many to list, so it screens as it goes.
  */
 void fc_add_catalog_ladders(struct fc_planner *planner, struct fc_service *service);
+
+/* catalog_space.c: adds ladders near a confirmed pick's design, unless that was done. True if one is better.
+ */
+bool fc_improve_winner(struct fc_planner *planner, struct fc_pick winner);
