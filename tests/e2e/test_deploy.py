@@ -300,6 +300,12 @@ def test_a_serverless_provider_gets_its_own_settings(fleetcast):
     assert expected | {"cpu: 3", "memory: 16384"} <= set(setting["file_text"].splitlines())
 
 
+def test_a_serverless_floor_is_left_to_the_users_timer(fleetcast):
+    floor = {"windows": [{"from": "09:00", "to": "10:00", "replicas": 2}]}
+    scenario = chat("modal/l40s", scaling={"preset": "modal", "target": 4, "min": 1, "max": 5, "floor": floor})
+    assert "a timer for its schedule" in plan(fleetcast, scenario)["verdict"][-1]
+
+
 def test_runpod_is_given_the_target_as_a_count_of_requests(fleetcast):
     scaling = {"policy": "serverless", "target": 4.6, "idle_timeout": "3m", "min": 1, "max": 5}
     (setting,) = deploy(fleetcast, chat("runpod-serverless/48gb-pro", scaling=scaling))

@@ -149,7 +149,10 @@ static const char *tell_error(const struct fc_plan *plan)
         return " Its simulation could not be checked, since no replicas were observed.";
     return FC_TEXT(" Replayed on what was observed, its simulation is off by %s in %s%s.%s%s",
                    fc_show_change(plan->arena, error, 1), has_gpus ? "GPU-hours" : "replica-hours",
-                   least > 0 ? FC_TEXT(", so no step time is given an error below %.1f%%", 100 * least) : "",
+                   least > 0
+                       ? FC_TEXT("; from that and its latencies, no step time is given an error below %.1f%%",
+                                 100 * least)
+                       : "",
                    share_never_used(verification) > 0 ? " Today's cost leaves that excess out." : "",
                    verification->step_time_spread > LARGE_ERROR || fabs(error) > LARGE_ERROR
                        ? " That is too far to rely on: `fleetcast verify` looks for the cause."

@@ -159,8 +159,8 @@ struct fc_strategy_row fc_nearest_own_fleet(struct fc_plan *plan)
 /* Whether the search ranked it by another cost than today's. */
 static bool has_later_saving(struct fc_pick pick)
 {
-    const struct fc_rough_purchase *purchase = &pick.ladder->plain.runs[pick.rung].purchase;
-    return fabs(purchase->saving - purchase->saving_today) > 0.01 * fc_screened_cost(pick);
+    return fabs(fc_later_saving(&pick.ladder->plain.runs[pick.rung].purchase)) >
+           0.01 * fc_screened_cost(pick);
 }
 
 static bool declines_quote(const struct fc_plan *plan, const struct fc_finalist *finalist,

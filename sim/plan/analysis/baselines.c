@@ -250,8 +250,7 @@ static void note_missing_oracle(struct fc_planner *planner, const struct fc_ladd
 /* The search's own cost is a mean over the horizon, in which held commitments may end. */
 static double screened_cost_today(struct fc_pick pick)
 {
-    const struct fc_rough_purchase *purchase = &pick.ladder->plain.runs[pick.rung].purchase;
-    return fc_screened_cost(pick) + purchase->saving - purchase->saving_today;
+    return fc_screened_cost(pick) + fc_later_saving(&pick.ladder->plain.runs[pick.rung].purchase);
 }
 
 /* Its cost is taken as a share of the winner's, in the same futures. */

@@ -37,7 +37,8 @@ double fc_cost_as_confirmed(const struct fc_plan *plan, const struct fc_finalist
                             double plain, bool keeps_fees)
 {
     double fees = keeps_fees && finalist->fresh.runs.count ? finalist->fresh.runs.items[0]->terms.paid : 0;
-    double least = fmax(cost_of_last_nodes(finalist), fmax(fees, fc_held_fees(finalist)));
+    fees = fmax(fees, fc_held_fees(finalist));
+    double least = fmax(cost_of_last_nodes(finalist), fees);
     return fmax(scaled_cost(finalist, fc_finalist_row(plan, finalist).monthly_cost, least, changed, plain),
-                fmax(fees, fc_held_fees(finalist)));
+                fees);
 }

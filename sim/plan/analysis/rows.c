@@ -169,8 +169,7 @@ double fc_mean_discount(const struct fc_finalist *finalist)
 
 double fc_cost_today(const struct fc_sizing *sizing, int rung, const struct fc_objective *objective)
 {
-    const struct fc_rough_purchase *purchase = &sizing->runs[rung].purchase;
-    return fc_rung_cost(&sizing->results, rung, objective) + purchase->saving - purchase->saving_today;
+    return fc_rung_cost(&sizing->results, rung, objective) + fc_later_saving(&sizing->runs[rung].purchase);
 }
 
 const char *fc_instance_of(const struct fc_deployment *deployment)

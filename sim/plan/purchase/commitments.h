@@ -41,6 +41,12 @@ struct fc_rough_purchase {
     double saving; /* at the share of the bill that the policy saves over the horizon */
 };
 
+/* What turns a cost over the horizon into today's. */
+static inline double fc_later_saving(const struct fc_rough_purchase *purchase)
+{
+    return purchase->saving - purchase->saving_today;
+}
+
 struct fc_rough_purchase fc_rough_purchase(const struct fc_buyer *buyer);
 
 struct fc_commitment_choice fc_signed_today(const struct fc_offer_list *offers, struct fc_policy policy);

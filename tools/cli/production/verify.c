@@ -33,6 +33,14 @@ static void add_amount(struct fc_table *table, const char *name, double amount)
     fc_table_end_row(table);
 }
 
+static const char *compare(struct fc_arena *arena, struct fc_pair pair, int decimals, const char *unit)
+{
+    const char *billed = fc_show_number(arena, pair.observed, decimals),
+               *simulated = fc_show_number(arena, pair.simulated, decimals);
+    return fc_arena_printf(arena, "%s %s, %s %s", billed, unit,
+                           strcmp(billed, simulated) ? "not" : "simulated at", simulated);
+}
+
 static void print_bill(struct fc_arena *arena, const struct fc_bill_gap *bill)
 {
     struct fc_table table = {arena, 1};
@@ -41,18 +49,11 @@ static void print_bill(struct fc_arena *arena, const struct fc_bill_gap *bill)
                                      fc_format_date(bill->lines.to).text),
                      fc_printable(arena, bill->lines.currency), NULL);
     fc_table_end_row(&table);
-    /* Half a cent an hour adds up over a fleet's month. */
-    const char *billed = fc_show_number(arena, bill->gpu_price.observed, 3),
-               *simulated = fc_show_number(arena, bill->gpu_price.simulated, 3);
     add_amount(&table, "Simulated", bill->simulated);
-    add_amount(&table,
-               fc_arena_printf(arena, "Price: %s a GPU-hour, %s %s", billed,
-                               strcmp(billed, simulated) ? "not" : "simulated at", simulated),
+    /* Half a cent an hour adds up over a fleet's month. */
+    add_amount(&table, fc_arena_printf(arena, "Price: %s", compare(arena, bill->gpu_price, 3, "a GPU-hour")),
                bill->price);
-    add_amount(&table,
-               fc_arena_printf(arena, "Hours: %s GPU-hours, not %s",
-                               fc_show_number(arena, bill->gpu_hours.observed, 1),
-                               fc_show_number(arena, bill->gpu_hours.simulated, 1)),
+    add_amount(&table, fc_arena_printf(arena, "Hours: %s", compare(arena, bill->gpu_hours, 1, "GPU-hours")),
                bill->hours);
     add_amount(&table, "Not modelled", bill->not_modelled);
     for (size_t i = 0; i < bill->part_count; i++) {
