@@ -10,6 +10,7 @@ from test_plan import plan
 
 # Llama-3.1-8B on an H100, at 1,000 tokens in, 200 out, and 1 to 61 requests in a step. It decodes a step in 12 ms
 # alone, and in about 26 ms at 64. The replica has room for over 300 such requests.
+CALIBRATED = yaml.safe_load((ROOT / "models/catalog/errors.yaml").read_text())["errors"]["calibrated"]["step_time"]
 PROFILE = yaml.safe_load((ROOT / "tests/formats/v1/profile.yaml").read_text())
 FLEET = {"instance": {"accelerator": "h100-sxm", "gpus": 1, "price": "3/h"},
          "scaling": {"policy": "fixed", "replicas": 1}}
@@ -27,7 +28,8 @@ def scenario(*workloads, profile=PROFILE, **engine):
 def is_calibrated(fleetcast, content):
     fitted, catalog = fleetcast.json("check", fleetcast.scenario(content))["pools"]
     trusted = fitted["performance_basis"] == "calibrated"
-    assert fitted["step_time_error"] < 0.1 if trusted else fitted["step_time_error"] == catalog["step_time_error"] > 0.2
+    assert (fitted["step_time_error"] == CALIBRATED) == trusted
+    assert CALIBRATED <= fitted["step_time_error"] <= catalog["step_time_error"]
     assert ("that its profile was measured at" in fitted["fit"]) != trusted
     return trusted
 
@@ -57,7 +59,7 @@ def clients(count):
     ([chat("100/s", sla={"tpot": "25ms"})], True),
     ([chat(arrivals={"rate": "1/s", "bursts": {"factor": 50, "lasting": "1m", "gap": "10h"}})], False),
 ])
-def test_the_error_is_the_catalogs_far_outside_the_measurements(fleetcast, workloads, trusted):
+def test_the_error_grows_far_outside_the_measurements(fleetcast, workloads, trusted):
     assert is_calibrated(fleetcast, scenario(*workloads)) == trusted
 
 
@@ -151,3 +153,15 @@ def test_a_fleet_for_other_traffic_is_as_well_measured_as_the_one_that_was_plann
     answer = plan(fleetcast, content)
     (halved,) = (each["finalists"][0] for each in answer["stress"] if each["condition"] == "traffic halved")
     assert halved["resized_monthly_cost"] == pytest.approx(answer["finalists"][0]["monthly_cost"] / 2, abs=3 * 730)
+
+
+def test_the_error_grows_gradually_beyond_the_measured_batches(fleetcast):
+    """The profile measured 10 requests in a step. So 20 are covered, 40 are half way to the catalog, and 80 there."""
+    profile = PROFILE | {"measured": PROFILE["measured"] | {"sequences": {"min": 1, "max": 10}}}
+    errors = {}
+    for count in 20, 21, 40, 80:
+        content = scenario(chat("100/s"), profile=profile, max_num_seqs=count)
+        errors[count], catalog = (pool["step_time_error"]
+                                  for pool in fleetcast.json("check", fleetcast.scenario(content))["pools"])
+    assert errors[20] < errors[21] < errors[20] + 0.01
+    assert (errors[40], errors[80]) == pytest.approx(((errors[20] + catalog) / 2, catalog))

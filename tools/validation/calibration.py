@@ -48,27 +48,44 @@ class Calibrator:
             print(done.stderr, end="", file=sys.stderr)
         return None if done.returncode else json.loads(done.stdout)
 
-    def on_rows(self, rows: list[Row]) -> Any:
+    def on_rows(self, rows: list[Row], held_out: str) -> Any:
         with tempfile.NamedTemporaryFile("w", newline="", suffix=".csv") as file:
             writer = csv.DictWriter(file, list(rows[0]))
             writer.writeheader()
             writer.writerows(rows)
             file.flush()
-            return self.call(file.name, "--set", "engine.version=0.10", "--hold-out", "concurrency=8,32")
+            return self.call(file.name, "--set", "engine.version=0.10", "--hold-out", f"concurrency={held_out}")
 
 
-def each_setup(calibrator: Calibrator, data: Path) -> tuple[str, list[float]]:
-    """The table, and the errors in TPOT."""
+def read_setups(data: Path) -> list[list[Row]]:
     setups: dict[tuple[str, ...], list[Row]] = {}
     for run in read_rows(data / "inferencemax.csv"):
         if run["engine"] == "vllm":
             setups.setdefault((run["gpu"], run["model"], run["precision"], run["tp"]), []).append(describe(run))
-    reports = [report for rows in setups.values() if (report := calibrator.on_rows(rows))]
+    return list(setups.values())
+
+
+def each_setup(calibrator: Calibrator, data: Path) -> tuple[str, list[float]]:
+    """The table, and the errors in TPOT."""
+    setups = read_setups(data)
+    reports = [report for rows in setups if (report := calibrator.on_rows(rows, "8,32"))]
     points = [point for report in reports for point in report["points"] if point["held_out"]]
     errors = {metric: [point["predicted"][metric] / point["measured"][metric] - 1 for point in points]
               for metric in METRICS}
     row = [f"{len(reports)} of {len(setups)}", str(len(points)), *map(spread, errors.values())]
     return table(["Setups accepted", "Runs held out", *METRICS.values()], [row]), errors["mean_tpot"]
+
+
+def beyond_the_batches(calibrator: Calibrator, data: Path) -> str:
+    points: dict[str, list[Any]] = {"16": [], "32": [], "64": []}
+    for rows in read_setups(data):
+        for point in calibrator.on_rows(rows, ",".join(points))["points"]:
+            if point["held_out"]:
+                points[rows[point["line"] - 2]["concurrency"]].append(point)
+    return table(["Clients", *points],
+                 ([title, *(spread([point[key]["mean_tpot"] / point["measured"]["mean_tpot"] - 1 for point in each])
+                            for each in points.values())]
+                  for title, key in (("Calibrated", "predicted"), ("Catalog", "predicted_before"))))
 
 
 def replay_log(calibrator: Calibrator, data: Path) -> str:

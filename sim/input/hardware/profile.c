@@ -93,12 +93,18 @@ const char *fc_setup_label(struct fc_arena *arena, const struct fc_hardware *har
                                : "");
 }
 
-/* NULL unless the value is far outside the range. A lighter load than was measured errs by little money, so
+/* Over 1 where the value is far outside the range. A lighter load than was measured errs by little money, so
  * it gets more room than a heavier one. */
+static double distance_from(struct fc_measured_range range, double value)
+{
+    return fmax(value / (2 * range.max), range.min / (4 * value));
+}
+
+/* NULL unless the value is far outside the range. */
 static const char *tell_gap(struct fc_arena *arena, const char *what, double value,
                             struct fc_measured_range range)
 {
-    if (!(value > 2 * range.max || value < range.min / 4))
+    if (!(distance_from(range, value) > 1))
         return NULL;
     const char *measured = rint(range.min) == rint(range.max)
                                ? fc_arena_printf(arena, "from the %.0f", range.max)
@@ -123,18 +129,30 @@ static struct fc_notes list_gaps(struct fc_arena *arena, const struct fc_coverag
     return list;
 }
 
+/* Of what the profile gains over the catalog. At four times the measured batch about half of that is left, as
+ * docs/accuracy.md shows. Other lengths have not been tested so, and keep none. */
+static double share_forgotten(const struct fc_coverage *measured, struct fc_traffic_profile traffic)
+{
+    if (distance_from(measured->input_tokens, traffic.input_tokens) > 1 ||
+        distance_from(measured->output_tokens, traffic.output_tokens) > 1)
+        return 1;
+    return fmin(log2(distance_from(measured->sequences, traffic.sequences)) / 2, 1);
+}
+
 const char *fc_limit_calibration(struct fc_reader *reader, const struct fc_catalog *catalog,
                                  struct fc_hardware *hardware, struct fc_traffic_profile traffic)
 {
     struct fc_engine *engine = &hardware->engine;
-    const struct fc_note *gap = engine->basis == FC_CALIBRATED
-                                    ? list_gaps(reader->arena, &hardware->profile->measured, traffic).first
-                                    : NULL;
+    if (engine->basis != FC_CALIBRATED)
+        return NULL;
+    const struct fc_coverage *measured = &hardware->profile->measured;
+    const struct fc_note *gap = list_gaps(reader->arena, measured, traffic).first;
     if (!gap)
         return NULL;
     engine->basis = FC_ESTIMATED;
-    engine->step_time_error =
-        fmax(engine->step_time_error, fc_step_time_band(reader, catalog, hardware).error);
+    engine->step_time_error +=
+        share_forgotten(measured, traffic) *
+        fmax(fc_step_time_band(reader, catalog, hardware).error - engine->step_time_error, 0);
     const char *reason = fc_arena_printf(reader->arena,
                                          "estimated for this traffic, within %.0f%%, since at some hours a "
                                          "replica may see what was not measured: %s",

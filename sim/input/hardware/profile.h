@@ -28,7 +28,7 @@ const struct fc_profile *fc_read_profile(struct fc_reader *reader, struct fc_nod
 /* Such as "llama-3.1-70b fp8 kv=fp8 tp=4 pp=1". */
 const char *fc_setup_label(struct fc_arena *arena, const struct fc_hardware *hardware);
 
-/* A calibrated replica counts as estimated, with the catalog's error, where the traffic lies far outside what
- * its profile measured. Returns words that say so, or NULL where nothing changes. */
+/* A calibrated replica counts as estimated, with up to the catalog's error, where the traffic lies far
+ * outside what its profile measured. Returns words that say so, or NULL where nothing changes. */
 const char *fc_limit_calibration(struct fc_reader *reader, const struct fc_catalog *catalog,
                                  struct fc_hardware *hardware, struct fc_traffic_profile traffic);

@@ -100,6 +100,10 @@ void fc_compare_with_today(struct fc_plan *plan)
                                 .agreement.correction = FC_NO_CORRECTION};
     int futures = FC_MIN(FUTURES, winner->fresh.runs.count);
     struct fc_outcome_list runs;
+    /* Its own load has been observed, and the error that was found there is already a floor on every other.
+     */
+    if (!isnan(plan->today.verification.step_time_spread))
+        today.candidate->profile_error = planner->whole.input.calibrated_error;
     fc_read_candidate(today.candidate);
     today.fidelity = fc_fidelity_within(today.candidate, futures, MOST_REQUESTS);
     if (today.fidelity == FC_EXACT)

@@ -9,7 +9,6 @@
 
 enum { MOST_MISSES = 3, FUTURES_OF_A_MISS = 20 };
 
-#define WIDE_GAP 1.2
 #define ABOUT_AS_MANY 0.5
 
 static bool is_finalist(const struct fc_plan *plan, const char *name)
@@ -206,13 +205,12 @@ static struct fc_strategy_row best_on(struct fc_plan *plan, const struct fc_name
     struct fc_strategy_row row = fc_holding_row(plan, pick);
     double over = fc_screened_cost(pick) / fc_screened_cost(winners) - 1;
     bool by_horizon = winners.ladder && (has_later_saving(pick) || has_later_saving(winners));
-    /* A fixed fleet costs the same in any futures, but may be cheaper today and yet have lost. And a wide gap
-     * should agree with the costs that are shown, though they are from other futures. */
+    /* A monthly gap must agree with the costs that are shown, though they are from other futures. A fixed
+     * fleet's is exact, but it may be cheaper today and yet have lost. */
     bool is_fixed = pick.ladder->traits->is_constant && !pick.ladder->traits->uses_api;
     if (winners.ladder && plan->planner.part_count == 1 &&
         (is_fixed ? !by_horizon || row.monthly_cost > fc_winner_of(plan)->fresh.cost
-                  : !by_horizon && plan->planner.whole.load.clients == 0 &&
-                        row.monthly_cost > WIDE_GAP * fc_winner_of(plan)->fresh.cost)) {
+                  : !by_horizon && plan->planner.whole.load.clients == 0)) {
         over = row.monthly_cost / fc_winner_of(plan)->fresh.cost - 1;
         by_horizon = false;
     }

@@ -132,8 +132,6 @@ void fc_play_api(struct fc_plan *plan);
 
 /* knowledge.c */
 bool fc_is_unmeasured(const struct fc_pool *pool);
-/* Its next leaner size would load a replica beyond what its profile measured, and so has a wider error. */
-bool fc_is_at_edge_of_profile(const struct fc_finalist *finalist);
 void fc_value_knowledge(struct fc_plan *plan);
 
 /* undercut.c. The factor on its first deployment's price at which it ties with the winner; outside 0 to 1 if

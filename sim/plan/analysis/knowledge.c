@@ -52,23 +52,10 @@ static bool has_unmeasured_pool(const struct fc_scenario *scenario)
     return false;
 }
 
-bool fc_is_at_edge_of_profile(const struct fc_finalist *finalist)
-{
-    for (const struct fc_pick *part = finalist->parts; part < finalist->parts + finalist->part_count;
-         part++) {
-        const struct fc_candidate *leaner = part->rung ? part->ladder->rungs[part->rung - 1] : NULL;
-        if (leaner && leaner->scenario && has_unmeasured_pool(leaner->scenario) &&
-            !has_unmeasured_pool(part->ladder->rungs[part->rung]->scenario))
-            return true;
-    }
-    return false;
-}
-
 static bool can_calibrate(const struct fc_plan *plan)
 {
     return plan->planner.whole.scenario->uncertainty.step_time < 0 &&
-           (has_unmeasured_pool(fc_winner_of(plan)->candidate->scenario) ||
-            fc_is_at_edge_of_profile(fc_winner_of(plan)));
+           has_unmeasured_pool(fc_winner_of(plan)->candidate->scenario);
 }
 
 /* A measurement may also show that other hardware is the cheaper, though hardly cheaper than with its steps

@@ -58,8 +58,7 @@ const char *fc_list_benchmarks(const struct fc_plan *plan)
         const struct fc_finalist *finalist = plan->finalists.items[i];
         FC_EACH_POOL (at, finalist->candidate->scenario->strategies) {
             const struct fc_hardware *hardware = &at.pool->hardware;
-            bool needs_more = hardware->profile && fc_is_at_edge_of_profile(finalist);
-            if (!(fc_is_unmeasured(at.pool) || needs_more) || !is_in_doubt(plan, i) ||
+            if (!fc_is_unmeasured(at.pool) || !is_in_doubt(plan, i) ||
                 strstr(covered, FC_TEXT(" %s ", hardware->instance.accelerator->name)))
                 continue;
             covered = FC_TEXT("%s%s ", covered, hardware->instance.accelerator->name);

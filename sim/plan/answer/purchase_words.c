@@ -347,6 +347,17 @@ static const char *tell_renting_later(const struct fc_plan *plan)
                    horizon->paths > 1 ? "the mean" : "it", show_total(plan, later->cost));
 }
 
+static const char *tell_turn_to_api(const struct fc_plan *plan)
+{
+    const struct fc_purchase_problem *problem = &fc_winner_of(plan)->purchases->problem;
+    if (problem->back_on_api)
+        return FC_TEXT(" From month %d it turns to the API in any month when that costs less.",
+                       problem->back_on_api);
+    return problem->months_on_api >= problem->months && plan->answer->horizon->api_cost > 0
+               ? " It turns to the API in any month when that costs less."
+               : tell_renting_later(plan);
+}
+
 const char *fc_tell_horizon(const struct fc_plan *plan)
 {
     const struct fc_horizon *horizon = plan->answer->horizon;
@@ -355,7 +366,6 @@ const char *fc_tell_horizon(const struct fc_plan *plan)
         return NULL;
     const struct fc_range *cost = &horizon->cost;
     const char *others = tell_other_totals(plan);
-    int returns = fc_winner_of(plan)->purchases->problem.back_on_api;
     return FC_TEXT(
         "Over %s%s it costs %s%s%s.%s%s%s%s", fc_show_term(plan->arena, horizon->months * FC_MONTH),
         horizon->waste_after > WORTH_SAYING * cost->mean ? ", with what its terms waste after that," : "",
@@ -368,9 +378,7 @@ const char *fc_tell_horizon(const struct fc_plan *plan)
             ? FC_TEXT(" %s; its mean is %s.", others[0] ? "The totals are medians" : "That is the median",
                       show_total(plan, cost->mean))
             : "",
-        tell_traffic(plan), tell_budget_passed(plan),
-        returns ? FC_TEXT(" From month %d it turns to the API in any month when that costs less.", returns)
-                : tell_renting_later(plan));
+        tell_traffic(plan), tell_budget_passed(plan), tell_turn_to_api(plan));
 }
 
 static const char *tell_fall(const struct fc_plan *plan, const struct fc_term_limit *limit)

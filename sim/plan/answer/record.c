@@ -224,6 +224,12 @@ enum fc_status fc_record_plan(struct fc_plan *plan, const char *path)
     draft.root = fc_finalists_tree(plan, plan->finalists.count);
     struct fc_scenario *scenario = fc_draft_finish(&draft, true);
     struct recording recording = {plan, scenario};
+    for (int i = 0; scenario && i < plan->finalists.count; i++)
+        if (plan->finalists.items[i]->month_in_force)
+            fc_notes_add(&scenario->warnings, arena,
+                         "'%s' is run as in month %d, when all that it signs has arrived. Its terms count "
+                         "here in full, with no ramp",
+                         plan->finalists.items[i]->name, plan->finalists.items[i]->month_in_force);
     evaluator->stage = "7/7 writing the results";
     evaluator->most_seconds = INFINITY;
     bool written =

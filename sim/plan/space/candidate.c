@@ -125,6 +125,8 @@ enum fc_fidelity fc_search_fidelity(const struct fc_candidate *candidate)
 struct fc_task fc_task_for(const struct fc_candidate *candidate, struct fc_future future,
                            enum fc_fidelity fidelity)
 {
+    if (candidate->profile_error > 0)
+        future.stress.profile_error = candidate->profile_error;
     return (struct fc_task){candidate->scenario, candidate->service->futures, candidate->identity, future,
                             fidelity};
 }

@@ -25,6 +25,7 @@ static inline bool fc_has_rare_losses(const struct fc_traits *traits)
 struct fc_candidate {
     const struct fc_service *service;
     struct fc_strategy_choice choice;
+    double profile_error; /* as a stress has it; 0 for its pools' own */
 
     /* The rest is set by fc_read_candidate. */
     struct fc_scenario *scenario; /* NULL when it cannot run */

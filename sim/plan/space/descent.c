@@ -10,7 +10,8 @@
 #define NEAR_THE_LIMIT 0.5
 #define CLEAR_MISS 2.0
 #define CLEARLY_SAFER 0.7
-#define WORTH_IMPROVING 1.4     /* a design's cost over the best */
+#define WORTH_IMPROVING 1.4 /* a design's cost over the best */
+#define NEAR_THE_BEST 1.15
 #define MOST_EXACT_REQUESTS 5e5 /* in a run of a change that only the exact engine can play */
 
 bool fc_descent_goes_on(const struct fc_descent *descent)
@@ -170,6 +171,8 @@ void fc_improve(struct fc_descent *descent, struct fc_design design, struct fc_p
         design.hold = pick.ladder->rungs[pick.rung]->choice.deployments->scaling.hold;
         fc_make_move(descent, &design, &pick, fc_move_target);
     }
+    if (pick.ladder && fc_screened_cost(pick) <= NEAR_THE_BEST * fc_screened_cost(descent->best))
+        fc_make_move(descent, &design, &pick, fc_move_shorter_hold);
     while (known < descent->service->ladder_count)
         descent->service->ladders[known++]->is_tuned = true;
 }

@@ -1,5 +1,6 @@
 #include "sim/plan/space/moves.h"
 
+#include "sim/export/recipe.h"
 #include "sim/plan/space/schedule_style.h"
 
 enum { TIGHT_LIMITS = 4 };
@@ -131,6 +132,19 @@ int fc_move_hold(const struct fc_service *service, struct fc_design *designs)
     if (designs[3].policy < FC_PLAN_AUTOSCALED || !designs[3].hold)
         return 0;
     return designs->policy == FC_PLAN_SCALE_TO_ZERO && service->load.patience >= FC_QUICKEST_START ? 3 : 2;
+}
+
+/* A serverless replica is billed for every second that it is kept, and the usual holds are far apart. */
+int fc_move_shorter_hold(const struct fc_service *service, struct fc_design *designs)
+{
+    (void)service;
+    fc_time minutes = designs->hold / FC_MINUTE;
+    designs[0].hold = 3 * minutes / 5 * FC_MINUTE;
+    designs[1].hold = 2 * minutes / 5 * FC_MINUTE;
+    return minutes >= 5 && designs->policy >= FC_PLAN_AUTOSCALED &&
+                   fc_is_serverless(&designs->replica->config->instance)
+               ? 2
+               : 0;
 }
 
 /* A design that has a hold is sized by its target. A longer hold may allow a leaner one. */

@@ -176,9 +176,9 @@ static void print_alternatives(struct fc_arena *arena, const struct fc_answer *a
                          100 * other->target);
     }
     if (answer->other_targets.count)
-        fc_notes_add(
-            &notes, arena,
-            "Those sizes are from a few futures, and another design may cost less; plan again to be sure.");
+        fc_notes_add(&notes, arena,
+                     "Those sizes are from a few futures, and their costs assume any terms that the design "
+                     "would sign. Another may cost less; plan again with that target before you deploy.");
     if (answer->oracle.name)
         fc_notes_add(&notes, arena,
                      "An oracle that knew each minute's demand in advance would cost about %s%s%s.",
