@@ -258,6 +258,13 @@ def test_the_api_takes_over_once_traffic_has_fallen_though_it_is_dearer_today(fl
     assert answer["horizon_cost"]["p50"] == approx(3 * 365 + sum(min(each, 730) for each in on_api[3:]), rel=0.01)
 
 
+def test_a_rented_fleet_says_that_its_horizon_turns_to_the_api(fleetcast):
+    answer = plan(fleetcast, steady(1, api=api(2000 * 3.9 / 0.9), growth="-25%/month", longest_term=0))
+    on_api = [2000 * 0.75 ** (month + 0.5) for month in range(12)]
+    assert answer["horizon_cost"]["p50"] == approx(sum(min(each, 730) for each in on_api), rel=0.01)
+    assert "It turns to the API in any month" in answer["verdict"][answer["topics"].index("Horizon")]
+
+
 def test_a_small_quote_that_loses_is_priced_beside_the_others(fleetcast):
     quotes = [{"name": "low", "term": "1y", "price": "0.25/h"},
               {"name": "high", "term": "1y", "price": "0.5/h", "max": 1}]

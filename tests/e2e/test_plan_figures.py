@@ -96,6 +96,13 @@ def test_a_ramp_is_billed_in_full_in_every_figure(fleetcast):
     assert costs == approx([4 * 365, 4 * 365 + 4 * 730])
 
 
+def test_the_results_file_says_that_its_obligation_has_no_ramp(fleetcast):
+    quote = {"term": "1y", "price": "0.5/h", "min": 4, "ramp": ["25%", "50%"]}
+    fleetcast("plan", fleetcast.scenario(steady(4, quotes=[quote])), "--results", "plan.h5")
+    shown = fleetcast("show", "plan.h5")
+    assert f"{4 * 12 * 365:,}" in shown.stdout and "with no ramp" in " ".join((shown.stdout + shown.stderr).split())
+
+
 def test_a_ramped_prepayment_is_spread_over_the_whole_term(fleetcast):
     quote = {"term": "1y", "price": "0.25/h", "upfront": 1200, "min": 4, "ramp": ["25%", "50%"]}
     answer = plan(fleetcast, steady(4, quotes=[quote]))

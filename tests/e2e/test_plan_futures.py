@@ -54,6 +54,14 @@ def test_it_prices_the_doubt_and_says_when_to_plan_again(fleetcast):
     assert answer["risks"][0].startswith("A busy week")
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_fleet_that_is_resized_for_other_traffic_holds_there_about_as_often(fleetcast, seed):
+    answer = plan(fleetcast, doubtful(stress=True, finalists=1) | {"seed": seed})
+    for condition, load in ("traffic halved", 10), ("traffic doubled", 40):
+        (row,) = (each["finalists"][0] for each in answer["stress"] if each["condition"] == condition)
+        assert 0.84 < share_within(row["resized_monthly_cost"] / 730, load) < 0.97
+
+
 def test_when_nothing_holds_often_enough_it_gives_the_best_that_can_be_had(fleetcast):
     answer = plan(fleetcast, doubtful(), "defaults.scaling.max=22", status=3)
     assert answer["verdict"][0] == "No strategy that was tried meets the SLA in 90% of futures."

@@ -1,5 +1,7 @@
 """A plan's limit for overflow to an API. A replica costs 730 a month, and each request in its batch slows a step."""
 
+import re
+
 from pytest import approx
 from test_futures import CERTAIN
 from test_plan import plan
@@ -61,3 +63,8 @@ def test_a_fleet_that_overflows_uses_all_the_nodes_that_are_held(fleetcast):
     scenario["workloads"]["main"]["arrivals"] = {"rate": "4/s", "cycles": [{"period": "1h", "factors": [1, 1, 1, 5]}]}
     scenario["plan"] |= {"api": API | {"output_price": 0.2}, "held": [{"count": 3, "price": "1/h", "ends": "8month"}]}
     assert plan(fleetcast, scenario)["winner"].startswith("fixed 3, API beyond")
+    scenario["plan"]["policies"] = "autoscaled"
+    plan(fleetcast, scenario)
+    tried = fleetcast("export", "plan.h5", "plan").stdout
+    settings = re.findall(r"keda target ([\d.]+)( over \d+)?, [^\n]*API beyond (\d+)", tried)
+    assert settings and all(floor and 1.1 * float(target) < int(limit) for target, floor, limit in settings)

@@ -54,6 +54,20 @@ def test_a_hidden_fleet_is_recovered_on_the_held_out_half(imported):
     assert held_out.gpu_hours == pytest.approx(float(production.fleet.gpu_hours[12:].sum()), rel=0.03)
 
 
+def test_today_has_the_error_that_was_verified_whatever_its_profile_covers(imported):
+    fleetcast, _ = imported
+    profile = yaml.safe_load((fleetcast.directory / "prod/profile.yaml").read_text())
+    limits = "plan={instances: [aws/g6e.xlarge], policies: [fixed], longest_term: 0, stress: false, finalists: 1}"
+    attainments = []
+    for most in 1, 1000:
+        profile["measured"]["sequences"] = {"min": 1, "max": most}
+        fleetcast.write("prod/edited.yaml", yaml.safe_dump(profile))
+        answer = fleetcast.json("plan", TODAY, "--set", limits, "--set", "workloads.production.sla.target=80%",
+                                "--set", "strategies.today.engine.profile=edited.yaml")
+        attainments.append(answer["today"]["attainment"])
+    assert attainments[0] == attainments[1]
+
+
 def test_a_planted_price_is_found(imported):
     fleetcast, production = imported
     production.write_bill(fleetcast.directory / "focus.csv", 1.25 * LIST_PRICE)

@@ -171,7 +171,7 @@ static const char *tell_discounts(const struct fc_plan *plan)
         return "";
     return FC_TEXT(" Commitments take about %s a month off the winner's bill%s%s.",
                    fc_show_about(plan->arena, billed),
-                   billed - net > least ? FC_TEXT(" (%s, less the replicas that only fill them)",
+                   billed - net > least ? FC_TEXT(" (a net %s, after the replicas that only fill them)",
                                                   fc_show_about(plan->arena, net))
                                         : "",
                    plan->today.discount > 0

@@ -217,10 +217,11 @@ static struct fc_strategy_row best_on(struct fc_plan *plan, const struct fc_name
     row.remark =
         has_won ? ""
         : over > 0.01
-            ? FC_TEXT("costs about %s more%s%s%s", fc_show_percent(plan->arena, over),
+            ? FC_TEXT("costs about %s more%s%s%s%s", fc_show_percent(plan->arena, over),
                       by_horizon ? " over the horizon" : " a month",
                       fc_tell_offers_taken(plan, &pick.ladder->plain.runs[pick.rung].purchase.today, 1),
-                      row.monthly_cost > fc_monthly_budget(plan) ? ", and is over the budget" : "")
+                      row.monthly_cost > fc_monthly_budget(plan) ? ", and is over the budget" : "",
+                      plan->planner.is_cut_short ? ", though the search was cut short" : "")
             : "held in the search, but was not confirmed on fresh futures";
     return row;
 }

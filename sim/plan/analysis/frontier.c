@@ -4,7 +4,7 @@
 
 #include "sim/plan/analysis/resize.h"
 
-enum { FUTURES = 40, FEWEST_SEARCHED = 20 };
+enum { FUTURES = 40, FEWEST_SEARCHED = 20, FUTURES_TO_CHECK_AMONG = 20 };
 
 /* Of breaches: the flow model has not been measured further into the tail. */
 #define LEAST_FLOW_SHARE 0.00099
@@ -79,8 +79,10 @@ static double tighten_for_tail(struct fc_plan *plan, double allowance)
         return allowance;
     double expected = 1 / resizing.pick.ladder->plain.results.allowance;
     struct fc_correction correction = {.slope = expected};
-    if (!fc_correct_for_target(&plan->planner, fc_candidate_at(&plan->planner, resizing.pick), allowance,
-                               &correction))
+    struct fc_finalist resized = {.candidate = fc_candidate_at(&plan->planner, resizing.pick)};
+    struct fc_outcome_list runs;
+    if (!fc_play_fresh(&plan->planner, &resized, FC_FLOW, FUTURES_TO_CHECK_AMONG, &runs) ||
+        !fc_correct_for_target(&plan->planner, resized.candidate, runs, allowance, &correction))
         return allowance;
     return allowance *
            fmin(fmax((1 - correction.floor) * expected / correction.slope, 1 / MOST_TIGHTENING), 1);
@@ -162,6 +164,8 @@ void fc_price_other_targets(struct fc_plan *plan)
             price_target(plan, tighten_for_tail(plan, allowances[i]), &other)) {
             /* The row counted the futures that meet the stated target. */
             other.cheapest.holds = NAN;
+            /* The flow model sees too few of the rarest breaches. */
+            other.cheapest.attainment = least > 0 && allowances[i] < 1 ? NAN : other.cheapest.attainment;
             other.cheapest.target = other.target;
             plan->answer->other_targets.items[plan->answer->other_targets.count++] = other;
         }

@@ -140,6 +140,19 @@ const char *fc_tell_extrapolation(const struct fc_plan *plan)
     return notes.first ? FC_TEXT("%s.", notes.first->text) : NULL;
 }
 
+static const char *tell_whose_error(const struct fc_plan *plan)
+{
+    const struct fc_scenario *scenario = fc_winner_of(plan)->candidate->scenario;
+    FC_EACH_POOL (at, scenario->strategies) {
+        double own = fc_step_time_error(at.pool);
+        if (own > 0 && fabs(fc_step_time_band_in(&scenario->uncertainty, own) - own) > 0.005)
+            return plan->today.running && scenario->uncertainty.step_time < 0
+                       ? ", which is within the error that `verify` found"
+                       : ", which is within the error that you stated";
+    }
+    return ", which is within their known error";
+}
+
 const char *fc_tell_failed_stress(const struct fc_plan *plan, int condition)
 {
     const struct fc_finalist *winner = fc_winner_of(plan);
@@ -149,7 +162,7 @@ const char *fc_tell_failed_stress(const struct fc_plan *plan, int condition)
     return FC_TEXT(
         "With %s%s, the winner as planned %s; %s.",
         row->stress.accelerator ? fc_name_step_stress(plan, &row->stress, winner) : row->condition,
-        row->stress.accelerator && is_on_gpus(winner) ? ", which is within their known error" : "",
+        row->stress.accelerator && is_on_gpus(winner) ? tell_whose_error(plan) : "",
         plan->planner.whole.holds_in > 0
             ? FC_TEXT("holds in %.0f of the %d futures tried", result->holds * result->futures,
                       result->futures)

@@ -200,6 +200,13 @@ static const char *tell_lost_tie(const struct fc_plan *plan, const struct fc_fin
                : "";
 }
 
+/* In proportion to its traffic, a fleet of a node or two can seem a quarter dearer than it is. */
+static bool is_unsized(const struct fc_plan *plan, const struct fc_finalist *finalist)
+{
+    return plan->planner.evaluator->is_spent && plan->planner.whole.paths.level_varies && finalist->horizon &&
+           !finalist->horizon->size_count && !fc_is_api_alone(finalist);
+}
+
 static const char *tell_standing(const struct fc_plan *plan, const struct fc_finalist *finalist)
 {
     const struct fc_finalist *winner = fc_winner_of(plan);
@@ -225,9 +232,13 @@ static const char *tell_standing(const struct fc_plan *plan, const struct fc_fin
     bool rents_later = winner->horizon && winner->horizon->renting_later.cost > 0;
     if (by_horizon &&
         (rents_later || fabs(over - (finalist->fresh.cost / winner->fresh.cost - 1)) > NEXT_TO_NOTHING))
-        return FC_TEXT("costs %s%s%s%s%s", lead, tell_gap_over_horizon(plan, finalist, over),
-                       tell_lasting_floor(plan, finalist), fc_tell_obligation(plan, finalist),
-                       fc_outlay(finalist) > fc_monthly_budget(plan) ? ", and is over the budget" : "");
+        return FC_TEXT(
+            "costs %s%s%s%s%s%s", lead, tell_gap_over_horizon(plan, finalist, over),
+            is_unsized(plan, finalist) || is_unsized(plan, winner)
+                ? " (a guess, since the budget ran out before each fleet was sized for other traffic)"
+                : "",
+            tell_lasting_floor(plan, finalist), fc_tell_obligation(plan, finalist),
+            fc_outlay(finalist) > fc_monthly_budget(plan) ? ", and is over the budget" : "");
     /* Pairing the futures matters only to a close call, and a wide gap should agree with the costs shown. */
     if (over > WIDE_GAP && plan->planner.whole.load.clients == 0)
         over = finalist->fresh.cost / winner->fresh.cost - 1;

@@ -365,18 +365,18 @@ static void add_named_instances(struct fc_planner *planner, struct fc_finalist_l
 }
 
 /* A stated API may win over the horizon though it is dearer today, and it prices the months before a
- * delivery. So it is a finalist however few are asked for. */
+ * delivery, and those of little traffic. So it is a finalist however few are asked for. */
 static void add_api(struct fc_planner *planner, struct fc_finalist_list *finalists)
 {
-    bool has_terms = false;
+    bool matters = planner->whole.paths.level_varies;
     for (int i = 0; i < finalists->count; i++) {
         if (is_api_alone(finalists->items[i]->parts->ladder))
             return;
         struct fc_buyer buyer = fc_buyer_at(*finalists->items[i]->parts, finalists->items[i]->fresh.runs);
-        has_terms |= fc_has_terms(&buyer);
+        matters |= fc_has_terms(&buyer);
     }
     struct fc_finalist *rival =
-        has_terms && planner->whole.input.limits.api && planner->part_count == 1
+        matters && planner->whole.input.limits.api && planner->part_count == 1
             ? confirm_cheapest(planner, (struct rivalry){finalists, .kind = API_ALONE})
             : NULL;
     if (rival)

@@ -385,13 +385,20 @@ static bool measure_whole_cost(const struct check *check, struct fc_candidate *c
     return true;
 }
 
+/* Steps 1 to 3. */
+static bool play_check(struct check *check, struct fc_candidate *candidate, struct fc_outcome_list flow_runs,
+                       double requests)
+{
+    fit_to_budget(check, flow_runs, requests);
+    choose_futures(check, flow_runs);
+    return play_both(check, candidate);
+}
+
 bool fc_check_exactly(struct fc_planner *planner, struct fc_candidate *candidate,
                       struct fc_outcome_list flow_runs, double requests, struct fc_agreement *agreement)
 {
     struct check check = {planner, candidate, candidate->scenario, agreement->correction, 1};
-    fit_to_budget(&check, flow_runs, requests);
-    choose_futures(&check, flow_runs);
-    if (!play_both(&check, candidate))
+    if (!play_check(&check, candidate, flow_runs, requests))
         return false;
     struct fc_agreement found = agreement_of(&check);
     if (!measure_whole_cost(&check, candidate, flow_runs, requests, &found))
@@ -400,22 +407,12 @@ bool fc_check_exactly(struct fc_planner *planner, struct fc_candidate *candidate
     return true;
 }
 
-bool fc_correct_for_target(struct fc_planner *planner, struct fc_candidate *candidate, double allowance,
+bool fc_correct_for_target(struct fc_planner *planner, struct fc_candidate *candidate,
+                           struct fc_outcome_list flow_runs, double allowance,
                            struct fc_correction *correction)
 {
-    enum { FUTURES = 20 };
-    const double requests = 3e6;
     struct check check = {planner, candidate, candidate->scenario, *correction, allowance};
-    struct fc_task tasks[FUTURES];
-    const struct fc_run_outcome *outcomes[FUTURES];
-    struct fc_outcome_list runs = {outcomes, FUTURES};
-    for (int i = 0; i < FUTURES; i++)
-        tasks[i] = fc_task_for(candidate, fc_fresh_future(candidate->service, i), FC_FLOW);
-    if (!fc_evaluate(planner->evaluator, tasks, FUTURES, outcomes))
-        return false;
-    fit_to_budget(&check, runs, requests);
-    choose_futures(&check, runs);
-    if (!play_both(&check, candidate))
+    if (!play_check(&check, candidate, flow_runs, FC_FEW_CHECKED_REQUESTS))
         return false;
     *correction = correction_of(&check, candidate->service, correction->slope);
     return true;

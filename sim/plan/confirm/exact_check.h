@@ -4,6 +4,8 @@
 #include "sim/plan/confirm/estimate.h"
 #include "sim/plan/planner.h"
 
+#define FC_FEW_CHECKED_REQUESTS 3e6 /* for any but a winner */
+
 struct fc_agreement {
     int futures;   /* in which both were played; 0 when there was no check */
     bool is_whole; /* each from end to end, and not in excerpts */
@@ -23,5 +25,6 @@ bool fc_check_exactly(struct fc_planner *planner, struct fc_candidate *candidate
 
 /* A smaller check, around a target that allows `allowance` times the SLA's breaches. `correction` comes as it
  * is expected, and its ratios are over that target's breaches. False as above. */
-bool fc_correct_for_target(struct fc_planner *planner, struct fc_candidate *candidate, double allowance,
+bool fc_correct_for_target(struct fc_planner *planner, struct fc_candidate *candidate,
+                           struct fc_outcome_list flow_runs, double allowance,
                            struct fc_correction *correction);

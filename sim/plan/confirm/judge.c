@@ -33,7 +33,7 @@ enum {
 static const struct rigor {
     int futures;
     double checked_requests;
-} rigors[] = {[FC_AS_RIVAL] = {100, 3e6}, [FC_AS_WINNER] = {200, 12e6}};
+} rigors[] = {[FC_AS_RIVAL] = {100, FC_FEW_CHECKED_REQUESTS}, [FC_AS_WINNER] = {200, 12e6}};
 
 #define MOST_EXACT_REQUESTS 6e7 /* in the fresh runs of one that the flow model cannot play */
 #define LONG_RUN_REQUESTS 5e6

@@ -370,11 +370,13 @@ static void tune_named_rivals(struct fc_descent *descent)
     for (size_t i = 0; i < descent->replicas.count; i++) {
         const struct fc_replica *replica = &descent->replicas.items[i];
         struct fc_pick pick = descent->picks[i];
-        if (!replica->config->is_named || !pick.ladder || descent->is_tuned[i] ||
-            pick.ladder != best_on_instance(descent, replica).ladder ||
-            fc_screened_cost(pick) > CLOSE_RIVAL * fc_screened_cost(descent->best))
+        if (!replica->config->is_named || !pick.ladder ||
+            pick.ladder != best_on_instance(descent, replica).ladder)
             continue;
         struct fc_design design = *fc_design_of(pick.ladder);
+        fc_make_move(descent, &design, &pick, fc_move_top_headroom);
+        if (descent->is_tuned[i] || fc_screened_cost(pick) > CLOSE_RIVAL * fc_screened_cost(descent->best))
+            continue;
         for (size_t move = 0; move < FC_COUNT(moves); move++)
             fc_make_move(descent, &design, &pick, moves[move]);
         fc_speed_up_starts(descent, &design, &pick);

@@ -10,6 +10,7 @@
 enum { MOST_RUNGS = 400, SPARE_STEPS = 8, STRIDE = 2 };
 
 #define FLEET_STEP 1.025
+#define HPA_TOLERANCE 1.1
 #define TARGET_STEP 1.03
 #define LEANEST 0.25 /* a fleet, over what one replica's capacity calls for */
 #define AMPLEST 16.0
@@ -53,10 +54,18 @@ static double round_target(const struct fc_design *design, double target)
                          : fmax(round(100 * target), 1) / 100;
 }
 
+/* In replicas, of a schedule's busiest time. */
+static double busiest_need(const struct blueprint *blueprint)
+{
+    return gsl_stats_max(blueprint->week->rates, 1, FC_WEEK_SLOTS) / blueprint->design.replica->capacity.rate;
+}
+
 static struct fc_week_fleet staff(const struct blueprint *blueprint, double headroom,
                                   struct fc_fleet_limits limits)
 {
     struct fc_week_fleet fleet;
+    if (blueprint->design.top_headroom > 0)
+        limits.most = fc_round_fleet(limits, blueprint->design.top_headroom * busiest_need(blueprint));
     fc_staff_week(blueprint->week, blueprint->design.replica->capacity.rate / headroom,
                   blueprint->design.policy == FC_PLAN_SCHEDULE ? blueprint->design.buffer : 0, limits,
                   &fleet);
@@ -320,9 +329,7 @@ static void lay_out_splits(struct blueprint *blueprint)
  * saturation. */
 static void lay_out_schedules(struct blueprint *blueprint)
 {
-    double busiest =
-        gsl_stats_max(blueprint->week->rates, 1, FC_WEEK_SLOTS) / blueprint->design.replica->capacity.rate;
-    double before = -1, top = amplest_fleet(blueprint) / fmax(blueprint->peak_need, busiest);
+    double before = -1, top = amplest_fleet(blueprint) / fmax(blueprint->peak_need, busiest_need(blueprint));
     double spare = fmin(
         fmax(blueprint->design.replica->capacity.saturation / blueprint->design.replica->capacity.rate, 1),
         AMPLEST);
@@ -336,13 +343,16 @@ static void lay_out_schedules(struct blueprint *blueprint)
     }
 }
 
-/* No load can reach a target at or above the limit for overflow, so the fleet would never grow. Spikes out of
- * a quiet hour may take a target so low that their first requests start the whole fleet. */
+/* No load can pass the limit for overflow, so a target within the HPA's tolerance of it would never grow the
+ * fleet. Spikes out of a quiet hour may take a target so low that their first requests start the whole fleet.
+ */
 static void lay_out_targets(struct blueprint *blueprint)
 {
     int limit = fc_serving_of(blueprint->service, &blueprint->design).overflow_at;
     double concurrency = blueprint->design.replica->capacity.concurrency,
-           before = limit ? (double)limit : INFINITY;
+           before = !limit                                     ? INFINITY
+                    : scales_as_serverless(&blueprint->design) ? limit
+                                                               : limit / HPA_TOLERANCE;
     double amplest = fc_has_stray_spikes(&blueprint->service->load) ? AMPLEST_FOR_SPIKES : AMPLEST;
     for (int i = 0; pow(TARGET_STEP, i) <= amplest / LEANEST; i++) {
         double headroom = LEANEST * pow(TARGET_STEP, i),
@@ -410,9 +420,10 @@ static bool are_the_same(const struct fc_design *a, const struct fc_design *b)
            a->mitigations == b->mitigations && a->floor == b->floor && a->floor_share == b->floor_share &&
            a->widening == b->widening && a->spikes.share == b->spikes.share &&
            a->spikes.quiet_days == b->spikes.quiet_days && a->has_low_base == b->has_low_base &&
-           a->closes == b->closes && a->top_cut == b->top_cut && a->hold == b->hold &&
-           a->is_capped == b->is_capped && a->buffer == b->buffer && a->kv_tiers == b->kv_tiers &&
-           a->load_factor == b->load_factor && overflow_limit(a) == overflow_limit(b);
+           a->closes == b->closes && a->top_cut == b->top_cut && a->top_headroom == b->top_headroom &&
+           a->hold == b->hold && a->is_capped == b->is_capped && a->buffer == b->buffer &&
+           a->kv_tiers == b->kv_tiers && a->load_factor == b->load_factor &&
+           overflow_limit(a) == overflow_limit(b);
 }
 
 static int replicas_on(const struct fc_design *design, double nodes)
@@ -445,8 +456,11 @@ static bool lay_out(struct blueprint *blueprint, struct fc_arena *arena)
         (struct fc_fleet_limits){design->replica->per_node, service->input.pins.min, service->input.pins.max};
     /* Over a horizon a smaller fleet can seem the cheaper, but it would pay the API for work that held nodes
      * do for nothing. */
-    if (design->overflow_at > 0 && design->policy != FC_PLAN_SCALE_TO_ZERO && commits(design))
-        blueprint->limits.least = fc_round_fleet(blueprint->limits, replicas_held(arena, service, design));
+    if (design->overflow_at > 0 && design->policy != FC_PLAN_SCALE_TO_ZERO && commits(design)) {
+        int held = fc_round_fleet(blueprint->limits, replicas_held(arena, service, design));
+        blueprint->is_raised = held > fc_round_fleet(blueprint->limits, 1);
+        blueprint->limits.least = held;
+    }
     blueprint->peak_need = fc_replicas_needed(service, design->replica, service->load.peak);
     if ((design->policy == FC_PLAN_SCHEDULE || design->floor == FC_SCHEDULED_FLOOR) &&
         !fit_schedule(blueprint, arena))

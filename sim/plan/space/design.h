@@ -25,7 +25,8 @@ struct fc_design {
     fc_time widening;    /* of a schedule's busy times */
     struct fc_spike_cover spikes; /* of a schedule */
     double top_cut;               /* the share of its busiest rate that a schedule does not provide for */
-    bool closes; /* a schedule has no replica for stray requests, or where the API costs less */
+    double top_headroom; /* the most that a schedule has, over what its busiest rate needs; 0 for no limit */
+    bool closes;         /* a schedule has no replica for stray requests, or where the API costs less */
     double
         strictness; /* it is fitted to this many times fewer breaches than the SLA allows; 0 stands for 1 */
     fc_time hold;   /* of replicas that are not needed; 0 for scale-to-zero leaves it to the ladder */

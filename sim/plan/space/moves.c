@@ -231,6 +231,15 @@ int fc_move_top_cut(const struct fc_service *service, struct fc_design *designs)
     return designs->policy == FC_PLAN_SCHEDULE && fc_is_spiky(&service->load) ? 2 : 0;
 }
 
+/* A stray spike in a quiet hour can take many times the headroom that the busiest hour does. */
+int fc_move_top_headroom(const struct fc_service *service, struct fc_design *designs)
+{
+    static const double headrooms[FC_TOP_HEADROOMS] = {1.8, 2.6, 4};
+    for (int i = 0; i < FC_TOP_HEADROOMS; i++)
+        designs[i].top_headroom = headrooms[i];
+    return designs->policy == FC_PLAN_SCHEDULE && fc_has_stray_spikes(&service->load) ? FC_TOP_HEADROOMS : 0;
+}
+
 int fc_move_widening(const struct fc_service *service, struct fc_design *designs)
 {
     designs->widening = 30 * FC_MINUTE;

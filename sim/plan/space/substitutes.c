@@ -35,6 +35,7 @@ static int list_other_limits(const struct fc_service *service, struct fc_design 
 static int list_other_schedules(const struct fc_service *service, struct fc_design design, bool holds,
                                 struct fc_new_demands demands, struct fc_design *designs)
 {
+    const struct fc_design planned = design;
     int count = 0;
     design.strictness = 1 / demands.allowance;
     if (design.closes && design.overflow_at == 0 && demands.allowance < 1)
@@ -44,8 +45,11 @@ static int list_other_schedules(const struct fc_service *service, struct fc_desi
         design.spikes = FC_ALL_SPIKES;
         designs[count++] = design;
     }
-    if (design.closes && !holds) {
+    if (demands.work > 1 || demands.allowance < 1 || !holds)
+        count += list_moved(service, planned, fc_move_top_headroom, designs + count);
+    if (!holds && (design.closes || design.top_headroom > 0)) {
         design.closes = false;
+        design.top_headroom = 0;
         designs[count++] = design;
     }
     return count;
@@ -90,6 +94,8 @@ int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands 
     count += design->overflow_at > 0 && grows
                  ? list_other_limits(service, *design, demands.work, designs + count)
                  : 0;
+    if (demands.allowance > 1)
+        count += list_moved(service, *design, fc_move_looser_overflow, designs + count);
     if (design->policy == FC_PLAN_FIXED)
         return count + (grows && demands.work > 1 ? list_autoscaled(planned, *design, designs + count) : 0);
     if (design->policy == FC_PLAN_SCHEDULE)
