@@ -191,6 +191,20 @@ def test_a_slow_plan_carries_on_without_its_stresses(fleetcast):
 def test_runs_of_a_changed_scenario_are_not_taken_over(fleetcast):
     plan(fleetcast, fixed(), flags=["--runs", 14])
     assert "Took over" not in fleetcast("plan", "scenario.yaml", "--results", "plan.h5", "--set", "seed=2").stderr
+    edited = fleetcast.scenario(fixed(rate="2.6/s") | {"seed": 2})
+    assert "Took over" not in fleetcast("plan", edited, "--results", "plan.h5").stderr
+
+
+def test_an_edited_quote_keeps_the_search_and_gives_the_answer_of_a_fresh_plan(fleetcast):
+    def quoted(price):
+        return servers(plan={"policies": "fixed", "quotes": [{"term": "1y", "price": price}]})
+
+    fleetcast("plan", fleetcast.scenario(quoted("0.5/h")), "--results", "plan.h5")
+    again = fleetcast("plan", fleetcast.scenario(quoted("0.4/h")), "--results", "plan.h5", "--json")
+    (fleetcast.directory / "plan.h5.runs").unlink()
+    fresh = plan(fleetcast, quoted("0.4/h"))
+    assert "Took over" in again.stderr and json.loads(again.stdout) == fresh
+    assert fresh["finalists"][0]["monthly_cost"] == approx(0.4 * 730 * fresh["purchases"][0]["count"])
 
 
 def test_it_stops_for_a_signal_or_the_clock_and_holds_its_lock(fleetcast):

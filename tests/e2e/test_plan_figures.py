@@ -62,6 +62,15 @@ def test_less_traffic_is_no_reason_to_leave_what_has_been_signed(fleetcast):
     assert "decline" not in [each["kind"] for each in answer["plan_again"]]
 
 
+def test_a_fleet_that_scales_to_zero_is_told_how_far_its_traffic_may_fall(fleetcast):
+    """Requests come every 100 s, and a replica that has been idle for 120 s stops. So 17.4% less is too little."""
+    scaling = {"policy": "serverless", "target": 1, "idle_timeout": "120s", "min": 0, "max": 1, "initial": 1}
+    scenario = servers("0.01/s", duration="1d", strategies={"only": {"scaling": scaling}})
+    scenario["workloads"]["main"]["arrivals"]["process"] = "even"
+    triggers = {each["kind"]: each["factor"] for each in plan(fleetcast, scenario)["plan_again"]}
+    assert triggers["decline"] == approx(100 / 121, abs=0.03)
+
+
 def quoted_from_month_2(rival_price, **limits):
     """Four nodes are needed. lab/one costs 1 an hour, and 0.7 for the last 34 months of 36 if that is signed today."""
     scenario = quotes(one="1/h", two=rival_price) | {"uncertainty": "none", "duration": "1d"}

@@ -172,12 +172,17 @@ static bool read_for_long_enough(struct fc_plan_input *input, const struct fc_sc
     return read_base(input, root, error);
 }
 
-/* Each line is a checksum, a size and a path. */
+/* Each line is a checksum, a size and a path. What the scenario's own file says is hashed once resolved. */
 uint64_t fc_hash_inputs(uint64_t hash, const struct fc_scenario *scenario)
 {
-    for (const struct fc_note *file = scenario->inputs.first; file; file = file->next)
-        for (const char *c = file->text; *c && *c != ' '; c++)
+    const char *own = scenario->resolved->at.file;
+    for (const struct fc_note *file = scenario->inputs.first; file; file = file->next) {
+        const char *size = strchr(file->text, ' ');
+        if (own && strcmp(strchr(size + 1, ' ') + 1, own) == 0)
+            continue;
+        for (const char *c = file->text; c < size; c++)
             hash = fc_hash(hash, (unsigned char)*c);
+    }
     return hash;
 }
 
@@ -193,7 +198,19 @@ static void drop_ending_held(struct fc_plan_input *input)
     input->limits.held.count = kept;
 }
 
-/* `plan.stress` changes no run, and whoever interrupts a slow plan to turn it off should not start over. */
+/* These reach a run only through its strategy, which is hashed too. So whoever haggles over a quote, or turns
+ * off the stresses, need not start over. */
+static bool only_chooses(const char *limit)
+{
+    static const char *const keys[] = {"stress",      "finalists",    "budget",       "quotes",
+                                       "held",        "savings_plan", "longest_term", "max_obligation",
+                                       "max_upfront", "max_p90",      "discount_rate"};
+    for (size_t i = 0; i < FC_COUNT(keys); i++)
+        if (strcmp(limit, keys[i]) == 0)
+            return true;
+    return false;
+}
+
 static uint64_t hash_settings(const struct fc_node *root)
 {
     uint64_t hash = 0;
@@ -201,7 +218,7 @@ static uint64_t hash_settings(const struct fc_node *root)
     FC_EACH_CHILD (section, root)
         hash = section == plan ? hash : fc_hash_tree(hash, section);
     for (const struct fc_node *limit = plan ? plan->first : NULL; limit; limit = limit->next)
-        hash = strcmp(limit->key, "stress") ? fc_hash_tree(hash, limit) : hash;
+        hash = only_chooses(limit->key) ? hash : fc_hash_tree(hash, limit);
     return hash;
 }
 

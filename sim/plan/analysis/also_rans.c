@@ -223,6 +223,12 @@ static struct fc_strategy_row best_on(struct fc_plan *plan, const struct fc_name
                       row.monthly_cost > fc_monthly_budget(plan) ? ", and is over the budget" : "",
                       plan->planner.is_cut_short ? ", though the search was cut short" : "")
             : "held in the search, but was not confirmed on fresh futures";
+    double unused =
+        fc_fees_in_vain(&named->service->input, &fc_design_of(pick.ladder)->replica->config->instance, 0) *
+        FC_MONTH / FC_HOUR;
+    if (unused > 0 && plan->planner.part_count == 1 && !has_won)
+        row.remark = FC_TEXT("%s; commitments that it leaves unused add %s a month", row.remark,
+                             fc_show_cost(plan->arena, unused, 0));
     return row;
 }
 

@@ -218,6 +218,7 @@ static const struct fc_finalist *twin_at(const struct fc_plan *plan, const struc
 }
 
 /* A lucky sample must not make more traffic look cheaper than the size that was confirmed, nor less dearer.
+ * Only a fleet that scales to zero can truly cost more for less, since it then starts more often.
  */
 static void keep_in_order(struct fc_need *need, const struct fc_need *nearer, double rent)
 {
@@ -244,7 +245,8 @@ void fc_list_needs(const struct fc_plan *plan, const struct fc_finalist *finalis
             if (is_sized(twin, part, i) &&
                 !(may_be_listed_least && twin->at_levels[i]->parts[part].is_leanest)) {
                 needs[i] = resized_need(twin, part, i);
-                keep_in_order(&needs[i], &needs[sized], fc_need_terms_of(&buyer).rent);
+                if (step > 0 || !finalist->candidate->traits.scales_to_zero)
+                    keep_in_order(&needs[i], &needs[sized], fc_need_terms_of(&buyer).rent);
                 sized = i;
                 continue;
             }

@@ -3,6 +3,7 @@
 #include "sim/plan/analysis/analysis.h"
 
 #include "sim/plan/search/driver.h"
+#include "sim/plan/space/design.h"
 
 #define FLOW_COST_ERROR 0.01 /* as a share; more futures do not lessen it */
 
@@ -34,6 +35,23 @@ struct fc_strategy_row fc_join_rows(struct fc_arena *arena, struct fc_strategy_r
     return joined;
 }
 
+/* A table sets the search's rows beside the finalists', so they take the exact engine's correction from the
+ * best of those with the same policy and replica. */
+static double cost_factor_of(const struct fc_plan *plan, const struct fc_ladder *ladder)
+{
+    const struct fc_design *own = fc_design_of(ladder);
+    for (int i = 0; ladder->fidelity == FC_FLOW && i < plan->finalists.count; i++) {
+        const struct fc_finalist *each = plan->finalists.items[i];
+        const struct fc_design *design = fc_design_of(each->parts->ladder);
+        if (each->part_count == 1 && each->agreement.futures &&
+            (each->parts->ladder == ladder ||
+             (own && design && own->replica == design->replica && own->policy == design->policy &&
+              (own->overflow_at > 0) == (design->overflow_at > 0))))
+            return each->agreement.correction.cost_factor;
+    }
+    return 1;
+}
+
 struct fc_strategy_row fc_rung_row(const struct fc_plan *plan, const struct fc_sizing *sizing, int rung,
                                    struct fc_estimate *estimate)
 {
@@ -52,8 +70,10 @@ struct fc_strategy_row fc_rung_row(const struct fc_plan *plan, const struct fc_s
         if (all[f])
             runs[count++] = all[f];
     estimate = estimate ? estimate : &own;
-    *estimate = fc_estimate_of(candidate->scenario, (struct fc_outcome_list){runs, count},
-                               (struct fc_correction){0, 1 / sizing->results.allowance, 1});
+    *estimate = fc_estimate_of(
+        candidate->scenario, (struct fc_outcome_list){runs, count},
+        (struct fc_correction){0, 1 / sizing->results.allowance,
+                               sizing == &sizing->ladder->plain ? cost_factor_of(plan, sizing->ladder) : 1});
     if (sizing->runs[rung].purchase.saving_today != 0)
         estimate->cost -= fc_expected_saving(&sizing->ladder->service->input,
                                              &sizing->runs[rung].purchase.today, estimate->runs);

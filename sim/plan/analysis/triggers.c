@@ -1,4 +1,4 @@
-/* When to plan again: how far traffic or lengths may rise before the winner stops holding, and how far a
+/* When to plan again: how far traffic or lengths may move before the winner stops holding, and how far a
  * price may move before it stops being the cheapest.
  *
  * A winner is sized to hold just often enough, so it is taken to stop holding when it misses twice as often
@@ -13,7 +13,6 @@
 
 enum { RUNGS = 21, FUTURES = 60 };
 
-#define STEP 0.05 /* so the most is double */
 #define WORTH_RESIZING 0.9
 
 static void add_trigger(struct fc_plan *plan, const char *kind, double factor, const char *text)
@@ -22,12 +21,20 @@ static void add_trigger(struct fc_plan *plan, const char *kind, double factor, c
         (struct fc_trigger){kind, text, factor};
 }
 
-static double factor_at(int rung)
+static const struct change {
+    const char *kind, *subject;
+    double step; /* so the most is double, or half */
+    bool of_lengths;
+} changes[] = {{"traffic", "traffic rises", 0.05},
+               {"lengths", "prompts and answers grow", 0.05, true},
+               {"decline", "traffic falls", -0.025}};
+
+static double factor_at(const struct change *change, int rung)
 {
-    return 1 + STEP * (RUNGS - 1 - rung);
+    return 1 + change->step * (RUNGS - 1 - rung);
 }
 
-static struct fc_sizing sizing_for(struct fc_plan *plan, bool of_lengths)
+static struct fc_sizing sizing_for(struct fc_plan *plan, const struct change *change)
 {
     const struct fc_finalist *winner = fc_winner_of(plan);
     struct fc_correction correction = winner->agreement.correction;
@@ -36,8 +43,8 @@ static struct fc_sizing sizing_for(struct fc_plan *plan, bool of_lengths)
     struct fc_stress *stresses = FC_NEW(plan->planner.arena, struct fc_stress, RUNGS);
     for (int rung = 0; rung < RUNGS; rung++) {
         ladder->rungs[rung] = winner->candidate;
-        *(of_lengths ? &stresses[rung].lengths : &stresses[rung].traffic) =
-            rung == RUNGS - 1 ? 0 : factor_at(rung);
+        *(change->of_lengths ? &stresses[rung].lengths : &stresses[rung].traffic) =
+            rung == RUNGS - 1 ? 0 : factor_at(change, rung);
     }
     struct fc_sizing sizing =
         fc_new_sizing(&plan->planner, ladder, (struct fc_condition){.stress_by_rung = stresses});
@@ -55,27 +62,37 @@ static const char *tell_when(const struct fc_plan *plan, double factor)
                : "";
 }
 
+/* A fleet that scales to zero is idle more often, and so starts cold for more of its requests. */
+static bool fails_with_less_traffic(const struct fc_plan *plan)
+{
+    const struct fc_finalist *winner = fc_winner_of(plan);
+    return plan->answer->stresses.count && !winner->stresses->meets_sla &&
+           winner->candidate->traits.scales_to_zero;
+}
+
 static void find_limits(struct fc_plan *plan)
 {
-    static const char *const kinds[] = {"traffic", "lengths"}, *const subjects[] = {
-                                                                   "traffic rises",
-                                                                   "prompts and answers grow"};
-    struct fc_sizing sizings[] = {sizing_for(plan, false), sizing_for(plan, true)},
-                     *addresses[] = {&sizings[0], &sizings[1]};
+    size_t count = FC_COUNT(changes) - !fails_with_less_traffic(plan);
+    struct fc_sizing sizings[FC_COUNT(changes)], *addresses[FC_COUNT(changes)];
+    struct fc_search_job jobs[FC_COUNT(changes)];
     struct fc_objective objective = fc_objective_of(&plan->planner.whole, 1);
     objective.holds_in =
         objective.holds_in > 0 ? fmax(2 * objective.holds_in - 1, objective.holds_in / 2) : 0;
-    const struct fc_search_job jobs[] = {{&addresses[0], 1, objective}, {&addresses[1], 1, objective}};
-    if (!fc_run_searches(&plan->planner, jobs, FC_COUNT(jobs), false))
+    for (size_t i = 0; i < count; i++) {
+        sizings[i] = sizing_for(plan, &changes[i]);
+        addresses[i] = &sizings[i];
+        jobs[i] = (struct fc_search_job){&addresses[i], 1, objective};
+    }
+    if (!fc_run_searches(&plan->planner, jobs, count, false))
         return;
-    for (size_t i = 0; i < FC_COUNT(sizings); i++) {
+    for (size_t i = 0; i < count; i++) {
         int failing = fc_nearest_failing_rung(&sizings[i].results, &objective);
         /* The winner was chosen on these futures, which flatters it, so it gets the last step that holds. */
-        double factor = factor_at(FC_MIN(failing + (objective.holds_in > 0), RUNGS - 2));
+        double factor = factor_at(&changes[i], FC_MIN(failing + (objective.holds_in > 0), RUNGS - 2));
         if (failing >= 0)
-            add_trigger(
-                plan, kinds[i], factor,
-                FC_TEXT("%s by %.0f%%%s", subjects[i], 100 * (factor - 1), i ? "" : tell_when(plan, factor)));
+            add_trigger(plan, changes[i].kind, factor,
+                        FC_TEXT("%s by %.0f%%%s", changes[i].subject, 100 * fabs(factor - 1),
+                                changes[i].of_lengths ? "" : tell_when(plan, factor)));
     }
 }
 
@@ -148,6 +165,9 @@ static double cost_of_changing(const struct fc_finalist *winner, const struct fc
 
 static void find_decline(struct fc_plan *plan)
 {
+    for (int i = 0; i < plan->answer->plan_again.count; i++)
+        if (strcmp(plan->answer->plan_again.items[i].kind, "decline") == 0)
+            return;
     if (!plan->answer->stresses.count)
         return;
     const struct fc_finalist *winner = fc_winner_of(plan);
@@ -155,10 +175,7 @@ static void find_decline(struct fc_plan *plan)
     for (int i = 0; i < plan->finalists.count; i++)
         if (plan->finalists.items[i]->stresses)
             least = fmin(least, cost_of_changing(winner, plan->finalists.items[i]));
-    /* A fleet that scales to zero is idle more often, and so starts cold for more of its requests. */
-    if (!winner->stresses->meets_sla && winner->candidate->traits.scales_to_zero)
-        add_trigger(plan, "decline", 0.5, "traffic halves, when it no longer holds");
-    else if (least < WORTH_RESIZING * planned)
+    if (least < WORTH_RESIZING * planned)
         add_trigger(plan, "decline", 0.5,
                     FC_TEXT("traffic halves, when another plan saves roughly %s",
                             fc_show_percent(plan->arena, 1 - least / planned)));

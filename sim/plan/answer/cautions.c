@@ -168,7 +168,7 @@ const char *fc_tell_failed_stress(const struct fc_plan *plan, int condition)
                       result->futures)
             : FC_TEXT("misses the SLA, at %s", fc_show_attainment(plan->arena, result->attainment, target)),
         result->resized_to
-            ? FC_TEXT("enlarged to hold, it costs about %s a month",
+            ? FC_TEXT("resized to hold, it costs about %s a month",
                       fc_show_to_compare(plan->arena, result->resized_cost, winner->fresh.cost))
             : "no size of it that could be tried holds");
 }
@@ -183,7 +183,8 @@ static void warn_of_stress(const struct fc_plan *plan, struct fc_notes *notes)
         if (chance >= WORTH_MEASURING)
             SAY("Error in the step times could flip the choice: once both are measured and resized, %s costs "
                 "less with a chance of about %.0f%%.",
-                plan->finalists.items[i]->name, 5 * round(20 * chance));
+                plan->finalists.items[i]->name,
+                5 * fmin(round(20 * chance), chance < FC_CANNOT_TELL ? 20 * FC_CANNOT_TELL - 1 : 20));
     }
 }
 

@@ -373,6 +373,8 @@ static void tell_backtest(struct writer *writer)
                    : "");
 }
 
+#define CLEARLY_DEARER 0.05 /* than today's deployment, whose cost is from a few runs */
+
 static const char *next_step(const struct fc_plan *plan)
 {
     const struct fc_finalist *rival = fc_likeliest_rival(plan);
@@ -385,6 +387,9 @@ static const char *next_step(const struct fc_plan *plan)
                "or overflow, and backtest again.";
     if (plan->planner.is_cut_short)
         return "Let the search finish before you deploy or sign anything.";
+    if (plan->answer->today.name && plan->answer->saving_on_today < -CLEARLY_DEARER &&
+        plan->answer->today.holds >= (plan->answer->is_sampled ? plan->planner.whole.holds_in : 1))
+        return "Keep today's deployment unless you must move: it costs less, and held in the runs tried.";
     if (plan->answer->benchmark && !fc_is_api_alone(fc_winner_of(plan)))
         return FC_TEXT("Measure %s with the benchmark in the details, and plan again with the profile%s.",
                        cannot_tell ? "both accelerators" : "the step times", cannot_tell ? "s" : "");

@@ -80,6 +80,20 @@ static int list_with_affinity(const struct fc_service *service, struct fc_design
     return 1;
 }
 
+/* Sparser requests, or quicker ones, leave more gaps in which the last replica stops. No target mends that.
+ */
+static int list_kept_longer(struct fc_pick planned, struct fc_design design, struct fc_design *designs)
+{
+    fc_time hold = planned.ladder->rungs[planned.rung]->choice.deployments->scaling.hold;
+    design.is_capped = false;
+    designs[0] = designs[1] = design;
+    designs[0].hold = FC_MAX(5 * hold / 2, FC_MINUTE);
+    designs[1].hold = FC_MAX(hold, 5 * FC_MINUTE);
+    designs[1].policy = FC_PLAN_AUTOSCALED;
+    designs[1].buffer = 0;
+    return 1 + fc_plan_allows(planned.ladder->service->input.limits.policies, "autoscaled");
+}
+
 int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands demands,
                         struct fc_design *designs)
 {
@@ -126,6 +140,8 @@ int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands 
         designs[count].is_capped = false;
         designs[count++].hold = planned.ladder->rungs[planned.rung]->choice.deployments->scaling.hold;
     }
+    if (design->policy == FC_PLAN_SCALE_TO_ZERO)
+        count += list_kept_longer(planned, *design, designs + count);
     if (!design->buffer)
         count += list_moved(service, *design, fc_move_buffer, designs + count);
     if (would_be_flat || fc_plan_allows(service->input.limits.policies, "fixed"))
