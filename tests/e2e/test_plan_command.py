@@ -205,6 +205,8 @@ def test_an_edited_quote_keeps_the_search_and_gives_the_answer_of_a_fresh_plan(f
     fresh = plan(fleetcast, quoted("0.4/h"))
     assert "Took over" in again.stderr and json.loads(again.stdout) == fresh
     assert fresh["finalists"][0]["monthly_cost"] == approx(0.4 * 730 * fresh["purchases"][0]["count"])
+    fleetcast("plan", fleetcast.scenario(quoted("0.5/h")), "--results", "dearer.h5")
+    assert re.search(r"plan\.quotes.*0\.5/h.*0\.4/h", fleetcast("compare", "dearer.h5", "plan.h5").stdout)
 
 
 def test_it_stops_for_a_signal_or_the_clock_and_holds_its_lock(fleetcast):

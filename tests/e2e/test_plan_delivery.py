@@ -265,6 +265,14 @@ def test_a_rented_fleet_says_that_its_horizon_turns_to_the_api(fleetcast):
     assert "It turns to the API in any month" in answer["verdict"][answer["topics"].index("Horizon")]
 
 
+def test_held_nodes_make_a_fleet_the_cheaper_below_the_crossing_and_not_above(fleetcast):
+    """Two more nodes cost 1,460, and the API 1,465. Twice the traffic takes six more, and half takes none."""
+    held = {"count": 2, "price": "0.5/h", "ends": "1y"}
+    answer = plan(fleetcast, four(held=[held], api=api(1465), stress=True, longest_term=0))
+    told = " ".join(answer["verdict"])
+    assert "is the cheaper below about 1.0 times" in told and "overtakes" not in told
+
+
 def test_a_small_quote_that_loses_is_priced_beside_the_others(fleetcast):
     quotes = [{"name": "low", "term": "1y", "price": "0.25/h"},
               {"name": "high", "term": "1y", "price": "0.5/h", "max": 1}]

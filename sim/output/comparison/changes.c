@@ -240,6 +240,8 @@ const struct fc_change *fc_list_changes(const struct fc_recorded_inputs *before,
     else
         compare_nodes(&walk, below(&walk, top, "sweep"), fc_node_get(before->written, "sweep"),
                       fc_node_get(after->written, "sweep"));
+    if (before->plan_settings && after->plan_settings)
+        compare_nodes(&walk, below(&walk, top, "plan"), before->plan_settings, after->plan_settings);
     compare_other_files(&walk);
     compare_price_dates(&walk, before->price_sources, after->price_sources);
     note(&walk, below(&walk, top, "fleetcast"), before->version, after->version);

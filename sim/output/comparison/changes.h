@@ -7,9 +7,10 @@
 /* As a results file records them. */
 struct fc_recorded_inputs {
     const char *version, *checksums;
-    const char *price_sources;      /* may be NULL */
-    const struct fc_node *resolved; /* in a sweep, its first variant */
-    const struct fc_node *written;  /* the scenario of a sweep; else NULL */
+    const char *price_sources;           /* may be NULL */
+    const struct fc_node *resolved;      /* in a sweep, its first variant */
+    const struct fc_node *written;       /* the scenario of a sweep; else NULL */
+    const struct fc_node *plan_settings; /* may be NULL */
 };
 
 struct fc_change {

@@ -156,6 +156,12 @@ static const char *tell_earlier_crossing(const struct rivalry *rivalry, double l
                : "";
 }
 
+static bool is_cheaper_at(const struct rivalry *rivalry, double factor)
+{
+    double cost = size_fleet(rivalry, design_of_fleet(rivalry), factor).cost;
+    return cost > 0 && cost - fc_held_fees(rivalry->fleet) < factor * rivalry->api_cost;
+}
+
 /* `found` is left alone unless the two cross. */
 static const char *tell_crossing(const struct rivalry *rivalry, double *found)
 {
@@ -167,6 +173,12 @@ static const char *tell_crossing(const struct rivalry *rivalry, double *found)
         return FC_TEXT(" That fleet, resized, stays the %s to at least %s.",
                        rises ? "dearer up" : "cheaper down", tell_factor(plan, crossing.factor));
     *found = crossing.factor;
+    /* Nodes that are paid for anyway make a small fleet free, so the bills may cross the other way. */
+    if (fc_held_fees(rivalry->fleet) > 0 && !is_cheaper_at(rivalry, 2 * *found) &&
+        is_cheaper_at(rivalry, *found / 2))
+        return FC_TEXT(" With what you hold, that fleet, resized, is the cheaper below about %s, and the "
+                       "dearer at twice that.",
+                       tell_factor(plan, *found));
     return FC_TEXT(" That fleet, resized, overtakes it at about %s.%s", tell_factor(plan, *found),
                    rises || fc_mean_replicas(rivalry->fleet->fresh.runs, 0) <= 1
                        ? ""

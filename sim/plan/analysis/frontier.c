@@ -30,7 +30,8 @@ static bool rung_meets(const struct fc_ladder *ladder, int rung, double allowanc
     double met = 0;
     for (int i = 0; i < runs.count; i++)
         met += fc_outcome_ratio(runs.items[i], ladder->rungs[rung]->scenario, NULL) <=
-               allowance * ladder->plain.results.allowance;
+               allowance * (allowance > 1 ? fmin(ladder->plain.results.allowance, 1)
+                                          : ladder->plain.results.allowance);
     return runs.count >= FEWEST_SEARCHED && met > ladder->service->holds_in * runs.count;
 }
 
@@ -43,7 +44,7 @@ static bool is_known_to_miss(const struct fc_plan *plan, struct fc_pick pick, do
     return false;
 }
 
-/* A design that lost by a hair under the stated target may be far the cheapest under a stricter one. */
+/* A design that lost by a hair under the stated target may be far the cheapest under another. */
 static void try_searched_rungs(const struct fc_plan *plan, double allowance, struct fc_other_target *other)
 {
     const struct fc_service *service = plan->planner.parts;
@@ -55,7 +56,7 @@ static void try_searched_rungs(const struct fc_plan *plan, double allowance, str
                         !is_known_to_miss(plan, (struct fc_pick){ladder, rung}, allowance)
                     ? fc_rung_row(plan, &ladder->plain, rung, NULL)
                     : (struct fc_strategy_row){0};
-            if (row.name && row.monthly_cost >= fc_winner_of(plan)->fresh.cost &&
+            if (row.name && (allowance > 1 || row.monthly_cost >= fc_winner_of(plan)->fresh.cost) &&
                 (!other->cheapest.name || row.monthly_cost < CLEARLY_CHEAPER * other->cheapest.monthly_cost))
                 *other =
                     (struct fc_other_target){other->target, row, ladder == fc_winner_of(plan)->parts->ladder};
@@ -129,8 +130,7 @@ static bool price_target(struct fc_plan *plan, double allowance, struct fc_other
             other->is_winners = false;
         }
     }
-    if (allowance < 1 && plan->planner.whole.holds_in > 0 && plan->planner.part_count == 1 &&
-        !fc_limits_of(plan)->held.count)
+    if (plan->planner.whole.holds_in > 0 && plan->planner.part_count == 1 && !fc_limits_of(plan)->held.count)
         try_searched_rungs(plan, allowance, other);
     return true;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/input/text/yaml.h"
 #include "sim/output/results/h5.h"
 #include "sim/output/store/journal.h"
 #include "sim/plan/analysis/analysis.h"
@@ -196,6 +197,9 @@ static void annotate(struct fc_h5 *h5, void *context)
     }
     free(table.entries);
     fc_h5_text(h5, h5->file, "plan", plan->answer->json);
+    const struct fc_node *limits = fc_node_get(plan->planner.whole.input.scenario->resolved, "plan");
+    fc_h5_text(h5, h5->file, "plan_settings",
+               limits && limits->first ? fc_yaml_format(arena, limits) : "{}\n");
     hid_t group = fc_h5_group(h5, h5->file, "plan");
     hid_t scale = add_column(
         h5, group, (struct fc_h5_variable){"candidate", "1", "Every strategy that the plan tried", h5->text},

@@ -55,8 +55,9 @@ void fc_note_left_out(struct fc_planner *planner, const struct fc_service *servi
         FC_LEFT_OUT(planner,
                     "Schedules: the traffic is flat, a closed loop, or too short to show a daily pattern.");
     if (has_schedule && fc_has_stray_spikes(&service->load))
-        FC_LEFT_OUT(planner, "Schedules cut to the times of single spikes, which would have hindsight. If "
-                             "you know when yours come, list such a schedule under `strategies`.");
+        FC_LEFT_OUT(planner,
+                    "Schedules trimmed to the hours of the few recorded spikes, which would have hindsight. "
+                    "If you know when yours come, list such a schedule under `strategies`.");
     if (!limits->api && !limits->listed_api)
         FC_LEFT_OUT(planner, "A pay-per-token API, alone or for overflow, unless plan.api gives its prices. "
                              "The catalog's are for one base model, with no adapters or jobs.");

@@ -166,8 +166,10 @@ static void print_alternatives(struct fc_arena *arena, const struct fc_answer *a
     FC_EACH_ROW (other, answer->other_targets) {
         const struct fc_strategy_row *winner = &answer->finalists.items->row;
         if (other->cheapest.name && strcmp(other->cheapest.name, winner->name) == 0)
-            fc_notes_add(&notes, arena, "For a target of %.10g%%, the winner would stay as it is.",
-                         100 * other->target);
+            fc_notes_add(&notes, arena, "For a target of %.10g%%, %s.", 100 * other->target,
+                         other->target > winner->target
+                             ? "the winner would stay as it is"
+                             : "no finalist could be made cheaper than the winner");
         else if (other->cheapest.name && other->target < winner->target &&
                  other->cheapest.monthly_cost > 0.97 * winner->monthly_cost)
             fc_notes_add(&notes, arena, "A target of %.10g%% would save next to nothing on these designs.",
@@ -183,10 +185,10 @@ static void print_alternatives(struct fc_arena *arena, const struct fc_answer *a
                          100 * other->target);
     }
     if (answer->other_targets.count)
-        fc_notes_add(
-            &notes, arena,
-            "Those sizes are not confirmed, and one for a stricter target often misses it. Their costs "
-            "assume any terms that they would sign. Plan again with that target before you deploy.");
+        fc_notes_add(&notes, arena,
+                     "Those sizes are not confirmed, and one for a stricter target often misses it. Their "
+                     "costs assume any terms that they would sign. Another design may cost far less, so plan "
+                     "again with that target.");
     if (answer->oracle.name)
         fc_notes_add(&notes, arena,
                      "An oracle that knew each minute's demand in advance would cost about %s%s%s.",

@@ -36,11 +36,11 @@ static struct fc_contrast_side side_of(const struct fc_stored_results *file, str
     int *best = FC_NEW(arena, int, (size_t)file->comparison->demands.count);
     for (int demand = 0; demand < file->comparison->demands.count; demand++)
         best[demand] = fc_stored_best(file, demand);
-    return (struct fc_contrast_side){
-        file->path,
-        file->comparison,
-        best,
-        {file->version, file->checksums, file->price_sources, file->resolved, file->written}};
+    return (struct fc_contrast_side){file->path,
+                                     file->comparison,
+                                     best,
+                                     {file->version, file->checksums, file->price_sources, file->resolved,
+                                      file->written, file->plan_settings}};
 }
 
 static enum fc_status compare(const struct fc_arguments *arguments, const struct fc_stored_results *files,

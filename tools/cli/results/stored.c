@@ -42,6 +42,8 @@ static void read_plan(struct fc_stored_results *stored)
     const struct fc_label_list *strategies = &stored->comparison->strategies;
     stored->plan = optional_text(stored, "plan");
     stored->answer = stored->plan ? parse(stored, stored->plan, true) : NULL;
+    const char *settings = optional_text(stored, "plan_settings");
+    stored->plan_settings = settings ? parse(stored, settings, false) : NULL;
     const struct fc_node *winner = fc_json_get(stored->answer, "winner");
     stored->plan_winner = winner ? fc_label_index(strategies, winner->text) : -1;
     fc_h5_check(&stored->reader.h5, stored->plan_winner < strategies->count ? 0 : -1);

@@ -10,10 +10,11 @@ struct fc_stored_results {
     struct fc_comparison *comparison;
     struct fc_results_reader reader;
     const char *version, *scenario, *checksums;
-    const char *price_sources, *plan; /* NULL when the file has none */
-    const struct fc_node *resolved;   /* in a sweep, its first variant */
-    const struct fc_node *written;    /* the scenario of a sweep; else NULL */
-    const struct fc_node *answer;     /* `plan`, parsed */
+    const char *price_sources, *plan;    /* NULL when the file has none */
+    const struct fc_node *resolved;      /* in a sweep, its first variant */
+    const struct fc_node *written;       /* the scenario of a sweep; else NULL */
+    const struct fc_node *answer;        /* `plan`, parsed */
+    const struct fc_node *plan_settings; /* the `plan` section that it answers; may be NULL */
     int plan_winner;
     double interval; /* seconds */
 };
