@@ -43,7 +43,7 @@ static double *running_median(const struct minutes *minutes)
     double *medians = fc_alloc(count, sizeof *medians);
     gsl_vector_view from = gsl_vector_view_array(minutes->rates, count),
                     to = gsl_vector_view_array(medians, count);
-    gsl_movstat_workspace *workspace = gsl_movstat_alloc(2 * MINUTES_AROUND + 1);
+    gsl_movstat_workspace *workspace = fc_allocated(gsl_movstat_alloc(2 * MINUTES_AROUND + 1));
     gsl_movstat_median(GSL_MOVSTAT_END_PADZERO, &from.vector, &to.vector, workspace);
     gsl_movstat_free(workspace);
     return medians;

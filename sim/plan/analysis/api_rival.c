@@ -192,7 +192,9 @@ static const char *tell_once_signed(const struct rivalry *rivalry)
     const struct fc_finalist *fleet = rivalry->fleet;
     double factor = (fleet->fresh.runs.items[0]->terms.paid - fc_held_fees(fleet)) / rivalry->api_cost;
     return fleet == fc_winner_of(plan) && fc_obligation_of(fleet) > 0 && factor > 0 && factor < 1
-               ? FC_TEXT(" Once it is signed, its fees alone exceed the API's bill below %.2g times.", factor)
+               ? FC_TEXT(" Once it is signed, its fees alone exceed the API's bill below %#.2g times this "
+                         "traffic.",
+                         factor)
                : "";
 }
 

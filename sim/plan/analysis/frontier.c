@@ -11,6 +11,7 @@ enum { FUTURES = 40, FEWEST_SEARCHED = 20, FUTURES_TO_CHECK_AMONG = 20 };
 /* The least of many small samples is likely to be a lucky one. */
 #define CLEARLY_CHEAPER 0.9
 #define FAR_CHEAPER 0.8
+#define MOST_SHRINKING 2.5 /* under a looser target, a fleet may stop providing for its spikes */
 #define MOST_TIGHTENING 10.0
 
 /* Its own fresh futures tell that far better than the few in which it is resized. */
@@ -99,7 +100,8 @@ static bool price_target(struct fc_plan *plan, double allowance, struct fc_other
     }
     for (int i = 0; i < plan->finalists.count; i++) {
         if (cheapest->name && plan->answer->is_sampled &&
-            plan->finalists.items[i]->fresh.cost > FAR_CHEAPER * cheapest->monthly_cost)
+            plan->finalists.items[i]->fresh.cost >
+                (allowance > 1 ? MOST_SHRINKING : FAR_CHEAPER) * cheapest->monthly_cost)
             continue;
         struct fc_resizing resizing = {plan->finalists.items[i], .allowance = allowance, .futures = FUTURES};
         if (!fc_resize(plan, &resizing, 1))

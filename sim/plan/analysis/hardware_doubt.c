@@ -81,7 +81,7 @@ struct fc_hardware_doubt fc_hardware_doubt(const struct fc_plan *plan, const str
     }
     struct fc_hardware_doubt doubt = {0, 0};
     double today = log(fc_cost_over(rival, winner)), *shares = fc_alloc(count + 1, sizeof *shares);
-    gsl_qrng *points = gsl_qrng_alloc(gsl_qrng_halton, count + 1);
+    gsl_qrng *points = fc_allocated(gsl_qrng_alloc(gsl_qrng_halton, count + 1));
     for (int point = 0; count && point < POINTS; point++) {
         double gap = today;
         gsl_qrng_get(points, shares);

@@ -221,7 +221,7 @@ static const char *tell_standing(const struct fc_plan *plan, const struct fc_fin
                                                              : "has a p90 over plan.max_p90";
     bool by_horizon = finalist->is_ranked_by_horizon || winner->is_ranked_by_horizon;
     const char *lead = by_horizon ? tell_lead_today(plan, finalist) : "",
-               *same = FC_TEXT("costs %sabout the same%s", lead, lead[0] ? " over the horizon" : "");
+               *same = FC_TEXT("costs %sabout the same%s", lead, by_horizon ? " over the horizon" : "");
     if (fabs(over) < NEXT_TO_NOTHING && fc_is_within_limits(plan, finalist))
         return same;
     if (over < 0 && finalist->rigor == FC_AS_WINNER)

@@ -81,14 +81,16 @@ static bool put_instance(struct fc_importer *importer, const struct fc_catalog *
             found = entry;
     }
     if (!found)
-        return FC_FAIL(importer->reader->error, FC_NOWHERE,
-                       "%s; give --instance with a name from `fleetcast catalog instances`, or --set "
-                       "'instance={accelerator: h100-sxm, gpus: 8, price: 24.00/h}'",
-                       production->instance_type
-                           ? fc_arena_printf(arena, "the nodes are %.80s, which is not in the catalog",
-                                             production->instance_type)
-                           : "kube_pod_status_ready, kube_pod_info and kube_node_labels do not give the "
-                             "instance type of the pods' nodes");
+        return FC_FAIL(
+            importer->reader->error, FC_NOWHERE,
+            "%s; give --instance with a name from `fleetcast catalog instances`, or --set "
+            "'instance={accelerator: h100-sxm, gpus: 8, price: 24.00/h}'",
+            production->instance_type
+                ? fc_arena_printf(arena, "the nodes are %.80s, which is not in the catalog",
+                                  production->instance_type)
+            : production->observed.fleet[FC_SEEN_REPLICAS]
+                ? "kube_pod_info and kube_node_labels do not give the instance type of the pods' nodes"
+                : "kube_pod_status_ready is missing for the pods, so their instance type is not known");
     fc_node_printf(arena, fc_node_section(arena, importer->strategy, "instance"), "name", "%s", found->key);
     if (production->mixes_instance_types)
         FC_ASSUME(importer, "Nodes: they were of several types, and all are taken to be the commonest, %s.",

@@ -243,7 +243,8 @@ static void print_stresses(struct fc_arena *arena, const struct fc_answer *answe
                                  ? "fails"
                                  : fc_show_percent(arena, finalist->worst_regret));
     fc_table_end_row(&table);
-    puts("\nDoes it hold? Monthly cost once resized to meet the SLA, with commitments and owned nodes kept;\n"
+    puts("\nDoes it hold? Monthly cost once resized or redesigned to meet the SLA, with commitments and "
+         "owned nodes kept;\n"
          "* misses it until then, and one fails if no size that could be tried meets it");
     fc_table_print(&table);
 }
@@ -293,6 +294,27 @@ static void print_settings(struct fc_arena *arena, const struct fc_answer *answe
     }
 }
 
+static bool is_in_verdict(const struct fc_answer *answer, const char *text)
+{
+    for (const struct fc_statement *each = answer->verdict; each; each = each->next)
+        if (strstr(each->text, text))
+            return true;
+    return false;
+}
+
+static void print_cautions(struct fc_arena *arena, const struct fc_answer *answer)
+{
+    struct fc_notes cautions = {0};
+    for (const struct fc_note *note = answer->cautions.first; note; note = note->next) {
+        const struct fc_note *risk = answer->risks.first;
+        while (risk && strcmp(risk->text, note->text) != 0)
+            risk = risk->next;
+        if (!risk)
+            fc_notes_add(&cautions, arena, "%s", note->text);
+    }
+    print_notes(arena, "Before you buy", cautions);
+}
+
 static void print_details(struct fc_arena *arena, const struct fc_answer *answer)
 {
     struct fc_notes break_evens = {0};
@@ -305,10 +327,11 @@ static void print_details(struct fc_arena *arena, const struct fc_answer *answer
     print_alternatives(arena, answer);
     print_stresses(arena, answer);
     FC_EACH_ROW (found, answer->break_evens)
-        fc_notes_add(&break_evens, arena, "%s", found->text);
+        if (!is_in_verdict(answer, found->text))
+            fc_notes_add(&break_evens, arena, "%s", found->text);
     print_notes(arena, "Break-even points", break_evens);
     print_notes(arena, "Risks", answer->risks);
-    print_notes(arena, "Before you buy", answer->cautions);
+    print_cautions(arena, answer);
     print_settings(arena, answer);
     print_notes(arena, "Not searched", answer->not_searched);
     printf("\n%lld runs.\n", (long long)answer->runs);
