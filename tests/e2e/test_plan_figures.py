@@ -313,27 +313,24 @@ def test_a_quote_that_is_not_worth_signing_is_said_to_be_so(fleetcast):
     assert remarks["lab/two"].endswith("better rented than taken on its quote")
 
 
-def test_one_node_more_or_less_does_not_make_the_runner_up_the_likelier(fleetcast):
-    """The winner needs a second node if its steps are at their slowest. The other has speed to spare."""
-    scenario = quotes(one="1/h", two="1.02/h")
+def tight_and_roomy(**prices):
+    """lab/one needs a second node if its steps are at their slowest. lab/two has speed to spare."""
+    scenario = quotes(**prices)
     accelerators = scenario["catalog"]["accelerators"]
     accelerators["two"] = accelerators["one"] | {"memory_bandwidth": "3GB/s"}
     scenario["plan"] |= {"policies": "fixed", "api": False}
     scenario |= {"uncertainty": "none", "duration": "7d"}
     scenario["workloads"]["chat"] |= {"scale": 1, "arrivals": {"process": "even", "rate": "1.1/h"}}
-    answer = plan(fleetcast, scenario)
+    return scenario
+
+
+def test_one_node_more_or_less_does_not_make_the_runner_up_the_likelier(fleetcast):
+    answer = plan(fleetcast, tight_and_roomy(one="1/h", two="1.02/h"))
     assert answer["winner"] == "lab/one, fixed 1" and 0.25 < answer["finalists"][1]["chance_cheaper"] <= 0.5
 
 
 def test_a_dearer_node_that_can_only_double_has_no_chance_of_being_cheaper(fleetcast):
-    """The runner-up needs a second node if its steps are at their slowest, and can never do with less than one."""
-    scenario = quotes(one="1.3/h", two="1/h")
-    accelerators = scenario["catalog"]["accelerators"]
-    accelerators["two"] = accelerators["one"] | {"memory_bandwidth": "3GB/s"}
-    scenario["plan"] |= {"policies": "fixed", "api": False}
-    scenario |= {"uncertainty": "none", "duration": "7d"}
-    scenario["workloads"]["chat"] |= {"scale": 1, "arrivals": {"process": "even", "rate": "1.1/h"}}
-    answer = plan(fleetcast, scenario)
+    answer = plan(fleetcast, tight_and_roomy(one="1.3/h", two="1/h"))
     assert answer["winner"] == "lab/two, fixed 1" and answer["finalists"][1]["chance_cheaper"] == 0
 
 

@@ -10,8 +10,8 @@ from test_plan import plan
 
 # Llama-3.1-8B on an H100, at 1,000 tokens in, 200 out, and 1 to 61 requests in a step. It decodes a step in 12 ms
 # alone, and in about 26 ms at 64. The replica has room for over 300 such requests.
-CALIBRATED = yaml.safe_load((ROOT / "models/catalog/errors.yaml").read_text())["errors"]["calibrated"]["step_time"]
 PROFILE = yaml.safe_load((ROOT / "tests/formats/v1/profile.yaml").read_text())
+CALIBRATED = yaml.safe_load((ROOT / "models/catalog/errors.yaml").read_text())["errors"]["calibrated"]["step_time"]
 FLEET = {"instance": {"accelerator": "h100-sxm", "gpus": 1, "price": "3/h"},
          "scaling": {"policy": "fixed", "replicas": 1}}
 
@@ -30,6 +30,9 @@ def is_calibrated(fleetcast, content):
     trusted = fitted["performance_basis"] == "calibrated"
     assert (fitted["step_time_error"] == CALIBRATED) == trusted
     assert CALIBRATED <= fitted["step_time_error"] <= catalog["step_time_error"]
+    assert CALIBRATED < 0.1 < 0.2 < catalog["step_time_error"]
+    if "tokens is far" in fitted["fit"]:  # only a larger or smaller batch keeps some of the calibration
+        assert fitted["step_time_error"] == catalog["step_time_error"]
     assert ("that its profile was measured at" in fitted["fit"]) != trusted
     return trusted
 
