@@ -116,8 +116,10 @@ void fc_account_for_named(struct fc_plan *plan);
 /* Of the fleets that use no API and fail, the nearest, with a remark on why. It may have no name. */
 struct fc_strategy_row fc_nearest_own_fleet(struct fc_plan *plan);
 
-/* frontier.c */
+/* other_targets.c */
 void fc_price_other_targets(struct fc_plan *plan);
+
+/* frontier.c */
 void fc_find_frontier(struct fc_plan *plan);
 
 /* break_even.c */

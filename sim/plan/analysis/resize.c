@@ -209,6 +209,25 @@ static int leanest_rung(const struct pair *pair)
                : 0;
 }
 
+static double target_at(struct fc_planner *planner, struct fc_ladder *ladder, int rung)
+{
+    return fc_candidate_at(planner, (struct fc_pick){ladder, rung})->choice.deployments->scaling.target;
+}
+
+/* Quicker steps allow a somewhat larger batch. A target far beyond it never grows the fleet, and the flow
+ * model sees too little of the cached contexts that an overloaded replica then loses. */
+static int within_larger_batch(struct fc_planner *planner, const struct pair *pair, int rung)
+{
+    double factor = pair->resizing->condition.stress.step_factor;
+    if (rung < 0 || factor == 0 || factor >= 1 || !has_same_targets(pair) ||
+        !pair->planned.ladder->service->load.prompts_return)
+        return rung;
+    double most = target_at(planner, pair->planned.ladder, pair->planned.rung) / (factor * factor);
+    while (rung + 1 < pair->changed.ladder->count && target_at(planner, pair->changed.ladder, rung) > most)
+        rung++;
+    return rung;
+}
+
 /* Step 3. At other traffic, a fixed fleet's last node is taken to be no margin, but rounding. */
 static int with_margin(const struct pair *pair, int rung, int plain)
 {
@@ -389,7 +408,7 @@ static bool bill_sizes(const struct batch *batch)
 {
     size_t ordered = 0;
     for (struct pair *pair = batch->pairs; pair < batch->pairs + batch->count; pair++) {
-        pair->rung = choose_rung(pair);
+        pair->rung = within_larger_batch(batch->planner, pair, choose_rung(pair));
         /* A cost in proportion would flatter a fleet that is mostly idle. */
         pair->is_unchanged = pair->rung < 0 && pair->resizing->parts && pair->work < 1 &&
                              pair->changed.ladder == pair->planned.ladder;

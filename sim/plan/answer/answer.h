@@ -60,7 +60,8 @@ struct fc_break_even {
 struct fc_other_target {
     double target;
     struct fc_strategy_row cheapest; /* of the finalists that were resized for it */
-    bool is_winners;
+    bool is_least;                   /* that size could not be confirmed, and may need to be larger */
+    const char *text;
 };
 
 /* An instance or a quote that the user named. */

@@ -98,6 +98,7 @@ static void write_comparisons(struct fc_json *json, const struct fc_answer *answ
         fc_json_open(json, NULL, '{');
         fc_json_number(json, "target", other->target);
         write_row(json, "cheapest", &other->cheapest, false);
+        fc_json_bool(json, "at_least", other->is_least);
         fc_json_close(json, '}');
     }
     fc_json_close(json, ']');

@@ -163,32 +163,13 @@ static void print_frontier(struct fc_arena *arena, const struct fc_answer *answe
 static void print_alternatives(struct fc_arena *arena, const struct fc_answer *answer)
 {
     struct fc_notes notes = {0};
-    FC_EACH_ROW (other, answer->other_targets) {
-        const struct fc_strategy_row *winner = &answer->finalists.items->row;
-        if (other->cheapest.name && strcmp(other->cheapest.name, winner->name) == 0)
-            fc_notes_add(&notes, arena, "For a target of %.10g%%, %s.", 100 * other->target,
-                         other->target > winner->target
-                             ? "the winner would stay as it is"
-                             : "no finalist could be made cheaper than the winner");
-        else if (other->cheapest.name && other->target < winner->target &&
-                 other->cheapest.monthly_cost > 0.97 * winner->monthly_cost)
-            fc_notes_add(&notes, arena, "A target of %.10g%% would save next to nothing on these designs.",
-                         100 * other->target);
-        else if (other->cheapest.name)
-            fc_notes_add(&notes, arena, "Resized for a target of %.10g%%, %s would cost about %s%s: %s.",
-                         100 * other->target, other->is_winners ? "the winner" : "another design",
-                         fc_show_to_compare(arena, other->cheapest.monthly_cost, winner->monthly_cost),
-                         other->target > winner->target && answer->is_sampled ? " or more" : "",
-                         other->cheapest.name);
-        else
-            fc_notes_add(&notes, arena, "A target of %.10g%% was met by no finalist, at any size tried.",
-                         100 * other->target);
-    }
+    FC_EACH_ROW (other, answer->other_targets)
+        fc_notes_add(&notes, arena, "%s", other->text);
     if (answer->other_targets.count)
-        fc_notes_add(&notes, arena,
-                     "Those sizes are not confirmed, and one for a stricter target often misses it. Their "
-                     "costs assume any terms that they would sign. Another design may cost far less, so plan "
-                     "again with that target.");
+        fc_notes_add(
+            &notes, arena,
+            "Sizes for other targets are checked less than the winner, and their costs assume any terms that "
+            "they would sign. Another design may cost far less, so plan again with that target.");
     if (answer->oracle.name)
         fc_notes_add(&notes, arena,
                      "An oracle that knew each minute's demand in advance would cost about %s%s%s.",
