@@ -62,6 +62,17 @@ def test_a_fleet_that_is_resized_for_other_traffic_holds_there_about_as_often(fl
         assert 0.84 < share_within(row["resized_monthly_cost"] / 730, load) < 0.97
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_size_for_a_stricter_target_holds_about_as_often(fleetcast, seed):
+    """With no queue, a fleet serves as much of the load as it has replicas, and refuses the rest."""
+    scenario = doubtful(finalists=1) | {"seed": seed}
+    scenario["workloads"]["main"] |= {"retries": 0, "sla": {"ttft": "3003s", "target": "70%"}}
+    scenario["defaults"]["max_queue"] = 0
+    stricter = {each["target"]: each for each in plan(fleetcast, scenario)["other_targets"]}[0.97]
+    assert not stricter["at_least"]
+    assert 0.85 < share_within(stricter["cheapest"]["monthly_cost"] / 730 / 0.97) < 0.985
+
+
 def test_when_nothing_holds_often_enough_it_gives_the_best_that_can_be_had(fleetcast):
     answer = plan(fleetcast, doubtful(), "defaults.scaling.max=22", status=3)
     assert answer["verdict"][0] == "No strategy that was tried meets the SLA in 90% of futures."

@@ -286,13 +286,9 @@ static bool is_in_verdict(const struct fc_answer *answer, const char *text)
 static void print_cautions(struct fc_arena *arena, const struct fc_answer *answer)
 {
     struct fc_notes cautions = {0};
-    for (const struct fc_note *note = answer->cautions.first; note; note = note->next) {
-        const struct fc_note *risk = answer->risks.first;
-        while (risk && strcmp(risk->text, note->text) != 0)
-            risk = risk->next;
-        if (!risk)
+    for (const struct fc_note *note = answer->cautions.first; note; note = note->next)
+        if (!fc_notes_has(&answer->risks, note->text))
             fc_notes_add(&cautions, arena, "%s", note->text);
-    }
     print_notes(arena, "Before you buy", cautions);
 }
 
