@@ -252,6 +252,16 @@ def test_a_rivals_price_must_fall_by_more_where_a_held_fee_cannot(fleetcast):
     assert price["text"] == "lab/two gets 20% cheaper"
 
 
+@pytest.mark.parametrize("ends", ["1y", "2y"])
+def test_a_rivals_price_need_not_fall_for_a_savings_plans_sake(fleetcast, ends):
+    """The plan takes the same sum off both bills, which are 4 and 5 an hour at list prices."""
+    scenario = quoted_from_month_2("1.25/h", finalists=2, quotes=[], horizon="1y", longest_term=0)
+    scenario["plan"]["held"] = [{"kind": "savings-plan", "provider": "lab", "spend": "1.5/h", "discount": "50%",
+                                 "ends": ends}]
+    (price,) = [each for each in plan(fleetcast, scenario)["plan_again"] if each["kind"] == "price"]
+    assert price["factor"] == approx(0.8)
+
+
 def test_a_stricter_target_pays_the_quote_for_every_node(fleetcast):
     quote = {"term": "1y", "price": "0.5/h", "lead_time": "3month"}
     unused = {"instance": "aws/g6.xlarge", "count": 2, "price": "1/h", "ends": "6month"}

@@ -33,15 +33,25 @@ static double on_api(const struct fc_plan *plan, const struct fc_finalist *final
     return in_all(plan, finalist, fc_spent_on(finalist, NULL)) + api_in_place_of_fleet(finalist);
 }
 
-static double held_fees(const struct fc_plan *plan)
+/* The part of its cost that a lower price leaves as it is. A savings plan's fee stays too, but it pays for
+ * more than that at list prices, and as they fall the hours beyond it become fewer. */
+static double held_at_any_price(const struct fc_plan *plan, const struct fc_finalist *rival)
 {
     const struct fc_plan_limits *limits = fc_limits_of(plan);
     const struct fc_held *held = limits->held.items;
-    double fees = 0;
-    for (size_t i = 0; i < limits->held.count; i++)
-        fees += (held[i].spend + held[i].count * held[i].price) *
-                (double)FC_MIN(held[i].left, limits->horizon) / FC_HOUR;
-    return fees;
+    const struct fc_instance *instance =
+        &rival->candidate->scenario->strategies->deployments->pools->hardware.instance;
+    double fixed = 0;
+    for (size_t i = 0; i < limits->held.count; i++) {
+        bool is_used = fc_held_covers(&held[i], instance);
+        /* A month's cost has only the fees of what it uses. */
+        fc_time paid = is_over_horizon(rival) ? FC_MIN(held[i].left, limits->horizon)
+                       : is_used              ? FC_MONTH
+                                              : 0;
+        double covered = is_used ? held[i].spend / (1 - held[i].discount) : 0;
+        fixed += (held[i].spend + held[i].count * held[i].price - covered) * (double)paid / FC_HOUR;
+    }
+    return fixed;
 }
 
 /* It is found as what is left, since the runs' own bills may have other commitments than the finalist signs.
@@ -55,7 +65,7 @@ static double on_own_instance(const struct fc_plan *plan, const struct fc_finali
         for (int d = 0; d < strategy->deployment_count; d++)
             other += fc_deployment_outcomes(runs.items[i])[d].cost / runs.count;
     return whole_cost(rival) - in_all(plan, rival, other) - api_in_place_of_fleet(rival) -
-           (is_over_horizon(rival) ? held_fees(plan) : 0);
+           held_at_any_price(plan, rival);
 }
 
 double fc_undercutting_price(const struct fc_plan *plan, const struct fc_finalist *rival)

@@ -86,7 +86,9 @@ static const char *tell_today(const struct fc_plan *plan)
         text = FC_TEXT("%s Waiting %s would cost about %s%s%s.", text,
                        fc_show_term(plan->arena, horizon->review_every * FC_MONTH),
                        fc_show_about(plan->arena, horizon->cost_of_waiting),
-                       signs_what_lapses(fc_winner_of(plan)) ? ", if the quote lapses" : "",
+                       !signs_what_lapses(fc_winner_of(plan)) ? ""
+                       : fc_limits_of(plan)->quotes.count > 1 ? ", if every quote lapses"
+                                                              : ", if the quote lapses",
                        horizon->waits_on ? FC_TEXT(", by taking %.*s instead",
                                                    (int)strcspn(horizon->waits_on, ","), horizon->waits_on)
                                          : "");

@@ -4,6 +4,7 @@
 #include "sim/input/text/units.h"
 #include "sim/output/metrics/rejections.h"
 #include "sim/plan/analysis/analysis.h"
+#include "sim/plan/analysis/levels.h"
 #include "sim/plan/answer/words.h"
 #include "sim/plan/space/design.h"
 
@@ -135,6 +136,13 @@ static const char *tell_gap_over_horizon(const struct fc_plan *plan, const struc
                        if_free > NEXT_TO_NOTHING ? FC_TEXT("%s more", fc_show_percent(plan->arena, if_free))
                                                  : "about the same",
                        own->renting_later.fleet ? own->renting_later.fleet : "a fleet");
+    const struct fc_finalist *winner = fc_winner_of(plan);
+    if (is_shown && shown > 0 && fc_are_twins(finalist, winner) &&
+        shown < finalist->fresh.cost / winner->fresh.cost - 1 - NEXT_TO_NOTHING)
+        return FC_TEXT(
+            "%s more today, and %s more over the horizon if it is tuned like the winner as traffic moves",
+            fc_show_percent(plan->arena, finalist->fresh.cost / winner->fresh.cost - 1),
+            fc_show_percent(plan->arena, shown));
     return FC_TEXT("%s more over the horizon%s%s", fc_show_percent(plan->arena, shown > 0 ? shown : ranked),
                    winners && winners->paths > 1 ? " on average" : "",
                    winners && winners->renting_later.cost > 0 ? " than staying free to rent later"

@@ -79,6 +79,15 @@ static void keep_to_recordings(const struct fc_node *workloads)
     }
 }
 
+static void warn_of_scale(struct fc_verifier *verifier, const struct fc_node *workloads)
+{
+    FC_EACH_CHILD (workload, workloads)
+        if (fc_node_text(workload, "scale") && strcmp(fc_node_text(workload, "scale"), "1") != 0)
+            FC_WARN(&verifier->reader,
+                    "'%s' is replayed with its scale of %s; leave that out to compare like with like",
+                    workload->key, fc_node_text(workload, "scale"));
+}
+
 static bool read_strategy(struct fc_verifier *verifier, const struct fc_scenario *loaded)
 {
     const struct fc_observed *observed = &verifier->verification->observed;
@@ -92,6 +101,8 @@ static bool read_strategy(struct fc_verifier *verifier, const struct fc_scenario
         fc_node_append(fc_node_section(arena, root, "strategies"), strategy);
     if (verifier->options->measures_only)
         keep_to_recordings(fc_node_get(root, "workloads"));
+    else
+        warn_of_scale(verifier, fc_node_get(root, "workloads"));
     fc_node_take(root, "burn_in");
     fc_node_take(root, "replicate_until");
     fc_node_take(root, "plan");
