@@ -3,7 +3,7 @@
 
 #include "sim/plan/analysis/resize.h"
 #include "sim/plan/answer/words.h"
-#include "sim/plan/confirm/stricter_size.h"
+#include "sim/plan/confirm/target_size.h"
 
 enum { FUTURES = 40, FEWEST_SEARCHED = 20, MOST_SEARCHED_SIZES = 2 };
 
@@ -19,7 +19,8 @@ struct size {
     struct fc_strategy_row row;
     struct fc_pick pick; /* of its first part */
     bool is_winners;
-    bool is_least; /* it could not be confirmed, and may need to be larger */
+    bool is_confirmed; /* already, since what meets the stated target meets a looser one */
+    bool is_least;     /* it could not be confirmed, and may need to be larger */
 };
 
 /* Its own fresh futures tell that far better than the few in which it is resized. */
@@ -39,8 +40,7 @@ static bool rung_meets(const struct fc_ladder *ladder, int rung, double allowanc
     double met = 0;
     for (int i = 0; i < runs.count; i++)
         met += fc_outcome_ratio(runs.items[i], ladder->rungs[rung]->scenario, NULL) <=
-               allowance * (allowance > 1 ? fmin(ladder->plain.results.allowance, 1)
-                                          : ladder->plain.results.allowance);
+               allowance * (allowance > 1 ? 1 : ladder->plain.results.allowance);
     return runs.count >= FEWEST_SEARCHED && met > ladder->service->holds_in * runs.count;
 }
 
@@ -60,14 +60,14 @@ static double extra_fees(const struct fc_plan *plan, const struct fc_finalist *f
 }
 
 /* The least size that holds in a few futures often misses in fresh ones. What more it takes is rented. */
-static bool confirm_stricter(struct fc_plan *plan, double allowance, struct size *size)
+static bool confirm(struct fc_plan *plan, double allowance, struct size *size)
 {
-    struct fc_stricter_size found = {size->pick};
-    if (allowance > 1 || plan->planner.whole.holds_in == 0)
+    struct fc_target_size found = {size->pick};
+    if (plan->planner.whole.holds_in == 0 || size->is_confirmed)
         return true;
-    if (plan->planner.part_count == 1 && !fc_confirm_stricter_size(&plan->planner, allowance, &found))
+    if (plan->planner.part_count == 1 && !fc_confirm_target_size(&plan->planner, allowance, &found))
         return false;
-    size->is_least = found.judgement == FC_NOT_JUDGED;
+    size->is_least = found.judgement == FC_NOT_JUDGED && (allowance < 1 || found.fresh.runs.count);
     if (found.judgement == FC_MISSED)
         size->row = (struct fc_strategy_row){0};
     else if (found.pick.rung != size->pick.rung)
@@ -90,7 +90,7 @@ static bool is_cheaper(const struct size *size, double factor, const struct size
 static bool consider(struct fc_plan *plan, double allowance, struct size size, double factor,
                      struct size *best)
 {
-    if (is_cheaper(&size, factor, best) && !confirm_stricter(plan, allowance, &size))
+    if (is_cheaper(&size, factor, best) && !confirm(plan, allowance, &size))
         return false;
     if (is_cheaper(&size, factor, best))
         *best = size;
@@ -137,9 +137,6 @@ static bool resize(struct fc_plan *plan, const struct fc_finalist *finalist, dou
                          !meets_stricter(plan, finalist, allowance);
     if (resizing.must_grow && !fc_resize(plan, &resizing, 1))
         return false;
-    /* What meets the stated target meets a looser one. */
-    if (allowance > 1 && !(resizing.resized.monthly_cost < finalist->fresh.cost))
-        resizing.resized = fc_finalist_row(plan, finalist);
     *size = (struct size){resizing.resized, resizing.pick, finalist == fc_winner_of(plan)};
     size->row.monthly_cost += extra_fees(plan, finalist);
     return true;
@@ -148,13 +145,14 @@ static bool resize(struct fc_plan *plan, const struct fc_finalist *finalist, dou
 /* Drawn futures take many runs, so there the others are resized only if they could be far cheaper. */
 static bool price_target(struct fc_plan *plan, double allowance, struct size *best)
 {
-    for (int i = 0; i < plan->finalists.count && allowance < 1; i++) {
+    for (int i = 0; i < plan->finalists.count; i++) {
         const struct fc_finalist *each = plan->finalists.items[i];
-        struct size size = {fc_finalist_row(plan, each), *each->parts, i == 0};
+        struct size size = {fc_finalist_row(plan, each), *each->parts, i == 0, allowance > 1};
         size.row.monthly_cost += extra_fees(plan, each);
-        if (meets_stricter(plan, each, allowance) && !consider(plan, allowance, size, 1, best))
+        if ((allowance > 1 || meets_stricter(plan, each, allowance)) &&
+            !consider(plan, allowance, size, 1, best))
             return false;
-        if (best->is_winners && best->row.monthly_cost <= fc_winner_of(plan)->fresh.cost)
+        if (allowance < 1 && best->is_winners && best->row.monthly_cost <= fc_winner_of(plan)->fresh.cost)
             return true;
     }
     for (int i = 0; i < plan->finalists.count; i++) {
@@ -177,6 +175,9 @@ static const char *describe(const struct fc_plan *plan, double target, const str
     bool is_stricter = target > winner.target;
     if (!best->row.name)
         return FC_TEXT("A target of %.10g%% was met by no finalist, at any size tried.", 100 * target);
+    if (!is_stricter && best->row.monthly_cost > (1 - NEXT_TO_NOTHING) * winner.monthly_cost &&
+        strcmp(best->row.name, winner.name) != 0)
+        return FC_TEXT("A target of %.10g%% would save next to nothing on these designs.", 100 * target);
     if (best->is_least)
         return FC_TEXT(
             "A target of %.10g%% would cost %s or more on these designs. No size could be confirmed for it.",
@@ -185,8 +186,6 @@ static const char *describe(const struct fc_plan *plan, double target, const str
         return FC_TEXT("For a target of %.10g%%, %s.", 100 * target,
                        is_stricter ? "the winner would stay as it is"
                                    : "no finalist could be made cheaper than the winner");
-    if (!is_stricter && best->row.monthly_cost > (1 - NEXT_TO_NOTHING) * winner.monthly_cost)
-        return FC_TEXT("A target of %.10g%% would save next to nothing on these designs.", 100 * target);
     return FC_TEXT("Resized for a target of %.10g%%, %s would cost about %s: %s.", 100 * target,
                    best->is_winners ? "the winner" : "another design",
                    fc_show_to_compare(plan->arena, best->row.monthly_cost, winner.monthly_cost),

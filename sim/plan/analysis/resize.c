@@ -12,7 +12,7 @@
 #include "sim/plan/search/stages.h"
 #include "sim/plan/space/substitutes.h"
 
-enum { MOST_DESIGNS = 1 + FC_MOST_SUBSTITUTES, RUNS_OF_COPIES = 16, RUNGS_PER_DOUBLING = 2 };
+enum { MOST_DESIGNS = 2 + FC_MOST_SUBSTITUTES, RUNS_OF_COPIES = 16, RUNGS_PER_DOUBLING = 2 };
 
 struct pair {
     const struct fc_resizing *resizing;
@@ -123,9 +123,13 @@ static void set_up(struct fc_planner *planner, const struct fc_resizing *resizin
     pair->objectives[0] = pair->objectives[1] =
         fc_objective_of(planned.ladder->service, FC_FEWEST_COST_FUTURES);
     pair->objectives[0].allowance = resizing->allowance > 0 ? resizing->allowance : 1;
-    /* Where the flow model overstates a few breaches, it does not overstate an overload. */
+    /* The flow model's error in a few breaches says nothing of its error in an overload. Where futures are
+     * drawn, that is measured once the size is found. */
     if (resizing->allowance > 1)
-        pair->changed.results.allowance = fmin(pair->changed.results.allowance, 1);
+        pair->changed.results.allowance =
+            planned.ladder->service->holds_in > 0 && resizing->finalist->part_count == 1
+                ? 1
+                : fmin(pair->changed.results.allowance, 1);
     /* A mean differs little from one sample to the next, and the finalist's margin is the price of
      * confidence. */
     if (planned.ladder->service->holds_in == 0)
@@ -145,13 +149,31 @@ static void add_substitute(struct fc_planner *planner, struct pair *pair, struct
     struct fc_sizing *sizing = FC_NEW(planner->arena, struct fc_sizing, 1);
     *sizing = fc_new_sizing(planner, ladder, pair->changed.condition);
     sizing->results.futures = pair->changed.results.futures;
+    sizing->results.allowance = pair->changed.results.allowance;
     if (starts_alone(pair->planned, &design))
         sizing->results.start = 0;
     pair->designs[pair->design_count++] = sizing;
 }
 
-static bool add_substitutes(struct fc_planner *planner, struct pair *pair)
+/* A fixed fleet that must grow is free to scale as the best finalist on the same replicas does. */
+static const struct fc_design *design_to_borrow(const struct fc_plan *plan, const struct pair *pair)
 {
+    const struct fc_design *own = fc_design_of(pair->planned.ladder);
+    if (!own || own->policy != FC_PLAN_FIXED || own->overflow_at > 0 ||
+        pair->resizing->finalist->part_count > 1)
+        return NULL;
+    for (int i = 0; i < plan->finalists.count; i++) {
+        const struct fc_design *other = fc_design_of(plan->finalists.items[i]->parts->ladder);
+        if (other && other->replica == own->replica && other->buying == own->buying &&
+            other->policy != FC_PLAN_FIXED && other->overflow_at == 0)
+            return other;
+    }
+    return NULL;
+}
+
+static bool add_substitutes(struct fc_plan *plan, struct pair *pair)
+{
+    struct fc_planner *planner = &plan->planner;
     struct fc_design designs[FC_MOST_SUBSTITUTES];
     bool may_change = pair->resizing->keeps_purchases || pair->objectives->allowance != 1;
     int rung = fc_best_rung(&pair->changed.results, pair->objectives),
@@ -162,6 +184,9 @@ static bool add_substitutes(struct fc_planner *planner, struct pair *pair)
                     : 0;
     for (int i = 0; i < count; i++)
         add_substitute(planner, pair, designs[i]);
+    const struct fc_design *borrowed = design_to_borrow(plan, pair);
+    if (borrowed && pair->resizing->keeps_purchases && rung > pair->planned.rung)
+        add_substitute(planner, pair, *borrowed);
     return pair->design_count > 1;
 }
 
@@ -363,7 +388,7 @@ static double penalty_in_cost(const struct fc_finalist *finalist)
 }
 
 struct batch {
-    struct fc_planner *planner;
+    struct fc_plan *plan;
     struct pair *pairs;
     size_t count;
     struct fc_rung_order *orders; /* room for two of each pair's, as in the next */
@@ -379,7 +404,7 @@ static bool play_as_planned(const struct batch *batch)
         if (pair->resizing->plays_as_planned)
             batch->orders[ordered++] = (struct fc_rung_order){&pair->as_planned, pair->planned.rung, futures};
     }
-    return fc_play_rungs(batch->planner, batch->orders, ordered);
+    return fc_play_rungs(&batch->plan->planner, batch->orders, ordered);
 }
 
 static bool find_sizes(const struct batch *batch)
@@ -390,14 +415,14 @@ static bool find_sizes(const struct batch *batch)
         batch->jobs[count++] = (struct fc_search_job){pair->designs, 1, pair->objectives[0]};
         batch->jobs[count++] = (struct fc_search_job){&pair->of_plain, 1, pair->objectives[1]};
     }
-    if (!fc_run_searches(batch->planner, batch->jobs, count, false))
+    if (!fc_run_searches(&batch->plan->planner, batch->jobs, count, false))
         return false;
     count = 0;
     for (struct pair *pair = batch->pairs; pair < batch->pairs + batch->count; pair++)
-        if (add_substitutes(batch->planner, pair))
+        if (add_substitutes(batch->plan, pair))
             batch->jobs[count++] =
                 (struct fc_search_job){pair->designs, pair->design_count, pair->objectives[0]};
-    if (!fc_run_searches(batch->planner, batch->jobs, count, false))
+    if (!fc_run_searches(&batch->plan->planner, batch->jobs, count, false))
         return false;
     for (struct pair *pair = batch->pairs; pair < batch->pairs + batch->count; pair++)
         keep_cheapest_design(pair);
@@ -408,7 +433,7 @@ static bool bill_sizes(const struct batch *batch)
 {
     size_t ordered = 0;
     for (struct pair *pair = batch->pairs; pair < batch->pairs + batch->count; pair++) {
-        pair->rung = within_larger_batch(batch->planner, pair, choose_rung(pair));
+        pair->rung = within_larger_batch(&batch->plan->planner, pair, choose_rung(pair));
         /* A cost in proportion would flatter a fleet that is mostly idle. */
         pair->is_unchanged = pair->rung < 0 && pair->resizing->parts && pair->work < 1 &&
                              pair->changed.ladder == pair->planned.ladder;
@@ -417,14 +442,14 @@ static bool bill_sizes(const struct batch *batch)
             batch->orders[ordered++] = (struct fc_rung_order){
                 &pair->changed, pair->rung, FC_MIN(pair->changed.results.futures, FC_FEWEST_COST_FUTURES)};
     }
-    return fc_play_rungs(batch->planner, batch->orders, ordered);
+    return fc_play_rungs(&batch->plan->planner, batch->orders, ordered);
 }
 
 bool fc_resize(struct fc_plan *plan, struct fc_resizing *resizings, size_t count)
 {
     struct fc_arena *arena = plan->planner.arena;
     size_t most = count * (size_t)plan->planner.part_count + 1;
-    struct batch batch = {&plan->planner, FC_NEW(arena, struct pair, most), 0,
+    struct batch batch = {plan, FC_NEW(arena, struct pair, most), 0,
                           FC_NEW(arena, struct fc_rung_order, 2 * most),
                           FC_NEW(arena, struct fc_search_job, 2 * most)};
     for (struct fc_resizing *each = resizings; each < resizings + count; each++) {

@@ -28,12 +28,14 @@ bool fc_cover_spikes(const struct fc_spike_times *spikes, struct fc_spike_cover 
         *(slot < 5 * FC_DAY_SLOTS ? &weekdays : &weekend) += spikes->requests[slot];
     }
     struct stretch hours = shortest_with(day, cover.share * (weekdays + weekend));
-    int margin = spikes->count > 1 ? hours.length / (spikes->count - 1) : FC_DAY_SLOTS;
+    int margin = spikes->count > 1 ? hours.length / (spikes->count - 1) : FC_DAY_SLOTS,
+        length = hours.length + 2 * margin;
     for (int slot = 0; slot < FC_WEEK_SLOTS; slot++) {
-        bool is_quiet = (slot < 5 * FC_DAY_SLOTS) == (weekdays / 5 < weekend / 2),
-             is_within =
-                 (slot + FC_DAY_SLOTS - hours.first + margin) % FC_DAY_SLOTS < hours.length + 2 * margin;
-        rates[slot] = is_within ? spikes->highest * (is_quiet ? cover.quiet_days : 1) : 0;
+        int into = (slot + FC_DAY_SLOTS - hours.first + margin) % FC_DAY_SLOTS;
+        /* Hours that pass midnight belong to the day of their spikes. */
+        int dated = length < FC_DAY_SLOTS ? (slot - into + margin + FC_WEEK_SLOTS) % FC_WEEK_SLOTS : slot;
+        bool is_quiet = (dated < 5 * FC_DAY_SLOTS) == (weekdays / 5 < weekend / 2);
+        rates[slot] = into < length ? spikes->highest * (is_quiet ? cover.quiet_days : 1) : 0;
     }
     return spikes->highest > 0;
 }

@@ -37,6 +37,11 @@ static int list_other_schedules(const struct fc_service *service, struct fc_desi
 {
     const struct fc_design planned = design;
     int count = 0;
+    /* A looser target may leave room to let stray spikes go. */
+    if (demands.allowance > 1 && design.spikes.share > 0) {
+        designs[count] = design;
+        designs[count++].spikes = (struct fc_spike_cover){0};
+    }
     design.strictness = 1 / demands.allowance;
     if (design.closes && design.overflow_at == 0 && demands.allowance < 1)
         designs[count++] = design;

@@ -1,5 +1,5 @@
-/* The rarest breaches are those that the flow model follows worst, and its error grows with the fleet's
- * margin. So a correction that was measured at one size does not carry far.
+/* The flow model's error differs between the rarest breaches and those of an overload. So a correction that
+ * was measured at one size and target does not carry far.
  *
  * Steps:
  *   1. Play the size in fresh futures, and correct them by the exact engine's in those that decide.
@@ -7,7 +7,7 @@
  *   3. Repeat at the new size, with a new correction the first time.
  *   4. Where a correction is large, the flow model hardly sees what decides, and the size is not confirmed.
  */
-#include "sim/plan/confirm/stricter_size.h"
+#include "sim/plan/confirm/target_size.h"
 
 enum { FUTURES = 60, MOST_CHECKS = 2, RUNGS_OF_TARGETS = 2 };
 
@@ -20,7 +20,7 @@ struct trial {
     double allowance;
     struct fc_pick pick;
     enum fc_fidelity fidelity;
-    struct fc_correction correction; /* over the stricter target's breaches */
+    struct fc_correction correction; /* over the other target's breaches */
     int missed[FUTURES], misses;
 };
 
@@ -50,7 +50,7 @@ static bool play_all(struct trial *trial, bool checks, struct fc_outcome_list *r
          !fc_correct_for_target(trial->planner, played.candidate, *runs, trial->allowance,
                                 &trial->correction)))
         return false;
-    /* So few breaches cannot show that the flow model overstates them. */
+    /* So small a check cannot show that the flow model overstates them. */
     trial->correction.slope = fmax(trial->correction.slope, 1);
     for (trial->misses = 0; trial->misses < FUTURES; trial->misses++)
         trial->missed[trial->misses] = trial->misses;
@@ -91,7 +91,7 @@ static bool is_trusted(struct fc_correction correction)
     return correction.slope <= MOST_SLOPE && correction.floor <= MOST_FLOOR;
 }
 
-bool fc_confirm_stricter_size(struct fc_planner *planner, double allowance, struct fc_stricter_size *size)
+bool fc_confirm_target_size(struct fc_planner *planner, double allowance, struct fc_target_size *size)
 {
     const struct fc_candidate *guess = fc_candidate_at(planner, size->pick);
     struct trial trial = {planner, allowance, size->pick,
@@ -99,7 +99,7 @@ bool fc_confirm_stricter_size(struct fc_planner *planner, double allowance, stru
     struct fc_outcome_list runs;
     if (guess->obstacle && FUTURES * guess->service->load.requests > MOST_EXACT_REQUESTS)
         return true;
-    if (trial.fidelity == FC_FLOW)
+    if (trial.fidelity == FC_FLOW && allowance < 1)
         trial.correction.slope = 1 / size->pick.ladder->plain.results.allowance;
     if (!play_all(&trial, true, &runs))
         return false;
@@ -119,7 +119,7 @@ bool fc_confirm_stricter_size(struct fc_planner *planner, double allowance, stru
         trusts &= is_trusted(trial.correction);
     }
     struct fc_estimate fresh = estimate_of(&trial, runs);
-    *size = (struct fc_stricter_size){trial.pick, trusts ? FC_CONFIRMED : FC_NOT_JUDGED, fresh,
-                                      fresh.cost - guessed_cost};
+    *size = (struct fc_target_size){trial.pick, trusts ? FC_CONFIRMED : FC_NOT_JUDGED, fresh,
+                                    fresh.cost - guessed_cost};
     return true;
 }

@@ -1,14 +1,14 @@
-/* Confirms a size for a stricter target than the SLA's, where a share of futures must hold. */
+/* Confirms a size for another target than the SLA's, where a share of futures must hold. */
 #pragma once
 
 #include "sim/plan/confirm/finalist.h"
 
-struct fc_stricter_size {
+struct fc_target_size {
     struct fc_pick pick;         /* comes as the search's guess, and is raised until it holds */
     enum fc_judgement judgement; /* not judged where it seems to hold, but may well need to be larger */
-    struct fc_estimate fresh;    /* without a correction; it has runs if the pick was raised */
+    struct fc_estimate fresh;    /* without a correction; it has no runs if none could be afforded */
     double added_cost;           /* a month, over the guess in the same futures */
 };
 
 /* The target allows `allowance` times the SLA's breaches. False when it had to stop. */
-bool fc_confirm_stricter_size(struct fc_planner *planner, double allowance, struct fc_stricter_size *size);
+bool fc_confirm_target_size(struct fc_planner *planner, double allowance, struct fc_target_size *size);
