@@ -410,6 +410,25 @@ def test_a_schedule_stands_ready_in_the_hours_of_spikes_and_not_at_night(fleetca
     assert winner["name"].startswith("schedule 1-3") and winner["monthly_cost"] < 1.36 * 730
 
 
+def test_the_hours_of_late_spikes_run_into_the_next_day_and_not_the_last(fleetcast):
+    """Spikes begin from 21:00 to 23:30 on some weekdays, so the night of Friday may have one, but not Sunday's."""
+    starts = [86400 * day + 3600 * hour for day, hour in ((1, 21), (4, 23.5), (7, 22), (10, 22.5))]
+    plan(fleetcast, with_a_weekly_class(fleetcast, starts), flags=["-o", "winner.yaml"])
+    (strategy,) = yaml.safe_load((fleetcast.directory / "winner.yaml").read_text())["strategies"].values()
+    windows = strategy["deployments"][0]["scaling"]["windows"]
+    assert {window["days"] for window in windows if window["from"] == "00:00"} == {"tue-sat"}
+
+
+def test_a_fixed_runner_up_may_scale_like_the_winner_once_it_must_grow(fleetcast):
+    """With nothing signed, both are then the same fleet."""
+    scenario = working_day("2/s", plan={"policies": ["fixed", "schedule"], "finalists": 2})
+    scenario["workloads"]["main"]["arrivals"]["process"] = "even"
+    answer = plan(fleetcast, scenario)
+    (doubled,) = (each["finalists"] for each in answer["stress"] if each["condition"] == "traffic doubled")
+    assert [each["name"].split()[0] for each in answer["finalists"]] == ["schedule", "fixed"]
+    assert doubled[1]["resized_monthly_cost"] == approx(doubled[0]["resized_monthly_cost"], rel=0.1)
+
+
 def test_sizes_that_lost_are_billed_with_the_winners_commitments(fleetcast):
     scenario = working_day("3/s", uncertainty={"step_time": 0.1}, plan={"policies": "fixed", "stress": False})
     scenario["defaults"]["instance"]["reserved_1y_price"] = "0.6/h"

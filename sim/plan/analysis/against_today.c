@@ -191,7 +191,8 @@ const char *fc_tell_today(const struct fc_plan *plan)
         unused_in_force(fc_winner_of(plan)) > 0 ? "With the fees that it leaves unused, it" : "It",
         fabs(saving) < 0.005 ? "the same as"
                              : FC_TEXT("%.0f%% %s than", 100 * fabs(saving), saving < 0 ? "more" : "less"),
-        fc_winner_of(plan)->month_in_force ? "then " : "", fc_show_about(plan->arena, today->monthly_cost),
+        fc_winner_of(plan)->month_in_force ? "then " : "",
+        fc_show_to_compare(plan->arena, today->monthly_cost, fc_winner_of(plan)->fresh.cost),
         today->holds * today->runs, today->runs, plan->answer->is_sampled ? "futures" : "runs",
         tell_discounts(plan), tell_error(plan));
 }

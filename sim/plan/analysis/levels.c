@@ -1,6 +1,6 @@
 /* Each finalist is resized at a few levels, in a few futures, so its sizes there are rough.
  *
- * *Twins* are finalists that differ only in their autoscaler's settings, which can be changed on any day.
+ * *Twins* are finalists that differ only in their schedule or autoscaler, which can be changed on any day.
  * They share one size at each other level, unless a twin that is dearer today is clearly dearer there too.
  * Otherwise chance in those sizes could choose the twin that is dearer today. */
 #include "sim/plan/analysis/levels.h"
@@ -19,8 +19,6 @@ enum { MOST_MONTHS_SIZED = FC_MOST_LEVELS - 2 };
 #define SMALL_FLEET 2.0
 /* In a run that the exact engine must play, unless a stress would play it anyway. */
 #define MOST_EXACT_REQUESTS 1e5
-/* The least of several rough sizes is likely to be a lucky one. */
-#define CLEARLY_SMALLER 0.85
 
 static int lower_first(const void *left, const void *right)
 {
@@ -175,7 +173,7 @@ bool fc_are_twins(const struct fc_finalist *one, const struct fc_finalist *other
 {
     const struct fc_design *a = fc_design_of(one->parts->ladder), *b = fc_design_of(other->parts->ladder);
     return one->part_count == 1 && a && b && a->replica && a->replica == b->replica &&
-           a->policy == b->policy && a->policy != FC_PLAN_FIXED && a->buying == b->buying &&
+           a->policy != FC_PLAN_FIXED && b->policy != FC_PLAN_FIXED && a->buying == b->buying &&
            a->has_low_base == b->has_low_base && a->kv_tiers == b->kv_tiers && a->overflow_at == 0 &&
            b->overflow_at == 0;
 }
@@ -210,10 +208,10 @@ static const struct fc_finalist *twin_at(const struct fc_plan *plan, const struc
     }
     if (!cheapest)
         return finalist;
-    const struct fc_finalist *shared = of_smallest < CLEARLY_SMALLER * of_cheapest ? smallest : cheapest;
+    const struct fc_finalist *shared = of_smallest < FC_CLEARLY_SMALLER * of_cheapest ? smallest : cheapest;
     bool keeps_own =
         finalist != cheapest && is_sized(finalist, 0, level) &&
-        (shared == smallest ? of_smallest : of_cheapest) < CLEARLY_SMALLER * rent_at(finalist, level);
+        (shared == smallest ? of_smallest : of_cheapest) < FC_CLEARLY_SMALLER * rent_at(finalist, level);
     return keeps_own ? finalist : shared;
 }
 

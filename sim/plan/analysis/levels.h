@@ -3,6 +3,9 @@
 
 #include "sim/plan/analysis/resize.h"
 
+/* The least of several rough sizes is likely to be a lucky one. */
+#define FC_CLEARLY_SMALLER 0.85
+
 enum { FC_MOST_LEVELS = 14 };
 
 /* Factors on the traffic of the plan's runs, in order. One of them is 1. */

@@ -178,6 +178,9 @@ static const char *describe(const struct fc_plan *plan, double target, const str
     if (!is_stricter && best->row.monthly_cost > (1 - NEXT_TO_NOTHING) * winner.monthly_cost &&
         strcmp(best->row.name, winner.name) != 0)
         return FC_TEXT("A target of %.10g%% would save next to nothing on these designs.", 100 * target);
+    if (best->is_least && is_stricter && best->row.monthly_cost < (1 + NEXT_TO_NOTHING) * winner.monthly_cost)
+        return FC_TEXT("A target of %.10g%% may or may not cost more. No size could be confirmed for it.",
+                       100 * target);
     if (best->is_least)
         return FC_TEXT(
             "A target of %.10g%% would cost %s or more on these designs. No size could be confirmed for it.",

@@ -193,6 +193,25 @@ static struct fc_stress_result result_of(const struct fc_plan *plan, const struc
     return result;
 }
 
+/* Twins that have signed the same can take each other's size. */
+static void share_sizes(const struct fc_finalist_list *finalists, int condition)
+{
+    for (int i = 0; i < finalists->count; i++) {
+        for (int j = 0; j < finalists->count; j++) {
+            const struct fc_finalist *one = finalists->items[i], *other = finalists->items[j];
+            struct fc_stress_result *own = &one->stresses[condition], *others = &other->stresses[condition];
+            if (own->is_affected && fc_are_twins(one, other) &&
+                fc_obligation_of(one) == fc_obligation_of(other) &&
+                others->resized_cost < FC_CLEARLY_SMALLER * own->resized_cost) {
+                own->rent_factor =
+                    others->rent_factor * fc_undiscounted_cost(other) / fc_undiscounted_cost(one);
+                own->resized_cost = others->resized_cost;
+                own->resized_to = others->resized_to;
+            }
+        }
+    }
+}
+
 /* One that uses a held commitment has its fee in its bill, and the others pay it too. */
 static double resized_outlay(const struct fc_finalist *finalist, int condition)
 {
@@ -292,6 +311,7 @@ void fc_stress_finalists(struct fc_plan *plan)
             finalists->items[i]->stresses[c] =
                 result_of(plan, finalists->items[i],
                           affects(&rows[c].stress, finalists->items[i]) ? resizings++ : NULL);
+        share_sizes(finalists, c);
         set_regrets(finalists, c);
     }
     break_tie(plan);

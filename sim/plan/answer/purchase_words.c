@@ -480,7 +480,7 @@ struct fc_notes fc_tell_purchase_in_full(const struct fc_plan *plan)
             show_total(plan, horizon->cost.mean), show_total(plan, horizon->on_demand_cost.mean),
             name_renting(plan), show_total(plan, horizon->hindsight_cost.mean));
     if (horizon->stranded.chance >= WORTH_TELLING)
-        SAY("%s.", tell_waste(plan, "With the later ones, commitments", horizon->stranded));
+        SAY("%s.", tell_waste(plan, "Counting any later ones, commitments", horizon->stranded));
     if (horizon->owed_at_end.p50 > 0)
         SAY("About %s of its terms' cost falls after the horizon%s. The cost counts %s.",
             fc_show_about(plan->arena, horizon->owed_at_end.p50), horizon->paths > 1 ? ", in the median" : "",

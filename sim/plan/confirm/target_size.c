@@ -104,22 +104,18 @@ bool fc_confirm_target_size(struct fc_planner *planner, double allowance, struct
     if (!play_all(&trial, true, &runs))
         return false;
     double guessed_cost = estimate_of(&trial, runs).cost;
-    bool trusts = is_trusted(trial.correction);
-    for (int checks = 1; misses_too_many(&trial); checks++) {
-        /* A larger size may not have so high a floor, and under one above 1 nothing would hold. */
-        trial.correction.floor = fmin(trial.correction.floor, MOST_FLOOR);
+    for (int checks = 1; is_trusted(trial.correction) && misses_too_many(&trial); checks++) {
         if (!climb(&trial))
             return false;
         if (misses_too_many(&trial)) {
             size->judgement = FC_MISSED;
             return true;
         }
-        if (!play_all(&trial, trusts && checks < MOST_CHECKS, &runs))
+        if (!play_all(&trial, checks < MOST_CHECKS, &runs))
             return false;
-        trusts &= is_trusted(trial.correction);
     }
     struct fc_estimate fresh = estimate_of(&trial, runs);
-    *size = (struct fc_target_size){trial.pick, trusts ? FC_CONFIRMED : FC_NOT_JUDGED, fresh,
-                                    fresh.cost - guessed_cost};
+    *size = (struct fc_target_size){trial.pick, is_trusted(trial.correction) ? FC_CONFIRMED : FC_NOT_JUDGED,
+                                    fresh, fresh.cost - guessed_cost};
     return true;
 }

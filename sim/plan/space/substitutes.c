@@ -110,6 +110,9 @@ int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands 
     int count = grows || demands.work > 1 ? list_with_affinity(service, *design, designs) : 0;
     if (count && design->policy == FC_PLAN_FIXED && planned.ladder->sizes[planned.rung] == 1)
         design = designs;
+    /* The load factor that won a tie may cause most of the rarest breaches. */
+    else if (!count && grows && demands.allowance < 1 && service->load.prompts_return)
+        count += list_moved(service, *design, fc_move_router, designs + count);
     count += design->overflow_at > 0 && grows
                  ? list_other_limits(service, *design, demands.work, designs + count)
                  : 0;

@@ -12,6 +12,7 @@
 #include "sim/study/verification/verifier.h"
 
 /* Smaller differences are within the noise of one run and of the metrics. */
+#define ESTIMATED_HOURS_NOISE 0.1 /* of nodes that are known only by their replicas */
 #define HOURS_NOISE 0.03
 #define PRICE_NOISE 0.01
 #define LATENCY_NOISE 0.05
@@ -194,13 +195,15 @@ static void suspect_bill(struct search *search, const struct fc_bill_gap *gap)
                  ? " If you paid up front, the bill has a share of that, and plan.held does not."
                  : "");
     /* Where nodes were not observed, what the replicas do not explain of the billed hours stands in. */
-    if (isnan(hours.simulated))
+    bool is_estimate = isnan(hours.simulated);
+    if (is_estimate)
         hours.simulated = gap->gpu_hours.simulated /
                           (1 + fc_pair_error(search->verification->figures[FC_FIGURE_REPLICA_HOURS]));
-    if (distance(hours) > HOURS_NOISE)
+    if (distance(hours) > (is_estimate ? ESTIMATED_HOURS_NOISE : HOURS_NOISE))
         name(search, "bill", distance(hours),
-             "The bill's scope: it has %s GPU-hours, and this deployment accounts for %s. %s",
+             "The bill's scope: it has %s GPU-hours, and this deployment accounts for %s%s. %s",
              fc_show_number(arena, hours.observed, 0), fc_show_number(arena, hours.simulated, 0),
+             is_estimate ? ", as estimated from its replicas" : "",
              hours.observed > hours.simulated
                  ? "If others use the same instance type, narrow it with --where."
                  : "Some of its lines or files are missing.");

@@ -171,10 +171,10 @@ static void print_alternatives(struct fc_arena *arena, const struct fc_answer *a
             "Sizes for other targets are checked less than the winner, and their costs assume any terms that "
             "they would sign. Another design may cost far less, so plan again with that target.");
     if (answer->oracle.name)
-        fc_notes_add(&notes, arena,
-                     "An oracle that knew each minute's demand in advance would cost about %s%s%s.",
-                     fc_show_about(arena, answer->oracle.monthly_cost), answer->oracle.remark ? ": " : "",
-                     answer->oracle.remark ? answer->oracle.remark : "");
+        fc_notes_add(
+            &notes, arena, "An oracle that knew each minute's demand in advance would cost about %s%s%s.",
+            fc_show_to_compare(arena, answer->oracle.monthly_cost, answer->finalists.items->row.monthly_cost),
+            answer->oracle.remark ? ": " : "", answer->oracle.remark ? answer->oracle.remark : "");
     FC_EACH_ROW (worth, answer->knowledge)
         if (worth->saving > 0)
             fc_notes_add(&notes, arena,
