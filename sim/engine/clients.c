@@ -141,6 +141,7 @@ static inline void end_request(struct fc_run *run, struct fc_request *request, e
         .outcome = outcome,
         .cause = cause,
         .rejection = rejection,
+        .wait = request->sequence.scheduled - request->sent,
     };
     memcpy(record.hits, request->sequence.hits, sizeof record.hits);
     fc_request_ledger_end(&run->ledger, request->bin, &record);

@@ -69,7 +69,8 @@ static void add_reason(struct reasons *reasons, const struct fc_request_record *
 {
     double weight = headroom < 1 ? 1 : 1e-3 / (headroom * headroom * headroom * headroom);
     reasons->by_limit[limit] += weight;
-    if (limit == FC_LIMIT_TPOT || record->cause == FC_CAUSE_SLOW_BATCH)
+    fc_time taken = (limit == FC_LIMIT_TTFT ? record->first_token : record->finish) - record->arrival;
+    if (limit == FC_LIMIT_TPOT || (limit != FC_LIMIT_COMPLETION && record->wait < taken / 2))
         reasons->slow += weight;
 }
 

@@ -70,6 +70,7 @@ def test_a_size_for_a_stricter_target_holds_about_as_often(fleetcast, seed):
     scenario["defaults"]["max_queue"] = 0
     stricter = {each["target"]: each for each in plan(fleetcast, scenario)["other_targets"]}[0.97]
     assert not stricter["at_least"]
+    assert stricter["cheapest"]["attainment"] is None or stricter["cheapest"]["attainment"] > 0.97
     assert 0.85 < share_within(stricter["cheapest"]["monthly_cost"] / 730 / 0.97) < 0.985
 
 
@@ -78,6 +79,12 @@ def test_when_nothing_holds_often_enough_it_gives_the_best_that_can_be_had(fleet
     assert answer["verdict"][0] == "No strategy that was tried meets the SLA in 90% of futures."
     assert answer["verdict"][1].startswith("The best that can be had is fixed 22")
     assert answer["finalists"][0]["holds"] == approx(share_within(22), abs=0.02)
+
+
+def test_an_idle_fleet_whose_steps_may_be_too_slow_is_not_said_to_queue(fleetcast):
+    """A step of a second meets the limit unless it is a tenth slower, and thirty replicas leave none waiting."""
+    scenario = fixed([30], rate="1/s", ttft="1.1s", duration="7d", uncertainty=CERTAIN | {"step_time": "20%"})
+    assert "through slow steps" in str(plan(fleetcast, scenario, status=3)["verdict"])
 
 
 def test_the_flow_model_is_checked_by_the_exact_engine(fleetcast):

@@ -43,6 +43,7 @@ struct fc_request_record {
     enum fc_outcome outcome;
     enum fc_cause cause;
     enum fc_rejection rejection;
+    fc_time wait; /* of one that completed, until it was first scheduled */
 };
 
 enum fc_lease_end { FC_END_OF_RUN, FC_SCALED_DOWN, FC_INTERRUPTED, FC_CRASHED, FC_LAUNCH_FAILED };

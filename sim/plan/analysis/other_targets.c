@@ -75,6 +75,7 @@ static bool confirm(struct fc_plan *plan, double allowance, struct size *size)
             (struct fc_strategy_row){FC_TEXT("%s", fc_candidate_at(&plan->planner, found.pick)->choice.name),
                                      size->row.monthly_cost + found.added_cost,
                                      size->row.cost_error,
+                                     .attainment = found.fresh.attainment,
                                      .ttft_p99 = found.fresh.ttft_p99,
                                      .tpot_p99 = found.fresh.tpot_p99,
                                      .runs = found.fresh.runs.count};

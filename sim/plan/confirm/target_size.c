@@ -83,7 +83,9 @@ static bool climb(struct trial *trial)
 
 static struct fc_estimate estimate_of(const struct trial *trial, struct fc_outcome_list runs)
 {
-    return fc_estimate_of(fc_candidate_at(trial->planner, trial->pick)->scenario, runs, FC_NO_CORRECTION);
+    struct fc_correction correction = {trial->correction.floor * trial->allowance, trial->correction.slope,
+                                       1};
+    return fc_estimate_of(fc_candidate_at(trial->planner, trial->pick)->scenario, runs, correction);
 }
 
 static bool is_trusted(struct fc_correction correction)

@@ -6,7 +6,7 @@
 struct fc_target_size {
     struct fc_pick pick;         /* comes as the search's guess, and is raised until it holds */
     enum fc_judgement judgement; /* not judged where it seems to hold, but may well need to be larger */
-    struct fc_estimate fresh;    /* without a correction; it has no runs if none could be afforded */
+    struct fc_estimate fresh;    /* it has no runs if none could be afforded */
     double added_cost;           /* a month, over the guess in the same futures */
 };
 
