@@ -120,8 +120,7 @@ static struct price_cut cut_for_named(struct fc_plan *plan, const struct fc_name
     struct fc_pick pick =
         fc_cheapest_in(&plan->planner, named->service,
                        (struct fc_ladder_filter){fc_is_on_instance, named->name}, FC_SHORTLIST);
-    if (!pick.ladder || pick.ladder->traits->has_excess || fc_limits_of(plan)->held.count ||
-        plan->planner.is_cut_short)
+    if (!pick.ladder || pick.ladder->traits->has_excess || fc_limits_of(plan)->held.count)
         return (struct price_cut){0};
     return (struct price_cut){named->name,
                               fc_screened_cost(*fc_winner_of(plan)->parts) / fc_screened_cost(pick)};
@@ -131,12 +130,12 @@ static void find_price(struct fc_plan *plan)
 {
     const struct fc_finalist *winner = fc_winner_of(plan);
     struct price_cut cut = {0};
-    if (winner->part_count > 1 || !instance_of(winner))
+    /* A search that was cut short may be far from a rival's best design. */
+    if (winner->part_count > 1 || !instance_of(winner) || plan->planner.is_cut_short)
         return;
     for (int i = 1; i < plan->finalists.count; i++) {
         const struct fc_finalist *rival = plan->finalists.items[i];
-        if (!rival->may_be_oversized && instance_of(rival) &&
-            strcmp(instance_of(rival), instance_of(winner)) != 0)
+        if (instance_of(rival) && strcmp(instance_of(rival), instance_of(winner)) != 0)
             cut = lesser_cut(cut, (struct price_cut){fc_is_api_alone(rival) ? "the API" : instance_of(rival),
                                                      fc_undercutting_price(plan, rival)});
     }
