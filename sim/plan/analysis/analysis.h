@@ -5,6 +5,9 @@
 #include "sim/plan/plan.h"
 
 /* rows.c */
+/* Those of the best finalist on the same instance; NULL if there is none. */
+const struct fc_commitment_choice *fc_commitments_for(const struct fc_plan *plan,
+                                                      const struct fc_ladder *ladder);
 struct fc_strategy_row fc_finalist_row(const struct fc_plan *plan, const struct fc_finalist *finalist);
 /* From the first futures that the rung has played without a gap, or else from all; it has no name if it has
  * none. */

@@ -59,7 +59,17 @@ static double extra_fees(const struct fc_plan *plan, const struct fc_finalist *f
     return fmax(fc_unused_fees(finalist) - fc_unused_fees(fc_winner_of(plan)), 0);
 }
 
-/* The least size that holds in a few futures often misses in fresh ones. What more it takes is rented. */
+/* What more a larger size takes is rented, unless the best finalist on its instance has signed for nodes to
+ * spare. */
+static double cost_as_signed(const struct fc_plan *plan, const struct fc_ladder *ladder,
+                             const struct fc_estimate *estimate)
+{
+    const struct fc_commitment_choice *choice = fc_commitments_for(plan, ladder);
+    return estimate->cost -
+           (choice ? fc_saving_in_their_place(&ladder->service->input, choice, estimate->runs) : 0);
+}
+
+/* The least size that holds in a few futures often misses in fresh ones. */
 static bool confirm(struct fc_plan *plan, double allowance, struct size *size)
 {
     struct fc_target_size found = {size->pick};
@@ -71,14 +81,15 @@ static bool confirm(struct fc_plan *plan, double allowance, struct size *size)
     if (found.judgement == FC_MISSED)
         size->row = (struct fc_strategy_row){0};
     else if (found.pick.rung != size->pick.rung)
-        size->row =
-            (struct fc_strategy_row){FC_TEXT("%s", fc_candidate_at(&plan->planner, found.pick)->choice.name),
-                                     size->row.monthly_cost + found.added_cost,
-                                     size->row.cost_error,
-                                     .attainment = found.fresh.attainment,
-                                     .ttft_p99 = found.fresh.ttft_p99,
-                                     .tpot_p99 = found.fresh.tpot_p99,
-                                     .runs = found.fresh.runs.count};
+        size->row = (struct fc_strategy_row){
+            FC_TEXT("%s", fc_candidate_at(&plan->planner, found.pick)->choice.name),
+            size->row.monthly_cost + cost_as_signed(plan, found.pick.ladder, &found.fresh) -
+                cost_as_signed(plan, found.pick.ladder, &found.guessed),
+            size->row.cost_error,
+            .attainment = found.fresh.attainment,
+            .ttft_p99 = found.fresh.ttft_p99,
+            .tpot_p99 = found.fresh.tpot_p99,
+            .runs = found.fresh.runs.count};
     return true;
 }
 

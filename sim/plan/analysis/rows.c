@@ -105,9 +105,8 @@ struct fc_strategy_row fc_finalist_row(const struct fc_plan *plan, const struct 
     return row;
 }
 
-/* Those of the best finalist on the same instance; NULL if there is none. */
-static const struct fc_commitment_choice *commitments_for(const struct fc_plan *plan,
-                                                          const struct fc_ladder *ladder)
+const struct fc_commitment_choice *fc_commitments_for(const struct fc_plan *plan,
+                                                      const struct fc_ladder *ladder)
 {
     for (int i = 0; ladder->committable && i < plan->finalists.count; i++) {
         const struct fc_finalist *each = plan->finalists.items[i];
@@ -135,7 +134,7 @@ static void drop_doubtful_figures(struct fc_strategy_row *row, const struct fc_l
 struct fc_strategy_row fc_losing_rung_row(const struct fc_plan *plan, struct fc_pick pick,
                                           struct fc_estimate *estimate)
 {
-    const struct fc_commitment_choice *choice = commitments_for(plan, pick.ladder);
+    const struct fc_commitment_choice *choice = fc_commitments_for(plan, pick.ladder);
     const struct fc_rough_purchase *rough = &pick.ladder->plain.runs[pick.rung].purchase;
     struct fc_strategy_row row = fc_rung_row(plan, &pick.ladder->plain, pick.rung, estimate);
     if (row.name)
@@ -151,7 +150,7 @@ struct fc_strategy_row fc_losing_rung_row(const struct fc_plan *plan, struct fc_
 
 struct fc_strategy_row fc_losing_row(const struct fc_plan *plan, const struct fc_finalist *finalist)
 {
-    const struct fc_commitment_choice *choice = commitments_for(plan, finalist->parts->ladder);
+    const struct fc_commitment_choice *choice = fc_commitments_for(plan, finalist->parts->ladder);
     struct fc_strategy_row row = fc_finalist_row(plan, finalist);
     if (choice && !finalist->horizon)
         row.monthly_cost -=

@@ -409,7 +409,7 @@ static void tell_next_step(struct writer *writer)
     const struct fc_plan *plan = writer->plan;
     const char *left = fc_left_to_set_up(plan->arena, plan->answer->settings);
     say(writer, "Next", "%s%s", next_step(plan),
-        left ? FC_TEXT(" Its figures assume more than the files to deploy: %s.", left) : "");
+        left ? FC_TEXT(" The winner's figures assume more than the files to deploy: %s.", left) : "");
 }
 
 static void tell_nearest(struct writer *writer)

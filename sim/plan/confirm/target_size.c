@@ -105,7 +105,7 @@ bool fc_confirm_target_size(struct fc_planner *planner, double allowance, struct
         trial.correction.slope = 1 / size->pick.ladder->plain.results.allowance;
     if (!play_all(&trial, true, &runs))
         return false;
-    double guessed_cost = estimate_of(&trial, runs).cost;
+    struct fc_estimate guessed = estimate_of(&trial, runs);
     for (int checks = 1; is_trusted(trial.correction) && misses_too_many(&trial); checks++) {
         if (!climb(&trial))
             return false;
@@ -116,8 +116,7 @@ bool fc_confirm_target_size(struct fc_planner *planner, double allowance, struct
         if (!play_all(&trial, checks < MOST_CHECKS, &runs))
             return false;
     }
-    struct fc_estimate fresh = estimate_of(&trial, runs);
     *size = (struct fc_target_size){trial.pick, is_trusted(trial.correction) ? FC_CONFIRMED : FC_NOT_JUDGED,
-                                    fresh, fresh.cost - guessed_cost};
+                                    guessed, estimate_of(&trial, runs)};
     return true;
 }

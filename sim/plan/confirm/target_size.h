@@ -4,10 +4,9 @@
 #include "sim/plan/confirm/finalist.h"
 
 struct fc_target_size {
-    struct fc_pick pick;         /* comes as the search's guess, and is raised until it holds */
-    enum fc_judgement judgement; /* not judged where it seems to hold, but may well need to be larger */
-    struct fc_estimate fresh;    /* it has no runs if none could be afforded */
-    double added_cost;           /* a month, over the guess in the same futures */
+    struct fc_pick pick;               /* comes as the search's guess, and is raised until it holds */
+    enum fc_judgement judgement;       /* not judged where it seems to hold, but may well need to be larger */
+    struct fc_estimate guessed, fresh; /* in the same futures; they have no runs if none could be afforded */
 };
 
 /* The target allows `allowance` times the SLA's breaches. False when it had to stop. */
