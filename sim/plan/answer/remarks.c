@@ -143,11 +143,17 @@ static const char *tell_gap_over_horizon(const struct fc_plan *plan, const struc
             "%s more today, and %s more over the horizon if it is tuned like the winner as traffic moves",
             fc_show_percent(plan->arena, finalist->fresh.cost / winner->fresh.cost - 1),
             fc_show_percent(plan->arena, shown));
-    return FC_TEXT("%s more over the horizon%s%s", fc_show_percent(plan->arena, shown > 0 ? shown : ranked),
-                   winners && winners->paths > 1 ? " on average" : "",
-                   winners && winners->renting_later.cost > 0 ? " than staying free to rent later"
-                   : shown > 0                                ? ""
-                               : ", counting interest and what terms are worth after it");
+    const char *on_average = winners && winners->paths > 1 ? " on average" : "";
+    if (winners && winners->renting_later.cost > 0)
+        return FC_TEXT("%s more over the horizon%s than staying free to rent later",
+                       fc_show_percent(plan->arena, shown > 0 ? shown : ranked), on_average);
+    if (shown > 0)
+        return FC_TEXT("%s more over the horizon%s", fc_show_percent(plan->arena, shown), on_average);
+    return FC_TEXT(
+        "%s over the horizon%s, but %s more counting interest and what terms gain if prices rise after it",
+        shown < -NEXT_TO_NOTHING ? FC_TEXT("%s less", fc_show_percent(plan->arena, -shown))
+                                 : "about the same",
+        on_average, fc_show_percent(plan->arena, ranked));
 }
 
 static const char *tell_lead_today(const struct fc_plan *plan, const struct fc_finalist *finalist)
