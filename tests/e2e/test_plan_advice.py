@@ -502,3 +502,15 @@ def test_a_serverless_target_is_the_whole_number_that_the_provider_takes(fleetca
     plan(fleetcast, scenario)
     targets = re.findall(r"serverless target ([\d.]+)", fleetcast("export", "plan.h5", "plan").stdout)
     assert len(targets) > 2 and all(target.isdigit() for target in targets)
+
+
+def test_an_autoscaler_starts_no_more_for_a_spike_than_it_could_use(fleetcast):
+    """A spike needs three replicas. The sixty requests that queue during one start would call for dozens."""
+    starts = [3600 * hour for hour in (5, 62, 94, 130, 178, 211, 260, 311)]
+    scenario = with_a_weekly_class(fleetcast, starts)
+    scenario["plan"]["policies"] = "autoscaled"
+    scenario["workloads"]["main"]["sla"]["ttft"] = "10m"
+    answer = plan(fleetcast, scenario, flags=["-o", "winner.yaml"])
+    (strategy,) = yaml.safe_load((fleetcast.directory / "winner.yaml").read_text())["strategies"].values()
+    assert strategy["deployments"][0]["scaling"]["max"] <= 12
+    assert all(row["monthly_cost"] >= 730 for row in answer["frontier"])

@@ -118,6 +118,24 @@ static bool is_nearer(struct fc_strategy_row row, struct fc_strategy_row other)
                                                                 : misses < 1;
 }
 
+/* Where none holds, the search goes on to the largest size, which may be no better than a far smaller one. */
+static struct fc_pick best_failing(const struct fc_plan *plan, struct fc_ladder *ladder)
+{
+    struct fc_pick best = nearest_failing(ladder);
+    struct fc_strategy_row nearest = {0};
+    for (int rung = best.rung; best.ladder && rung >= 0; rung--) {
+        struct fc_estimate estimate;
+        struct fc_strategy_row row = fc_rung_row(plan, &ladder->plain, rung, &estimate);
+        bool fails = row.name && (ladder->service->holds_in > 0 ? row.holds < ladder->service->holds_in
+                                                                : estimate.ratio > 1);
+        if (fails && is_nearer(row, nearest)) {
+            nearest = row;
+            best.rung = rung;
+        }
+    }
+    return best;
+}
+
 static struct fc_strategy_row best_that_fails(struct fc_plan *plan, const struct fc_service *service,
                                               struct fc_ladder_filter filter)
 {
@@ -135,7 +153,7 @@ static struct fc_strategy_row best_that_fails(struct fc_plan *plan, const struct
     for (size_t i = 0; i < service->ladder_count; i++) {
         struct fc_ladder *ladder = service->ladders[i];
         struct fc_pick pick =
-            filter.admits(ladder, filter.context) ? nearest_failing(ladder) : (struct fc_pick){0};
+            filter.admits(ladder, filter.context) ? best_failing(plan, ladder) : (struct fc_pick){0};
         struct fc_strategy_row row = pick.ladder ? explain_rung(plan, pick) : (struct fc_strategy_row){0};
         best = is_nearer(row, best) ? row : best;
     }

@@ -77,7 +77,7 @@ static bool confirm(struct fc_plan *plan, double allowance, struct size *size)
         return true;
     if (plan->planner.part_count == 1 && !fc_confirm_target_size(&plan->planner, allowance, &found))
         return false;
-    size->is_least = found.judgement == FC_NOT_JUDGED && (allowance < 1 || found.fresh.runs.count);
+    size->is_least = found.judgement == FC_NOT_JUDGED;
     if (found.judgement == FC_MISSED)
         size->row = (struct fc_strategy_row){0};
     else if (found.pick.rung != size->pick.rung)

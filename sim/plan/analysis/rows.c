@@ -52,6 +52,15 @@ static double cost_factor_of(const struct fc_plan *plan, const struct fc_ladder 
     return 1;
 }
 
+/* Nodes that are always up cost the same in both engines. */
+static double lowered_above_floor(double factor, const struct fc_run_outcome *run)
+{
+    double mean = 0;
+    for (int i = 0; i < FC_NODE_QUANTILES; i++)
+        mean += run->nodes[i] / (double)FC_NODE_QUANTILES;
+    return factor < 1 && mean > 0 ? 1 - (1 - factor) * (1 - run->nodes[0] / mean) : factor;
+}
+
 struct fc_strategy_row fc_rung_row(const struct fc_plan *plan, const struct fc_sizing *sizing, int rung,
                                    struct fc_estimate *estimate)
 {
@@ -73,7 +82,9 @@ struct fc_strategy_row fc_rung_row(const struct fc_plan *plan, const struct fc_s
     *estimate = fc_estimate_of(
         candidate->scenario, (struct fc_outcome_list){runs, count},
         (struct fc_correction){0, 1 / sizing->results.allowance,
-                               sizing == &sizing->ladder->plain ? cost_factor_of(plan, sizing->ladder) : 1});
+                               sizing == &sizing->ladder->plain && count
+                                   ? lowered_above_floor(cost_factor_of(plan, sizing->ladder), *runs)
+                                   : 1});
     if (sizing->runs[rung].purchase.saving_today != 0)
         estimate->cost -= fc_expected_saving(&sizing->ladder->service->input,
                                              &sizing->runs[rung].purchase.today, estimate->runs);

@@ -101,6 +101,10 @@ bool fc_confirm_target_size(struct fc_planner *planner, double allowance, struct
     struct fc_outcome_list runs;
     if (guess->obstacle && FUTURES * guess->service->load.requests > MOST_EXACT_REQUESTS)
         return true;
+    /* A looser target lets a fleet be overloaded. It then loses its cached contexts, which can take longer to
+     * show than a check lasts. */
+    if (trial.fidelity == FC_FLOW && allowance > 1 && guess->service->load.prompts_return)
+        return true;
     if (trial.fidelity == FC_FLOW && allowance < 1)
         trial.correction.slope = 1 / size->pick.ladder->plain.results.allowance;
     if (!play_all(&trial, true, &runs))

@@ -157,7 +157,7 @@ void fc_improve(struct fc_descent *descent, struct fc_design design, struct fc_p
     static fc_move *const moves[] = {
         fc_move_looser_overflow, fc_move_compile_cache, fc_move_floor,       fc_move_hold,
         fc_move_floor_share,     fc_move_quiet_days,    fc_move_spike_hours, fc_move_top_headroom,
-        fc_move_top_cut,         fc_move_widening,      fc_move_buffer};
+        fc_move_top_cut,         fc_move_widening,      fc_move_buffer,      fc_move_room};
     if (!fc_is_worth_improving(descent, pick))
         return;
     size_t known = descent->service->ladder_count;

@@ -111,6 +111,15 @@ static bool scales_as_serverless(const struct fc_design *design)
            (design->policy == FC_PLAN_AUTOSCALED && fc_is_serverless(&design->replica->config->instance));
 }
 
+/* In replicas, of the highest spike or burst. */
+static double highest_need(const struct blueprint *blueprint)
+{
+    const struct fc_usual_load *load = &blueprint->service->load;
+    double spike =
+        load->spikes.highest * (load->scaled_by > 0 ? load->scaled_by : 1) / fmax(load->peak, 1e-12);
+    return blueprint->peak_need * fmax(fmax(load->burst_factor, load->surge_factor), spike);
+}
+
 /* Returns its name. */
 static const char *choose_autoscaler(const struct blueprint *blueprint, double value,
                                      struct fc_scaling_choice *scaling, struct fc_arena *arena)
@@ -128,12 +137,17 @@ static const char *choose_autoscaler(const struct blueprint *blueprint, double v
         scaling->target = fmin(scaling->target, fc_serving_of(service, design).overflow_at);
     scaling->hold = design->hold ? design->hold : fc_time_from_ns(value * FC_SECOND);
     scaling->buffer = design->buffer;
+    int floor_peak = FC_MAX(scaling->min, scaling->max);
     double headroom = fmax(concurrency / scaling->target, 1);
     double peak = fmax(fc_round_fleet(blueprint->limits, headroom * blueprint->peak_need), 1);
     scaling->max = design->is_capped
                        ? (int)value
                        : fc_round_fleet(blueprint->limits,
                                         ROOM_TO_GROW * fmax(scaling->max, peak * wildness_of(service)));
+    if (design->room > 0)
+        scaling->max = FC_MIN(
+            scaling->max,
+            FC_MAX(floor_peak, fc_round_fleet(blueprint->limits, design->room * highest_need(blueprint))));
     scaling->initial =
         FC_MAX(scaling->min,
                fc_round_fleet(blueprint->limits,
@@ -143,8 +157,9 @@ static const char *choose_autoscaler(const struct blueprint *blueprint, double v
     const char *hold = fc_arena_printf(arena, "%s", fc_format_duration(scaling->hold).text);
     scaling->policy = scales_as_serverless(design) ? FC_PLAN_SCALE_TO_ZERO : FC_PLAN_AUTOSCALED;
     if (!to_zero)
-        return fc_arena_printf(arena, "%s target %g%s, down after %s",
+        return fc_arena_printf(arena, "%s target %g%s%s, down after %s",
                                scales_as_serverless(design) ? "serverless" : "keda", scaling->target, floor,
+                               design->room > 0 ? fc_arena_printf(arena, ", at most %d", scaling->max) : "",
                                hold);
     return fc_arena_printf(arena, "scale-to-zero after %s, target %g%s%s", hold, scaling->target,
                            design->is_capped ? fc_arena_printf(arena, ", at most %d", scaling->max) : "",
@@ -421,8 +436,8 @@ static bool are_the_same(const struct fc_design *a, const struct fc_design *b)
            a->widening == b->widening && a->spikes.share == b->spikes.share &&
            a->spikes.quiet_days == b->spikes.quiet_days && a->has_low_base == b->has_low_base &&
            a->closes == b->closes && a->top_cut == b->top_cut && a->top_headroom == b->top_headroom &&
-           a->hold == b->hold && a->is_capped == b->is_capped && a->buffer == b->buffer &&
-           a->kv_tiers == b->kv_tiers && a->load_factor == b->load_factor &&
+           a->room == b->room && a->hold == b->hold && a->is_capped == b->is_capped &&
+           a->buffer == b->buffer && a->kv_tiers == b->kv_tiers && a->load_factor == b->load_factor &&
            overflow_limit(a) == overflow_limit(b);
 }
 
@@ -567,7 +582,7 @@ struct fc_ladder *fc_with_scaled_floor(struct fc_planner *planner, const struct 
                                        double factor)
 {
     const struct fc_design *design = fc_design_of(ladder);
-    if (!design || design->floor == FC_NO_FLOOR)
+    if (!design || (design->floor == FC_NO_FLOOR && design->room == 0))
         return NULL;
     struct blueprint *blueprint;
     struct fc_ladder *scaled = copy_ladder(planner, ladder, &blueprint);

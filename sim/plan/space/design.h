@@ -26,6 +26,7 @@ struct fc_design {
     struct fc_spike_cover spikes; /* of a schedule */
     double top_cut;               /* the share of its busiest rate that a schedule does not provide for */
     double top_headroom; /* the most that a schedule has, over what its busiest rate needs; 0 for no limit */
+    double room;         /* an autoscaler's `max`, over what its highest spike needs; 0 for ample */
     bool closes;         /* a schedule has no replica for stray requests, or where the API costs less */
     double
         strictness; /* it is fitted to this many times fewer breaches than the SLA allows; 0 stands for 1 */
@@ -55,7 +56,8 @@ struct fc_ladder *fc_ladder_for(struct fc_planner *planner, struct fc_service *s
 struct fc_ladder *fc_ladder_aside(struct fc_planner *planner, const struct fc_service *service,
                                   struct fc_design design, double factor);
 
-/* The same design with its floor scaled, and not among the service's; NULL unless it has a floor. */
+/* The same design with its floor and its room scaled, and not among the service's; NULL unless it has either.
+ */
 struct fc_ladder *fc_with_scaled_floor(struct fc_planner *planner, const struct fc_ladder *ladder,
                                        double factor);
 

@@ -240,6 +240,18 @@ int fc_move_top_headroom(const struct fc_service *service, struct fc_design *des
     return designs->policy == FC_PLAN_SCHEDULE && fc_has_stray_spikes(&service->load) ? FC_TOP_HEADROOMS : 0;
 }
 
+/* The requests that queue behind a slow start can call for many times the replicas that their spike needs,
+ * and those come too late to serve it. */
+int fc_move_room(const struct fc_service *service, struct fc_design *designs)
+{
+    designs[0].room = 2;
+    designs[1].room = 4;
+    return designs->policy == FC_PLAN_AUTOSCALED && fc_has_stray_spikes(&service->load) &&
+                   !fc_is_serverless(&designs->replica->config->instance)
+               ? 2
+               : 0;
+}
+
 int fc_move_widening(const struct fc_service *service, struct fc_design *designs)
 {
     designs->widening = 30 * FC_MINUTE;

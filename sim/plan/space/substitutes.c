@@ -125,6 +125,10 @@ int fc_list_substitutes(struct fc_pick planned, int rung, struct fc_new_demands 
     /* An autoscaler's ladder can end before it covers a larger spike. */
     else if (rung < 0 && !design->floor)
         count += list_moved(service, *design, fc_move_floor_for_spikes, designs + count);
+    if (rung < 0 && design->room > 0) {
+        designs[count] = *design;
+        designs[count++].room = 0;
+    }
     /* A floor of a node or two is mostly rounding, and need not grow with the traffic. */
     if (demands.work > 1 && design->floor == FC_FLAT_FLOOR &&
         planned.ladder->rungs[planned.rung]->choice.deployments->scaling.min <=

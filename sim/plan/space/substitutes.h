@@ -7,7 +7,7 @@
 enum {
     FC_FAR_TIGHTER_LIMITS = 2,
     FC_MOST_SUBSTITUTES =
-        16 + FC_TIGHTER_LIMITS + FC_FAR_TIGHTER_LIMITS + FC_FLOORS_FOR_SPIKES + FC_TOP_HEADROOMS
+        17 + FC_TIGHTER_LIMITS + FC_FAR_TIGHTER_LIMITS + FC_FLOORS_FOR_SPIKES + FC_TOP_HEADROOMS
 };
 
 /* Factors on the fleet that is expected, and on the breaches that are allowed. */

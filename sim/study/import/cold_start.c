@@ -58,7 +58,8 @@ void fc_import_cold_start(struct fc_importer *importer)
     const struct fc_observed *observed = &importer->production.observed;
     fc_time until = observed->fitted_until;
     if (!observed->start_count) {
-        FC_ASSUME(importer, "Cold start: no pod was seen to start, so it is the catalog's.");
+        FC_ASSUME(importer, "Cold start: no pod was seen to go from 0 to 1 in kube_pod_status_ready, so it "
+                            "is the catalog's.");
         return;
     }
     if (observed->starts[0].at >= until) {

@@ -160,8 +160,8 @@ static void put_scaling(struct fc_importer *importer, const struct fc_node *mani
         FC_ASSUME(importer,
                   "Nodes: other pods use their GPUs too, so `verify` compares replicas and not nodes.");
     else if (!observed->fleet[FC_SEEN_NODES])
-        FC_ASSUME(importer, "Nodes: kube_pod_info or kube_node_status_capacity is missing, so `verify` "
-                            "compares only replicas.");
+        FC_ASSUME(importer, "Nodes: `verify` compares only replicas, since counting nodes takes both "
+                            "kube_pod_info and kube_node_status_capacity.");
     if (is_stated(importer, manifest, "router", NULL))
         return;
     fc_node_printf(arena, importer->strategy, "router", "random");
