@@ -41,7 +41,8 @@ function worthText({text, monthly_saving: saving, can_be_had: canBeHad}) {
 function otherTargets() {
   return block("The price of another target", table([
     {title: "Target", text: true, cell: each => exactPercent(each.target)},
-    {title: "Strategy", text: true, cell: each => each.at_least ? "no size was confirmed" : each.cheapest?.name ?? "none"},
+    {title: "Strategy", text: true,
+      cell: each => each.at_least ? "no size was confirmed" : each.cheapest?.name ?? "none"},
     {title: moneyTitle("Cost a month, about"),
       cell: each => `${roughly(each.cheapest?.monthly_cost, 2)}${each.at_least ? " or more" : ""}`},
   ], plan.other_targets), element("p.note", "These were checked less than the winner."));

@@ -114,7 +114,8 @@ static bool consider(struct fc_plan *plan, double allowance, struct size size, d
 static bool try_searched_rungs(struct fc_plan *plan, double allowance, struct size *best)
 {
     const struct fc_service *service = plan->planner.parts;
-    for (double above = -1, tries = 0; tries < MOST_SEARCHED_SIZES; tries++) {
+    double above = -1;
+    for (int tries = 0; tries < MOST_SEARCHED_SIZES; tries++) {
         struct size cheapest = {0};
         for (size_t i = 0; i < service->ladder_count; i++) {
             struct fc_pick pick = {service->ladders[i], service->ladders[i]->plain.results.lowest};
