@@ -109,26 +109,34 @@ static bool consider(struct fc_plan *plan, double allowance, struct size size, d
     return true;
 }
 
+/* Of the search's rungs that seem to meet the target and cost more than `above`. It has no name if none does.
+ */
+static struct size cheapest_searched(const struct fc_plan *plan, double allowance, double above)
+{
+    const struct fc_service *service = plan->planner.parts;
+    struct size cheapest = {0};
+    for (size_t i = 0; i < service->ladder_count; i++) {
+        struct fc_pick pick = {service->ladders[i], service->ladders[i]->plain.results.lowest};
+        for (; pick.rung < pick.ladder->count; pick.rung++) {
+            if (!rung_meets(pick.ladder, pick.rung, allowance) || is_known_to_miss(plan, pick, allowance))
+                continue;
+            struct size size = {fc_rung_row(plan, &pick.ladder->plain, pick.rung, NULL), pick,
+                                pick.ladder == fc_winner_of(plan)->parts->ladder};
+            if (is_cheaper(&size, 1, &cheapest) && size.row.monthly_cost > above &&
+                (allowance > 1 || size.row.monthly_cost >= fc_winner_of(plan)->fresh.cost))
+                cheapest = size;
+        }
+    }
+    return cheapest;
+}
+
 /* A design that lost by a hair under the stated target may be far the cheapest under another. Only the few
  * that promise most are considered. */
 static bool try_searched_rungs(struct fc_plan *plan, double allowance, struct size *best)
 {
-    const struct fc_service *service = plan->planner.parts;
     double above = -1;
     for (int tries = 0; tries < MOST_SEARCHED_SIZES; tries++) {
-        struct size cheapest = {0};
-        for (size_t i = 0; i < service->ladder_count; i++) {
-            struct fc_pick pick = {service->ladders[i], service->ladders[i]->plain.results.lowest};
-            for (; pick.rung < pick.ladder->count; pick.rung++) {
-                if (!rung_meets(pick.ladder, pick.rung, allowance) || is_known_to_miss(plan, pick, allowance))
-                    continue;
-                struct size size = {fc_rung_row(plan, &pick.ladder->plain, pick.rung, NULL), pick,
-                                    pick.ladder == fc_winner_of(plan)->parts->ladder};
-                if (is_cheaper(&size, 1, &cheapest) && size.row.monthly_cost > above &&
-                    (allowance > 1 || size.row.monthly_cost >= fc_winner_of(plan)->fresh.cost))
-                    cheapest = size;
-            }
-        }
+        struct size cheapest = cheapest_searched(plan, allowance, above);
         if (!is_cheaper(&cheapest, CLEARLY_CHEAPER, best))
             break;
         if (!consider(plan, allowance, cheapest, CLEARLY_CHEAPER, best))

@@ -115,8 +115,7 @@ static bool scales_as_serverless(const struct fc_design *design)
 static double highest_need(const struct blueprint *blueprint)
 {
     const struct fc_usual_load *load = &blueprint->service->load;
-    double spike =
-        load->spikes.highest * (load->scaled_by > 0 ? load->scaled_by : 1) / fmax(load->peak, 1e-12);
+    double spike = load->spikes.highest * fc_load_scale(load) / fmax(load->peak, 1e-12);
     return blueprint->peak_need * fmax(fmax(load->burst_factor, load->surge_factor), spike);
 }
 

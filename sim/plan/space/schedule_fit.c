@@ -104,8 +104,7 @@ static bool add_spikes(const struct fc_usual_load *load, struct fc_spike_cover c
     if (cover.share > 0 && !fc_cover_spikes(&load->spikes, cover, covered))
         return false;
     for (int slot = 0; slot < FC_WEEK_SLOTS; slot++)
-        week[slot] = fmax(week[slot], fmax(covered[slot], load->spikes.weekly[slot]) *
-                                          (load->scaled_by > 0 ? load->scaled_by : 1));
+        week[slot] = fmax(week[slot], fmax(covered[slot], load->spikes.weekly[slot]) * fc_load_scale(load));
     return true;
 }
 

@@ -134,6 +134,11 @@ bool fc_is_often_idle(const struct fc_usual_load *load)
     return load->idle_share > IDLE_ENOUGH;
 }
 
+double fc_load_scale(const struct fc_usual_load *load)
+{
+    return load->scaled_by > 0 ? load->scaled_by : 1;
+}
+
 bool fc_is_spiky(const struct fc_usual_load *load)
 {
     return load->surge_factor > SPIKY;

@@ -32,6 +32,8 @@ struct fc_usual_load fc_usual_load_of(struct fc_arena *arena, struct fc_flow_lib
                                       const struct fc_scenario *scenario, const struct fc_futures *futures);
 
 bool fc_is_often_idle(const struct fc_usual_load *load);
+/* Over the service's own load. */
+double fc_load_scale(const struct fc_usual_load *load);
 /* Whether recorded spikes, and not the usual peak, set a fleet's size. */
 bool fc_is_spiky(const struct fc_usual_load *load);
 /* They would swamp a fleet that is sized for a quiet hour, even if the usual peak is higher. */
